@@ -24,9 +24,6 @@ MAX_CHARGED_PATHS = 16_000
 SATURATED = 0.98
 # Edits and webhooks count towards that up to this share. More is a burst, which will pass.
 OTHERS = 0.5
-# A check that is late by this share of an interval misses its next turn. Any less may yet be caught
-# up, and a stretch would only delay it further.
-LATE = 0.5
 # One hiccup can send a few checks far back. The round is behind when more than this share is late.
 STRAGGLERS = 0.01
 
@@ -116,9 +113,10 @@ class Budget:
         else:
             self._time_taken.add(seconds * self.latest_stretch)
 
-    def note_check_done(self, due_at: float) -> None:
+    def note_check_done(self, *, late: bool) -> None:
+        """`late` if it has cost a turn. Any less may be caught up, which a stretch would hinder."""
         self._checks.add(1)
-        if now() - due_at >= LATE * self._interval:
+        if late:
             self._late_checks.add(1)
 
     def stretch(self, quota: Quota | None) -> int:

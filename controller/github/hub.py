@@ -83,9 +83,9 @@ class Hub:
         connection = self._connections.get(name)
         return connection.gate.stretch if connection else 1
 
-    def note_check_done(self, name: str, due_at: float) -> None:
+    def note_check_done(self, name: str, *, late: bool) -> None:
         if connection := self._connections.get(name):
-            connection.gate.budget.note_check_done(due_at)
+            connection.gate.budget.note_check_done(late=late)
 
     def affords_hints(self, name: str) -> bool:
         connection = self._connections.get(name)

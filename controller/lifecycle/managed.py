@@ -293,13 +293,14 @@ class Lifecycle:
 
     def _schedule(self, attempt: ManagedAttempt, address: Address) -> bool:
         """Sets the next drift check, and says whether this pass has been one."""
-        memory = attempt.memory
+        memory, schedule = attempt.memory, self._context.schedule
         checking = memory.requested or memory.due_at is None or memory.due_at <= attempt.started
         if checking and memory.due_at is not None:
-            self._context.github.note_check_done(address.provider.metadata.name, memory.due_at)
+            late = schedule.misses_turn(memory.due_at, now())
+            self._context.github.note_check_done(address.provider.metadata.name, late=late)
         if checking or memory.wrote or memory.due_at is None:
             group = _group(attempt.status, address)
-            memory.due_at = self._context.schedule.next_check(group, now())
+            memory.due_at = schedule.next_check(group, now())
         attempt.next_pass = memory.due_at
         return checking
 

@@ -21,6 +21,7 @@ def position(group: Hashable) -> float:
 class Schedule:
     def __init__(self, interval: float) -> None:
         self.interval = interval
+        self._shortest_gap = interval / 2
         self._origin: float | None = None
 
     @property
@@ -35,8 +36,12 @@ class Schedule:
     def next_check(self, group: Hashable, moment: float) -> float:
         """The group's first moment that is at least half an interval away."""
         offset = self.start(moment) + position(group) * self.interval
-        rounds = math.ceil((moment + self.interval / 2 - offset) / self.interval)
+        rounds = math.ceil((moment + self._shortest_gap - offset) / self.interval)
         return offset + rounds * self.interval
+
+    def misses_turn(self, due_at: float, moment: float) -> bool:
+        """Whether a check is made so late that the group's next moment is too near to be used."""
+        return moment + self._shortest_gap > due_at + self.interval
 
     def takes_turn(self, group: Hashable, moment: float, stretch: int) -> bool:
         """When a round takes several intervals, each group is checked in one of them."""

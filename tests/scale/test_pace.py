@@ -65,7 +65,7 @@ class Sweep:
                     wake = now() + pause.seconds
                     continue
                 checks.append(now())
-                self.gate.budget.note_check_done(due)
+                self.gate.budget.note_check_done(late=schedule.misses_turn(due, now()))
             due = wake = schedule.next_check(group, now())
 
     async def keep_editing(self, until):
@@ -134,6 +134,7 @@ async def test_a_full_pace_stretches_only_when_more_than_a_few_checks_miss_a_tur
     budget = Budget(INTERVAL)
     budget.note_time_taken(INTERVAL, by_check=True)
     for number in range(1000):
-        budget.note_check_done(now() - by if number < late else now())
+        due = now() - by if number < late else now()
+        budget.note_check_done(late=Schedule(INTERVAL).misses_turn(due, now()))
 
     assert budget.stretch(None) == stretch
