@@ -20,7 +20,7 @@ from controller.health.checks import Evidence
 from controller.health.metrics import HealthMetrics
 from controller.health.olm import Mirror
 from controller.health.report import essence, has_converged, report
-from controller.health.survey import rest_after, survey
+from controller.health.survey import Surveyor, rest_after
 from controller.kube.errors import Conflict, Forbidden, KubeError, NotFound
 from controller.kube.objects import ObjectMeta
 from controller.lifecycle.attempt import UPDATE_CRDS
@@ -53,6 +53,7 @@ class Publisher:
         self._informers = informers
         self._metrics = metrics
         self._mirror = mirror
+        self._surveyor = Surveyor(context)
         self._own: Informer[OperatorObject] = Informer(context.kube, RESOURCE, decode)
         self._changed = asyncio.Event()
         self._revised = asyncio.Event()
@@ -111,7 +112,7 @@ class Publisher:
 
     def _assess(self, stored: OperatorObject | None, leading_since: float) -> OperatorStatus:
         current = stored or replace(_UNSTORED, status=self._metrics.status or OperatorStatus())
-        found = survey(self._context, leading_since)
+        found = self._surveyor.survey(leading_since)
         evidence = Evidence(
             self._context, self._informers, found, current.spec, current.status.checks
         )

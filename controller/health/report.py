@@ -17,7 +17,7 @@ from controller.api.operator_status import (
 from controller.github.gate import CORE, GRAPHQL
 from controller.github.pacing import now
 from controller.health.checks import Evidence, run_checks, unknown_checks
-from controller.health.survey import MAX_LISTED, Survey
+from controller.health.survey import MAX_LISTED, Survey, prompted
 from controller.lifecycle.conditions import condition, stamp
 
 # The status is written every interval. This leaves time for a new leader to take over.
@@ -33,7 +33,7 @@ def report(
     survey, checks = evidence.survey, run_checks(evidence)
     findings = {
         HEALTHY: _healthy(checks, unknown_checks(current.spec)),
-        CONVERGED: _converged(survey, caught_up=caught_up, first=not has_converged(current)),
+        CONVERGED: _converged(evidence, caught_up=caught_up, first=not has_converged(current)),
         UPGRADEABLE: _upgradeable(survey),
     }
     counts: dict[str, dict[str, int]] = {}
@@ -86,11 +86,11 @@ def _healthy(checks: tuple[CheckResult, ...], note: str) -> Finding:
     return not failing, reason, f"{message}; {note}" if note else message
 
 
-def _converged(survey: Survey, *, caught_up: bool, first: bool) -> Finding:
+def _converged(evidence: Evidence, *, caught_up: bool, first: bool) -> Finding:
     if not caught_up:
         return False, "CatchingUp", "reading every write that was made before this revision"
     # A parent's edit can mean work for a child whose own spec is unchanged.
-    if pending := survey.unapplied or (first and survey.prompted):
+    if pending := evidence.survey.unapplied or (first and prompted(evidence.context)):
         return False, "ChangesPending", f"not applied yet: {pending}"
     return True, "Applied", "every object has applied its current spec and source"
 

@@ -1,16 +1,22 @@
-"""One walk over every object, reduced to what health is judged by. The result has a fixed size."""
+"""Every object, reduced to what health is judged by. The result has a fixed size.
+
+An object found Ready and applied is not judged again until it, its provider or its source changes.
+"""
 
 import heapq
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache, partial
 
 from controller.api.base import ORPHAN, AnyObject, ManagedSpec, ManagedStatus, Object
 from controller.api.model import GROUP
 from controller.api.operator_status import NotReady
 from controller.api.reasons import APPLIED, READY, STALLED, Phase, Reason
-from controller.api.references import Ref, provider_ref
+from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.github.pacing import now
+from controller.kube.objects import HasMetadata
 from controller.lifecycle.context import Context
 
 MAX_LISTED = 20
@@ -46,29 +52,92 @@ class Survey:
     not_ready: tuple[NotReady, ...] = ()
     degraded: Tally = field(default_factory=Tally)
     unapplied: Tally = field(default_factory=Tally)
-    # Woken by something that they depend on, and not yet looked at.
-    prompted: Tally = field(default_factory=Tally)
     overdue: Tally = field(default_factory=Tally)
     destroying: Tally = field(default_factory=Tally)
     stuck: Tally = field(default_factory=Tally)
 
 
-def survey(context: Context, leading_since: float) -> Survey:
-    result = Survey()
-    troubled: list[tuple[bool, Ref, AnyObject]] = []
-    moment = now()
+class Surveyor:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        # Every object outside this set is Ready and applied.
+        self._unsettled = {ref for ref, _ in context.catalog}
+        # No Ready object had its last drift check before this.
+        self._oldest_check = math.inf
+        for kind, store in context.catalog.stores.items():
+            store.subscribe(partial(self._on_object, kind))
+        context.catalog.stores[PROVIDER].subscribe(partial(self._on_dependency, PROVIDER))
+        for holders in context.sources.informers:
+            holders.subscribe(partial(self._on_dependency, holders.resource.kind))
+
+    def survey(self, leading_since: float) -> Survey:
+        result = Survey()
+        troubled = self._judge_unsettled(result, leading_since)
+        first = heapq.nsmallest(MAX_LISTED, troubled, key=lambda each: each[:2])
+        result.not_ready = tuple(_listed(ref, obj) for _, ref, obj in first)
+        not_ready = Counter(ref.kind for _, ref, _ in troubled)
+        for kind, store in self._context.catalog.stores.items():
+            if ready := len(store) - not_ready[kind]:
+                result.phases[kind, Phase.READY] = ready
+        result.overdue = self._overdue(leading_since)
+        return result
+
+    def _judge_unsettled(
+        self, result: Survey, leading_since: float
+    ) -> list[tuple[bool, Ref, AnyObject]]:
+        """Returns the objects that are not Ready, keyed so that the Degraded sort first."""
+        context, troubled, unsettled = self._context, [], set()
+        for ref in self._unsettled:
+            obj = context.catalog.get(ref)
+            assert obj
+            if (phase := phase_of(obj)) != Phase.READY:
+                result.phases[ref.kind, phase] += 1
+                troubled.append((phase != Phase.DEGRADED, ref, obj))
+                _note_trouble(context, result, ref, obj, phase)
+                unsettled.add(ref)
+            if not _applied(context, obj):
+                result.unapplied.add(ref)
+                unsettled.add(ref)
+            self._oldest_check = min(self._oldest_check, _last_check(context, obj, leading_since))
+        self._unsettled = unsettled
+        return troubled
+
+    def _overdue(self, leading_since: float) -> Tally:
+        """Time passes without an event, so this walks every object once any could be overdue."""
+        context, overdue, moment = self._context, Tally(), now()
+        patience = OVERDUE_INTERVALS * context.timing.drift_interval
+        if moment - self._oldest_check <= patience:
+            return overdue
+        self._oldest_check, stretch = math.inf, cache(context.github.stretch)
+        for ref, obj in context.catalog:
+            checked_at = _last_check(context, obj, leading_since)
+            self._oldest_check = min(self._oldest_check, checked_at)
+            provider = isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref
+            if moment - checked_at > patience * stretch(provider or ""):
+                overdue.add(ref)
+        return overdue
+
+    def _on_object(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
+        if new:
+            self._unsettled.add(Ref(kind, new.metadata.key))
+        elif old:
+            self._unsettled.discard(Ref(kind, old.metadata.key))
+
+    def _on_dependency(self, kind: str, old: HasMetadata | None, new: HasMetadata | None) -> None:
+        changed = new or old
+        assert changed
+        dependants = self._context.catalog.dependants(Ref(kind, changed.metadata.key))
+        self._unsettled.update(ref for ref, _ in dependants)
+
+
+def prompted(context: Context) -> Tally:
+    """The objects woken by something that they depend on, and not yet looked at. A whole walk."""
+    found = Tally()
     for ref, obj in context.catalog:
-        phase = phase_of(obj)
-        result.phases[ref.kind, phase] += 1
-        if phase != Phase.READY:
-            troubled.append((phase != Phase.DEGRADED, ref, obj))
-            _note_trouble(context, result, ref, obj, phase)
-        if not _applied(context, obj):
-            result.unapplied.add(ref)
-        _note_timing(context, result, ref, obj, moment, leading_since)
-    first = heapq.nsmallest(MAX_LISTED, troubled, key=lambda each: each[:2])
-    result.not_ready = tuple(_listed(ref, obj) for _, ref, obj in first)
-    return result
+        memory = context.memories.peek(obj)
+        if memory and memory.prompted_at is not None:
+            found.add(ref)
+    return found
 
 
 def phase_of(obj: AnyObject) -> str:
@@ -129,17 +198,12 @@ def _note_trouble(context: Context, result: Survey, ref: Ref, obj: AnyObject, ph
         result.stuck.add(ref)
 
 
-def _note_timing(
-    context: Context, result: Survey, ref: Ref, obj: AnyObject, moment: float, leading_since: float
-) -> None:
+def _last_check(context: Context, obj: AnyObject, leading_since: float) -> float:
+    """Infinite for an object that is owed no drift check."""
+    if not (obj.status.ready and isinstance(obj.status, ManagedStatus)):
+        return math.inf
     memory = context.memories.peek(obj)
-    if memory and memory.prompted_at is not None:
-        result.prompted.add(ref)
-    if obj.status.ready and isinstance(obj.status, ManagedStatus):
-        checked_at = memory.checked_at if memory and memory.checked_at else leading_since
-        rounds = (moment - checked_at) / (OVERDUE_INTERVALS * context.timing.drift_interval)
-        if rounds > 1 and rounds > context.github.stretch(obj.status.provider_config_ref):
-            result.overdue.add(ref)
+    return memory.checked_at if memory and memory.checked_at else leading_since
 
 
 def _listed(ref: Ref, obj: AnyObject) -> NotReady:

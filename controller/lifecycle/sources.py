@@ -10,6 +10,7 @@ from controller.api.reasons import Reason
 from controller.api.references import CONFIG_MAP, SECRET, SourceRef
 from controller.github.hub import Connection
 from controller.github.writes.actions import MAX_VALUE_BYTES
+from controller.kube.objects import PartialObject
 from controller.lifecycle.catalog import Catalog
 from controller.lifecycle.kind import Source
 from controller.lifecycle.problems import Retrying, Waiting, invalid
@@ -25,6 +26,10 @@ class Sources:
     def __init__(self, secrets: Secrets, config_maps: Secrets) -> None:
         self._holders = {SECRET: secrets, CONFIG_MAP: config_maps}
         self._config_maps_wanted = asyncio.Event()
+
+    @property
+    def informers(self) -> list[Informer[PartialObject]]:
+        return [holders.informer for holders in self._holders.values()]
 
     async def watch_config_maps(self, started: Callable[[Informer[Any]], None]) -> None:
         await self._config_maps_wanted.wait()

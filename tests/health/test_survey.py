@@ -1,0 +1,162 @@
+"""The survey skips what is settled, and must still say what a look at every object would."""
+
+import asyncio
+import json
+import random
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from controller.api import actions, provider, team
+from controller.api.model import GROUP
+from controller.health.survey import OVERDUE_INTERVALS, Surveyor
+from controller.kube.objects import CONFIG_MAPS, Key, ObjectMeta, PartialObject
+from controller.lifecycle.catalog import Catalog
+from controller.lifecycle.context import Timing
+from controller.lifecycle.memory import Memories
+from controller.lifecycle.sources import Sources
+from controller.runtime.secrets import Secrets
+from controller.runtime.store import Store
+from tests.support.clock import now, virtual_time
+
+INTERVAL = 300.0
+MODELS = provider.MODEL, team.MODEL, actions.VARIABLE
+NAMES = ("a", "b", "c")
+KEY_REFS = {"Secret": "secretKeyRef", "ConfigMap": "configMapKeyRef"}
+
+
+class Caches:
+    """What the survey reads, changed as watches and passes would change it."""
+
+    def __init__(self):
+        self.stretch = 1
+        self._versions = count(1)
+        secrets, config_maps = Secrets(None), Secrets(None, resource=CONFIG_MAPS)
+        self._holders = {"Secret": secrets.informer, "ConfigMap": config_maps.informer}
+        self.context = SimpleNamespace(
+            catalog=Catalog({model.kind: Store() for model in MODELS}),
+            sources=Sources(secrets, config_maps),
+            memories=Memories(),
+            timing=Timing(INTERVAL, 600, 1),
+            github=SimpleNamespace(stretch=lambda _: self.stretch),
+        )
+        self._surveyor = Surveyor(self.context)
+
+    def survey(self):
+        return self._surveyor.survey(0)
+
+    def put(self, model, name, spec, status=None, *, reason="Available", generation=1):
+        ready = {
+            "type": "Ready",
+            "status": str(reason == "Available"),
+            "reason": reason,
+            "message": "",
+            "lastTransitionTime": "2026-01-01T00:00:00Z",
+        }
+        metadata = {
+            "name": name,
+            "namespace": "default" if model.namespaced else "",
+            "uid": f"{model.kind}-{name}",
+            "generation": generation,
+            "finalizers": [f"{GROUP}/held"],
+        }
+        status = {"observedGeneration": 1, "conditions": [ready], **(status or {})}
+        obj = model.decode(json.dumps({"metadata": metadata, "spec": spec, "status": status}))
+        self.context.catalog.stores[model.kind].watched_change(obj.metadata.key, obj)
+        return obj
+
+    def provider(self, policy):
+        credentials = {"secretRef": {"namespace": "default", "name": "token", "key": "token"}}
+        spec = {"organization": "acme", "credentials": credentials, "managementPolicy": policy}
+        self.put(provider.MODEL, "default", spec)
+
+    def team(self, name, *, observing=False, **options):
+        status = {"providerConfigRef": "default", "observing": observing}
+        return self.put(team.MODEL, name, {"name": name}, status, **options)
+
+    def source(self, kind):
+        metadata = ObjectMeta("source", "default", kind, str(next(self._versions)))
+        self._holders[kind].watched_change(metadata.key, PartialObject(metadata))
+
+    def variable(self, name, kind):
+        """With its source as it is now."""
+        held = self._holders[kind].get(Key("default", "source"))
+        spec = {
+            "name": name,
+            "target": {"repositoryRef": {"name": "api"}},
+            "valueFrom": {KEY_REFS[kind]: {"name": "source", "key": "value"}},
+        }
+        version = held.metadata.resource_version if held else ""
+        status = {"sourceSecretUid": kind, "sourceSecretResourceVersion": version}
+        self.put(actions.VARIABLE, name, spec, status)
+
+    def remove(self, model, name):
+        key = Key("default" if model.namespaced else "", name)
+        self.context.catalog.stores[model.kind].watched_change(key, None)
+
+    def check(self, obj):
+        self.context.memories.of(obj).checked_at = now()
+
+
+@pytest.mark.parametrize("kind", KEY_REFS)
+@virtual_time
+async def test_a_settled_object_is_pending_again_once_its_source_changes(kind):
+    caches = Caches()
+    caches.source(kind)
+    caches.variable("region", kind)
+    assert not caches.survey().unapplied
+
+    caches.source(kind)
+
+    assert str(caches.survey().unapplied) == "GitHubActionsVariable default/region"
+
+
+@virtual_time
+async def test_a_settled_observer_is_pending_again_once_its_provider_manages():
+    caches = Caches()
+    caches.provider("Observe")
+    caches.team("admins", observing=True)
+    assert not caches.survey().unapplied
+
+    caches.provider("Manage")
+
+    assert str(caches.survey().unapplied) == "GitHubTeam default/admins"
+
+
+@virtual_time
+async def test_a_check_becomes_overdue_with_no_event_and_current_again_with_none():
+    caches = Caches()
+    forgotten, checked = caches.team("forgotten"), caches.team("checked")
+    await asyncio.sleep(OVERDUE_INTERVALS * INTERVAL - 1)
+    caches.check(checked)
+    assert not caches.survey().overdue
+
+    await asyncio.sleep(2)
+    assert str(caches.survey().overdue) == "GitHubTeam default/forgotten"
+
+    caches.check(forgotten)
+    assert not caches.survey().overdue
+
+
+@pytest.mark.parametrize("seed", range(5))
+@virtual_time
+async def test_after_any_changes_it_agrees_with_a_first_survey(seed):
+    caches, dice = Caches(), random.Random(seed)
+    pick, reasons = dice.choice, ("Available", "Available", "DriftDetected", "NameTaken")
+    steps = [
+        lambda: caches.provider(pick(["Manage", "Observe"])),
+        lambda: caches.source(pick([*KEY_REFS])),
+        lambda: caches.variable(pick(NAMES), pick([*KEY_REFS])),
+        lambda: caches.team(pick(NAMES), observing=pick([True, False]), reason=pick(reasons)),
+        lambda: caches.team(pick(NAMES), generation=2),
+        lambda: caches.remove(pick(MODELS), pick([*NAMES, "default"])),
+        lambda: [caches.check(obj) for _, obj in caches.context.catalog if dice.random() < 0.8],
+        lambda: setattr(caches, "stretch", pick([1, 1, 2])),
+    ]
+    for _ in range(200):
+        for step in dice.choices(steps, k=dice.randint(0, 3)):
+            step()
+        await asyncio.sleep(dice.uniform(0, INTERVAL))
+
+        assert caches.survey() == Surveyor(caches.context).survey(0)
