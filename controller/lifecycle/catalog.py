@@ -50,7 +50,10 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
 class Catalog:
     def __init__(self, stores: Mapping[str, Store[AnyObject]]) -> None:
         self.stores = stores
+        # Rises with every change to any object.
+        self.version = 0
         for store in stores.values():
+            store.subscribe(self._on_change)
             store.add_index(_REFERS, references)
             store.add_index(_CLAIMS, _claims)
 
@@ -105,6 +108,9 @@ class Catalog:
         """The kind and name that would declare each part of a place, outermost first."""
         parts = zip((REPOSITORY, ENVIRONMENT, TEAM), place, strict=True)
         return [(kind, self._declared_name(kind, part)) for kind, part in parts if part]
+
+    def _on_change(self, _old: AnyObject | None, _new: AnyObject | None) -> None:
+        self.version += 1
 
     def _declared_name(self, kind: str, part: Named) -> str:
         for obj in self.recording(kind, Place(), part.id):

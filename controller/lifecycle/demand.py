@@ -17,7 +17,8 @@ from controller.github.pacing import now
 from controller.lifecycle.catalog import Catalog
 from controller.lifecycle.schedule import position
 
-# Working it out walks every object. What has arrived since is read on its own, or next time.
+# Working it out walks every object, so even after a change the last result lasts this long. What
+# has arrived since is read on its own, or next time.
 SHELF_LIFE = 2.0
 # That walk takes no more than this share of the time, however many objects there are.
 SHARE_OF_TIME = 0.005
@@ -36,12 +37,13 @@ class _Survey:
         self._catalog = catalog
         self._provider = provider_ref(provider)
         self._result: tuple[Sequence[Wanted], Sequence[Wanted]] = ((), ())
+        self._version: int | None = None
         self._good_until = 0.0
 
     def current(self) -> tuple[Sequence[Wanted], Sequence[Wanted]]:
         started = now()
-        if started >= self._good_until:
-            self._result = self._walk()
+        if started >= self._good_until and self._version != self._catalog.version:
+            self._result, self._version = self._walk(), self._catalog.version
             self._good_until = now() + max(SHELF_LIFE, (now() - started) / SHARE_OF_TIME)
         return self._result
 
