@@ -53,7 +53,10 @@ class Conditioned(Value, frozen=True, kw_only=True):
     ] = ()
 
     def condition(self, kind: str) -> Condition | None:
-        return next((each for each in self.conditions if each.type == kind), None)
+        for each in self.conditions:
+            if each.type == kind:
+                return each
+        return None
 
 
 class Status(Conditioned, frozen=True, kw_only=True):

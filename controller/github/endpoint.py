@@ -2,6 +2,7 @@
 
 import ipaddress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from yarl import URL
 
@@ -17,15 +18,7 @@ class Endpoint:
 
     @classmethod
     def parse(cls, api_url: str, ca_bundle: bytes = b"") -> "Endpoint":
-        try:
-            url = URL(api_url.strip())
-        except ValueError:
-            raise Misconfigured("the API address is not a URL") from None
-        if url.scheme not in ("http", "https") or not url.host:
-            raise Misconfigured("the API address must begin with https:// and a host")
-        if url.user or url.password or url.query_string or url.fragment:
-            raise Misconfigured("the API address may not hold a user name, a query or a fragment")
-        return cls(str(url).rstrip("/"), ca_bundle)
+        return cls(_root_of(api_url), ca_bundle)
 
     @property
     def graphql(self) -> str:
@@ -55,3 +48,16 @@ class Endpoint:
         if not url.casefold().startswith(self.root.casefold() + "/"):
             raise Refused("GitHub's link to the next page leads away from the API address")
         return url[len(self.root) :]
+
+
+@lru_cache(maxsize=256)  # every pass asks
+def _root_of(api_url: str) -> str:
+    try:
+        url = URL(api_url.strip())
+    except ValueError:
+        raise Misconfigured("the API address is not a URL") from None
+    if url.scheme not in ("http", "https") or not url.host:
+        raise Misconfigured("the API address must begin with https:// and a host")
+    if url.user or url.password or url.query_string or url.fragment:
+        raise Misconfigured("the API address may not hold a user name, a query or a fragment")
+    return str(url).rstrip("/")

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from time import time
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -58,11 +59,12 @@ class Response:
 
     def parse(self, kind: type[T]) -> T:
         try:
-            return msgspec.json.decode(self.body, type=kind)
+            parsed: T = _decoder(kind).decode(self.body)  # type: ignore[arg-type]
         except msgspec.ValidationError as error:
             raise Unavailable(f"GitHub's answer has an unexpected shape: {error}") from None
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise Unavailable("GitHub's answer is not valid JSON") from None
+        return parsed
 
     def number(self, header: str) -> int | None:
         value = self.headers.get(header, "").strip()
@@ -75,3 +77,9 @@ class Response:
             return parsedate_to_datetime(self.headers.get("date", "")).timestamp()
         except ValueError:
             return time()
+
+
+@lru_cache(maxsize=256)
+def _decoder(kind: type[Any]) -> msgspec.json.Decoder[Any]:
+    """For a type such as `list[User]`, making one takes longer than using it."""
+    return msgspec.json.Decoder(kind)

@@ -6,10 +6,10 @@ reflect that event. A write leaves a mark that no older snapshot can replace.
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+import msgspec
 from cachetools import LRUCache
 
 from controller.github.errors import Refused
@@ -25,8 +25,7 @@ _BYTES_PER_WEIGHT = 1024
 _OUTDATED = object()
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
+class Snapshot(msgspec.Struct, frozen=True):
     taken_at: float
     value: Any
     weight: int = 1

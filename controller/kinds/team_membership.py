@@ -1,7 +1,9 @@
 """GitHubTeamMembership: one user's direct membership of one team."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from controller.api.membership import TEAM_MEMBERSHIP, TeamMembership
 from controller.github.reader import Reader

@@ -4,9 +4,9 @@ Nothing here asks GitHub. A child learns its parent's ID from the parent's statu
 the parent through a rename and never mistakes a namesake for it.
 """
 
-from dataclasses import dataclass
 from typing import cast
 
+import msgspec
 from msgspec.structs import replace
 
 from controller.api.access import CollaboratorStatus, TeamAccessStatus
@@ -30,8 +30,7 @@ _IDENTITIES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Address:
+class Address(msgspec.Struct, frozen=True):
     provider: Provider
     place: Place
 
@@ -40,8 +39,7 @@ class Address:
         return at_home(status, self.provider) and same_place(status.place, self.place)
 
 
-@dataclass(frozen=True, slots=True)
-class Lineage:
+class Lineage(msgspec.Struct, frozen=True):
     provider: Provider
     # From the nearest parent outwards.
     parents: tuple[tuple[Ref, Managed], ...]

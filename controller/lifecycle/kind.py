@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+import msgspec
+
 from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, Object, Place
 from controller.api.model import Model
 from controller.api.reasons import Reason
@@ -31,8 +33,7 @@ class Source:
     unknown: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
+class Selection(msgspec.Struct, frozen=True):
     """The repositories that an organisation's value is to be shared with."""
 
     repositories: tuple[Named, ...] = ()
@@ -40,8 +41,7 @@ class Selection:
     unresolved: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(msgspec.Struct, frozen=True):
     """Everything that an object refers to, resolved."""
 
     organization: str
@@ -86,11 +86,10 @@ class Site:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(msgspec.Struct, frozen=True):
     """What status is to say of the thing as it is now."""
 
-    fields: Mapping[str, Any] = field(default_factory=dict)
+    fields: Mapping[str, Any] = {}
     # Something that people should know even though all is well.
     note: str = ""
     # Why the object is not Ready even when nothing is left to change.

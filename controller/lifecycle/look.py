@@ -1,8 +1,7 @@
 """One look at GitHub for one object: find its site, observe, describe and diff. It cannot write."""
 
-from dataclasses import dataclass, replace
-
 import msgspec
+from msgspec.structs import replace
 
 from controller.api.base import Managed, Named, Place
 from controller.api.reasons import Reason
@@ -27,8 +26,7 @@ class ParentGone(Exception):
         super().__init__(f"the {noun} {part.name} does not exist in GitHub")
 
 
-@dataclass(frozen=True, slots=True)
-class Look:
+class Look(msgspec.Struct, frozen=True):
     site: Site
     observation: Observation
     changes: tuple[Change, ...]
@@ -40,7 +38,7 @@ class Look:
         return self.obstacle or self.observation.problem
 
     def remote_id(self, obj: Managed) -> int:
-        seen = msgspec.structs.replace(obj.status.cleared(), **self.observation.fields)
+        seen = replace(obj.status.cleared(), **self.observation.fields)
         return seen.remote_id
 
 

@@ -7,7 +7,8 @@ and reads no credential.
 import asyncio
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from controller.api.base import ORPHAN, ManagedStatus, Unreadable
 from controller.api.provider import Provider

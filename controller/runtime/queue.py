@@ -12,9 +12,8 @@ import asyncio
 import heapq
 import itertools
 import math
+from functools import cache, partial
 from typing import NamedTuple
-
-from prometheus_client import Gauge
 
 from controller.kube.objects import Key
 from controller.runtime.backoff import now
@@ -47,8 +46,7 @@ class WorkQueue:
         self._order = itertools.count(1)
         self._closed = False
 
-        self._name = name
-        self._metrics = metrics
+        self._depth = cache(partial(metrics.depth.labels, name, name))
         self._adds = metrics.adds.labels(name, name)
         self._retries = metrics.retries.labels(name, name)
         self._queue_duration = metrics.queue_duration.labels(name, name)
@@ -143,9 +141,6 @@ class WorkQueue:
                 self._adds.inc()
                 self._make_due(entry)
         self._set_alarm()
-
-    def _depth(self, priority: int) -> Gauge:
-        return self._metrics.depth.labels(self._name, self._name, priority)
 
     def _ages(self) -> list[float]:
         return [now() - since for since in self._held.values()]

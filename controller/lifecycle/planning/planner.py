@@ -146,8 +146,12 @@ class _Planner:
             entry = replace(entry, steps=left.steps, notes=notes)
             obj = Object(obj.metadata, obj.spec, released(obj.status, found.provider))
         site = site_of(catalog, obj, found, _source(obj, self._values))
-        site = replace(site, requested=True, unprotected=self._unprotected(obj, found))
-        site = replace(site, concealed=folded(obj.spec.remote_name) in self._concealed)
+        site = msgspec.structs.replace(
+            site,
+            requested=True,
+            unprotected=self._unprotected(obj, found),
+            concealed=folded(obj.spec.remote_name) in self._concealed,
+        )
         seen = await self._session.look(ref, obj, address, site)
         status = _status(obj, address, seen)
         if entry.mode is Mode.MANAGED:
