@@ -31,7 +31,7 @@ def load_key_pair(context: ssl.SSLContext, certificate: bytes, key: bytes) -> No
 def _as_path(content: bytes) -> Iterator[str]:
     """`ssl` loads keys only from a path, and a pod may have nowhere to write one."""
     if sys.platform == "linux":
-        with os.fdopen(os.memfd_create("key-pair"), "wb") as memory:
+        with os.fdopen(_memory_file(), "wb") as memory:
             memory.write(content)
             memory.flush()
             yield f"/proc/self/fd/{memory.fileno()}"
@@ -40,3 +40,15 @@ def _as_path(content: bytes) -> Iterator[str]:
             file.write(content)
             file.flush()
             yield file.name
+
+
+def _memory_file() -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("key-pair")
+    # conda's Python is built against a C library that predates the call.
+    import ctypes
+
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"key-pair", 0)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
