@@ -1,4 +1,4 @@
-"""`hack/test`: the static checks, then the tests. Every step runs even if an earlier one fails."""
+"""`hack/test`: the static checks beside the tests. Every step runs even if another fails."""
 
 import os
 import subprocess
@@ -21,8 +21,8 @@ FOR_SOME_TESTS = ("helm", "kustomize", "prometheus", "promtool", "actionlint")
 # A worker spends much of its time waiting for the operator, so two for each core pay off.
 # Each runs control planes of its own, about 1.5 GiB in all, hence the cap.
 WORKERS = min(2 * (os.cpu_count() or 1), 6)
-# At Go's default, the API server spends much of its CPU on collecting garbage.
-GO_GARBAGE_PERCENT = "300"
+# At Go's defaults, a dozen API servers spend much of the CPU on garbage and on idle threads.
+GO_SETTINGS = {"GOGC": "300", "GOMAXPROCS": "1"}
 
 
 def passes(name: str, command: list[str], *, aside: bool = False) -> bool:
@@ -50,14 +50,13 @@ def fetch_tools(optional: Iterable[str]) -> None:
 
 def main(arguments: list[str]) -> None:
     checks = {} if arguments else STATIC_CHECKS
-    with ThreadPoolExecutor(2) as pool:
+    pytest = ["pytest", f"--numprocesses={WORKERS}", "--dist=worksteal", "-ra", *arguments]
+    with ThreadPoolExecutor(1) as pool:
         started = {name: pool.submit(passes, name, checks[name], aside=True) for name in checks}
         fetch_tools(() if arguments else FOR_SOME_TESTS)
-    failed = [name for name, check in started.items() if not check.result()]
-    os.environ.setdefault("GOGC", GO_GARBAGE_PERCENT)
-    pytest = ["pytest", f"--numprocesses={WORKERS}", "--dist=worksteal", "-ra", *arguments]
-    if not passes("pytest", pytest):
-        failed.append("pytest")
+        os.environ.update(GO_SETTINGS | os.environ)
+        failed = [] if passes("pytest", pytest) else ["pytest"]
+    failed += [name for name, check in started.items() if not check.result()]
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 

@@ -187,6 +187,9 @@ class ControlPlane:
             f"--initial-advertise-peer-urls={peer}",
             f"--initial-cluster=default={peer}",
             "--unsafe-no-fsync",
+            # A single member has nobody to send heartbeats to, and ten a second cost CPU.
+            "--heartbeat-interval=500",
+            "--election-timeout=2500",
         ).wait_until(lambda: accepts_connections(self._etcd_port))
 
     def _run(self, name: str, *args: str) -> Process:
