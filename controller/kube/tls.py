@@ -7,6 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_MFD_CLOEXEC = 1
+
 
 def client_context(authority: bytes | None, *, verify: bool = True) -> ssl.SSLContext:
     """Trust `authority` alone, or the system's authorities when there is none."""
@@ -48,7 +50,7 @@ def _memory_file() -> int:
     # conda's Python is built against a C library that predates the call.
     import ctypes
 
-    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"key-pair", 0)
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"key-pair", _MFD_CLOEXEC)
     if descriptor < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return descriptor
