@@ -62,8 +62,8 @@ class Surveyor:
         self._context = context
         # Every object outside this set is Ready and applied.
         self._unsettled = {ref for ref, _ in context.catalog}
-        # No Ready object had its last drift check before this.
-        self._oldest_check = math.inf
+        # By provider: none of its Ready objects had its last drift check before this.
+        self._oldest_check: dict[str, float] = {}
         for kind, store in context.catalog.stores.items():
             store.subscribe(partial(self._on_object, kind))
         context.catalog.stores[PROVIDER].subscribe(partial(self._on_dependency, PROVIDER))
@@ -98,7 +98,7 @@ class Surveyor:
             if not _applied(context, obj):
                 result.unapplied.add(ref)
                 unsettled.add(ref)
-            self._oldest_check = min(self._oldest_check, _last_check(context, obj, leading_since))
+            self._note_last_check(obj, leading_since)
         self._unsettled = unsettled
         return troubled
 
@@ -106,16 +106,26 @@ class Surveyor:
         """Time passes without an event, so this walks every object once any could be overdue."""
         context, overdue, moment = self._context, Tally(), now()
         patience = OVERDUE_INTERVALS * context.timing.drift_interval
-        if moment - self._oldest_check <= patience:
-            return overdue
-        self._oldest_check, stretch = math.inf, cache(context.github.stretch)
-        for ref, obj in context.catalog:
-            checked_at = _last_check(context, obj, leading_since)
-            self._oldest_check = min(self._oldest_check, checked_at)
-            provider = isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref
-            if moment - checked_at > patience * stretch(provider or ""):
-                overdue.add(ref)
+        stretch = cache(context.github.stretch)
+
+        def is_overdue(provider: str, checked_at: float) -> bool:
+            return moment - checked_at > patience * stretch(provider)
+
+        if any(is_overdue(*oldest) for oldest in self._oldest_check.items()):
+            self._oldest_check = {}
+            for ref, obj in context.catalog:
+                if (last := self._note_last_check(obj, leading_since)) and is_overdue(*last):
+                    overdue.add(ref)
         return overdue
+
+    def _note_last_check(self, obj: AnyObject, leading_since: float) -> tuple[str, float] | None:
+        """Returns its provider and that time, unless the object is owed no drift check."""
+        if not (obj.status.ready and isinstance(obj.status, ManagedStatus)):
+            return None
+        provider, memory = obj.status.provider_config_ref, self._context.memories.peek(obj)
+        checked_at = memory.checked_at if memory and memory.checked_at else leading_since
+        self._oldest_check[provider] = min(checked_at, self._oldest_check.get(provider, math.inf))
+        return provider, checked_at
 
     def _on_object(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
         if new:
@@ -196,14 +206,6 @@ def _note_trouble(context: Context, result: Survey, ref: Ref, obj: AnyObject, ph
     stalled = obj.answered and obj.status.condition(STALLED)
     if stalled or age.total_seconds() > context.timing.provisioning_timeout:
         result.stuck.add(ref)
-
-
-def _last_check(context: Context, obj: AnyObject, leading_since: float) -> float:
-    """Infinite for an object that is owed no drift check."""
-    if not (obj.status.ready and isinstance(obj.status, ManagedStatus)):
-        return math.inf
-    memory = context.memories.peek(obj)
-    return memory.checked_at if memory and memory.checked_at else leading_since
 
 
 def _listed(ref: Ref, obj: AnyObject) -> NotReady:

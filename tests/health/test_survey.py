@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from collections import Counter
 from itertools import count
 from types import SimpleNamespace
 
@@ -10,7 +11,7 @@ import pytest
 
 from controller.api import actions, provider, team
 from controller.api.model import GROUP
-from controller.health.survey import OVERDUE_INTERVALS, Surveyor
+from controller.health.survey import OVERDUE_INTERVALS, Surveyor, phase_of
 from controller.kube.objects import CONFIG_MAPS, Key, ObjectMeta, PartialObject
 from controller.lifecycle.catalog import Catalog
 from controller.lifecycle.context import Timing
@@ -26,6 +27,14 @@ NAMES = ("a", "b", "c")
 KEY_REFS = {"Secret": "secretKeyRef", "ConfigMap": "configMapKeyRef"}
 
 
+class CountedMemories(Memories):
+    peeks = 0
+
+    def peek(self, obj):
+        self.peeks += 1
+        return super().peek(obj)
+
+
 class Caches:
     """What the survey reads, changed as watches and passes would change it."""
 
@@ -37,7 +46,7 @@ class Caches:
         self.context = SimpleNamespace(
             catalog=Catalog({model.kind: Store() for model in MODELS}),
             sources=Sources(secrets, config_maps),
-            memories=Memories(),
+            memories=CountedMemories(),
             timing=Timing(INTERVAL, 600, 1),
             github=SimpleNamespace(stretch=lambda _: self.stretch),
         )
@@ -95,8 +104,18 @@ class Caches:
         key = Key("default" if model.namespaced else "", name)
         self.context.catalog.stores[model.kind].watched_change(key, None)
 
+    def relist(self, model, keeps):
+        store = self.context.catalog.stores[model.kind]
+        store.begin_list()
+        store.finish_list({obj.metadata.key: obj for obj in store.values() if keeps()}, 0)
+
     def check(self, obj):
         self.context.memories.of(obj).checked_at = now()
+
+    def is_overdue(self, ref, obj):
+        waited = now() - (self.context.memories.of(obj).checked_at or 0)
+        is_owed_checks = ref.kind != provider.MODEL.kind and obj.status.ready
+        return is_owed_checks and waited > OVERDUE_INTERVALS * INTERVAL * self.stretch
 
 
 @pytest.mark.parametrize("kind", KEY_REFS)
@@ -139,11 +158,27 @@ async def test_a_check_becomes_overdue_with_no_event_and_current_again_with_none
     assert not caches.survey().overdue
 
 
+@pytest.mark.parametrize("stretch", [1, 4])
+@virtual_time
+async def test_settled_objects_are_not_looked_at_while_none_could_be_overdue(stretch):
+    caches = Caches()
+    caches.stretch = stretch
+    caches.team("admins")
+    caches.survey()
+    peeks = caches.context.memories.peeks
+
+    await asyncio.sleep(OVERDUE_INTERVALS * INTERVAL * stretch - 1)
+
+    assert not caches.survey().overdue
+    assert caches.context.memories.peeks == peeks
+
+
 @pytest.mark.parametrize("seed", range(5))
 @virtual_time
-async def test_after_any_changes_it_agrees_with_a_first_survey(seed):
+async def test_after_any_changes_it_agrees_with_a_look_at_every_object(seed):
     caches, dice = Caches(), random.Random(seed)
-    pick, reasons = dice.choice, ("Available", "Available", "DriftDetected", "NameTaken")
+    pick, catalog = dice.choice, caches.context.catalog
+    reasons = ("Available", "Available", "DriftDetected", "NameTaken", "ReconciliationSuspended")
     steps = [
         lambda: caches.provider(pick(["Manage", "Observe"])),
         lambda: caches.source(pick([*KEY_REFS])),
@@ -151,12 +186,17 @@ async def test_after_any_changes_it_agrees_with_a_first_survey(seed):
         lambda: caches.team(pick(NAMES), observing=pick([True, False]), reason=pick(reasons)),
         lambda: caches.team(pick(NAMES), generation=2),
         lambda: caches.remove(pick(MODELS), pick([*NAMES, "default"])),
-        lambda: [caches.check(obj) for _, obj in caches.context.catalog if dice.random() < 0.8],
-        lambda: setattr(caches, "stretch", pick([1, 1, 2])),
+        lambda: [caches.check(obj) for _, obj in catalog if dice.random() < 0.8],
+        lambda: caches.relist(pick(MODELS), lambda: dice.random() < 0.8),
+        lambda: setattr(caches, "stretch", pick([1, 1, 2, 4])),
     ]
     for _ in range(200):
         for step in dice.choices(steps, k=dice.randint(0, 3)):
             step()
         await asyncio.sleep(dice.uniform(0, INTERVAL))
 
-        assert caches.survey() == Surveyor(caches.context).survey(0)
+        survey = caches.survey()
+        assert survey == Surveyor(caches.context).survey(0)
+        # A first survey takes the same short cuts for these two.
+        assert survey.phases == Counter((ref.kind, phase_of(obj)) for ref, obj in catalog)
+        assert survey.overdue.count == sum(caches.is_overdue(*each) for each in catalog)
