@@ -17,6 +17,13 @@ def _team_member(team: Team, user: User) -> tuple[Fact, ...]:
     return (*own, facts.team_invited(team.id), *_member(user))
 
 
+def _listings(team: Team | None, settings: Mapping[str, Any]) -> tuple[Fact, ...]:
+    """Where a team shows. An old list of children would pass inherited members off as direct."""
+    parents = (team and team.parent and team.parent.id, settings.get("parent_team_id"))
+    own = (facts.team(team.id),) if team else ()
+    return facts.TEAMS, *own, *(facts.child_teams(each) for each in parents if each)
+
+
 def set_member(organization: str, user: User, role: str, *, invites: bool) -> Request:
     target = path("orgs", organization, "memberships", user.login)
     return Request("PUT", target, {"role": role}, _member(user), creates=invites)
@@ -29,15 +36,15 @@ def remove_member(organization: str, user: User) -> Request:
 
 def create_team(organization: str, settings: Mapping[str, Any]) -> Request:
     target = path("orgs", organization, "teams")
-    return Request("POST", target, settings, (facts.TEAMS,), creates=True)
+    return Request("POST", target, settings, _listings(None, settings), creates=True)
 
 
 def edit_team(team: Team, settings: Mapping[str, Any]) -> Request:
-    return Request("PATCH", team.path, settings, (facts.TEAMS, facts.team(team.id)))
+    return Request("PATCH", team.path, settings, _listings(team, settings))
 
 
 def remove_team(team: Team) -> Request:
-    return Request("DELETE", team.path, outdates=(facts.TEAMS, facts.team(team.id)))
+    return Request("DELETE", team.path, outdates=_listings(team, {}))
 
 
 def set_team_member(team: Team, user: User, role: str, *, invites: bool) -> Request:
