@@ -44,7 +44,7 @@ class AccessStatus(InRepositoryStatus, frozen=True, kw_only=True):
     permission: Annotated[str, doc("The role granted or offered, as last seen.")] = ""
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.permission)
 
 
@@ -54,7 +54,7 @@ class TeamAccessSpec(AccessSpec, frozen=True, kw_only=True):
     ]
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.team_slug
 
     def references(self, namespace: str) -> Iterator[Ref]:
@@ -67,7 +67,7 @@ class TeamAccessStatus(AccessStatus, frozen=True, kw_only=True):
     team_id: Annotated[int, doc("The team's ID in GitHub. It outlives a rename.")] = 0
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.team_id
 
 
@@ -75,7 +75,7 @@ class CollaboratorSpec(AccessSpec, frozen=True, kw_only=True):
     username: Annotated[Text, FIXED, doc("The user's login, in any letter case.")]
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.username
 
 
@@ -90,7 +90,7 @@ class CollaboratorStatus(AccessStatus, frozen=True, kw_only=True):
     invitations_sent: InvitationsSent = 0
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.user_id
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import msgspec
 from msgspec import Meta
 
-from controller.api.base import InRepositoryStatus, ManagedSpec, Named, Object, Place
+from controller.api.base import InRepositoryStatus, ManagedSpec, Named, Object, ScopeRef
 from controller.api.fields import FIXED, Text, Validation, Value, doc, exactly_one_of, keyed_by
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import (
@@ -76,7 +76,7 @@ class ActionsSpec(ManagedSpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.name
 
     def parent(self, namespace: str) -> Ref:
@@ -138,8 +138,8 @@ class ActionsStatus(InRepositoryStatus, frozen=True, kw_only=True):
     remote_updated_at: Annotated[str, doc("When GitHub says it last changed, in UTC.")] = ""
 
     @property
-    def place(self) -> Place:
-        return Place(
+    def scope_ref(self) -> ScopeRef:
+        return ScopeRef(
             Named(self.repository_id, self.repository) if self.repository else None,
             Named(self.environment_id, self.environment) if self.environment else None,
         )
@@ -148,12 +148,12 @@ class ActionsStatus(InRepositoryStatus, frozen=True, kw_only=True):
     def source_version(self) -> tuple[str, str]:
         return self.source_secret_uid, self.source_secret_resource_version
 
-    def placed(self, place: Place) -> Self:
-        environment_id, environment = place.environment or (0, "")
-        within = "repository" if place.repository else "organization"
+    def in_scope(self, scope_ref: ScopeRef) -> Self:
+        environment_id, environment = scope_ref.environment or (0, "")
+        within = "repository" if scope_ref.repository else "organization"
         return msgspec.structs.replace(
-            super().placed(place),
-            target_scope="environment" if place.environment else within,
+            super().in_scope(scope_ref),
+            target_scope="environment" if scope_ref.environment else within,
             environment=environment,
             environment_id=environment_id,
         )
@@ -168,7 +168,7 @@ class SecretStatus(ActionsStatus, frozen=True, kw_only=True):
     uploaded_at: Annotated[str, doc("When the operator last uploaded it, by GitHub's clock.")] = ""
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.secret_name)
 
 
@@ -176,7 +176,7 @@ class VariableStatus(ActionsStatus, frozen=True, kw_only=True):
     variable_name: Annotated[str, doc("The variable's name.")] = ""
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.variable_name)
 
 

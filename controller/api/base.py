@@ -40,7 +40,7 @@ class Condition(Value, frozen=True, kw_only=True):
     ] = 0
 
     @property
-    def holds(self) -> bool:
+    def is_true(self) -> bool:
         return self.status == "True"
 
 
@@ -74,7 +74,7 @@ class Status(Conditioned, frozen=True, kw_only=True):
     @property
     def ready(self) -> bool:
         condition = self.condition(READY)
-        return condition is not None and condition.holds
+        return condition is not None and condition.is_true
 
     @property
     def reason(self) -> str:
@@ -82,7 +82,7 @@ class Status(Conditioned, frozen=True, kw_only=True):
         return condition.reason if condition else ""
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         """Whether the object has created or adopted something in GitHub."""
         return False
 
@@ -94,7 +94,7 @@ class Named(NamedTuple):
     name: str
 
 
-class Place(NamedTuple):
+class ScopeRef(NamedTuple):
     """Where in an organisation an object's thing lives. All `None` is the organisation itself."""
 
     repository: Named | None = None
@@ -141,23 +141,23 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     @property
     def claimed(self) -> bool:
         """Whether anything in GitHub may be this object's to clean up."""
-        return (self.recorded or bool(self.pending_create)) and not self.observing
+        return (self.has_identity or bool(self.pending_create)) and not self.observing
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         """GitHub's ID for the recorded thing, or 0 if there is none or it goes by name."""
         return 0
 
     @property
-    def place(self) -> Place:
-        return Place()
+    def scope_ref(self) -> ScopeRef:
+        return ScopeRef()
 
     @property
     def source_version(self) -> tuple[str, str]:
         """UID and version of the Secret whose value GitHub holds."""
         return "", ""
 
-    def placed(self, place: Place) -> Self:
+    def in_scope(self, scope_ref: ScopeRef) -> Self:
         return self
 
     def cleared(self) -> Self:
@@ -170,11 +170,11 @@ class InRepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     repository_id: Annotated[int, doc("The repository's ID in GitHub.")] = 0
 
     @property
-    def place(self) -> Place:
-        return Place(Named(self.repository_id, self.repository) if self.repository else None)
+    def scope_ref(self) -> ScopeRef:
+        return ScopeRef(Named(self.repository_id, self.repository) if self.repository else None)
 
-    def placed(self, place: Place) -> Self:
-        repository_id, name = place.repository or (0, "")
+    def in_scope(self, scope_ref: ScopeRef) -> Self:
+        repository_id, name = scope_ref.repository or (0, "")
         return msgspec.structs.replace(self, repository=name, repository_id=repository_id)
 
 
@@ -213,7 +213,7 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
     deletion_policy: str = ORPHAN
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         """The name that finds the thing within its parent, the first time."""
         raise NotImplementedError
 
@@ -279,7 +279,7 @@ class Object(msgspec.Struct, Generic[SpecT, StatusT], frozen=True, gc=False):
     status: StatusT
 
     @property
-    def answered(self) -> bool:
+    def generation_observed(self) -> bool:
         """Whether status speaks of the current spec."""
         return self.status.observed_generation == self.metadata.generation
 

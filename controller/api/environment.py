@@ -57,7 +57,7 @@ class EnvironmentSpec(InRepositorySpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.name
 
     @property
@@ -90,11 +90,11 @@ class EnvironmentStatus(InRepositoryStatus, frozen=True, kw_only=True):
     ] = field(default=None, name="reviewerIDs")
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.environment_id)
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.environment_id
 
 

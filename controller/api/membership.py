@@ -11,7 +11,7 @@ from controller.api.base import (
     ManagedStatus,
     Named,
     Object,
-    Place,
+    ScopeRef,
     UserId,
 )
 from controller.api.fields import FIXED, Text, doc
@@ -37,7 +37,7 @@ class MembershipSpec(ManagedSpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.username
 
 
@@ -50,11 +50,11 @@ class MembershipStatus(ManagedStatus, frozen=True, kw_only=True):
     invitations_sent: InvitationsSent = 0
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.role)
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.user_id
 
 
@@ -82,11 +82,11 @@ class TeamMembershipStatus(MembershipStatus, frozen=True, kw_only=True):
     team_id: Annotated[int, doc("The team's ID in GitHub.")] = 0
 
     @property
-    def place(self) -> Place:
-        return Place(team=Named(self.team_id, self.team_slug) if self.team_slug else None)
+    def scope_ref(self) -> ScopeRef:
+        return ScopeRef(team=Named(self.team_id, self.team_slug) if self.team_slug else None)
 
-    def placed(self, place: Place) -> Self:
-        team_id, slug = place.team or (0, "")
+    def in_scope(self, scope_ref: ScopeRef) -> Self:
+        team_id, slug = scope_ref.team or (0, "")
         return msgspec.structs.replace(self, team_slug=slug, team_id=team_id)
 
 

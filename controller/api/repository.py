@@ -138,7 +138,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.name
 
     @property
@@ -186,11 +186,11 @@ class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     ] = None
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.repository_id)
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.repository_id
 
 

@@ -108,7 +108,7 @@ class RulesetSpec(InRepositorySpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.name
 
     def references(self, namespace: str) -> Iterator[Ref]:
@@ -145,11 +145,11 @@ class RulesetStatus(InRepositoryStatus, frozen=True, kw_only=True):
     ] = field(default=None, name="bypassActorIDs")
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.ruleset_id)
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.ruleset_id
 
 

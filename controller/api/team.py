@@ -34,7 +34,7 @@ class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     @property
-    def remote_name(self) -> str:
+    def external_name(self) -> str:
         return self.name
 
     def parent(self, namespace: str) -> Ref:
@@ -62,11 +62,11 @@ class TeamStatus(ManagedStatus, frozen=True, kw_only=True):
     ] = False
 
     @property
-    def recorded(self) -> bool:
+    def has_identity(self) -> bool:
         return bool(self.team_id)
 
     @property
-    def remote_id(self) -> int:
+    def external_id(self) -> int:
         return self.team_id
 
 

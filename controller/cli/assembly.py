@@ -12,7 +12,7 @@ from controller.api.base import AnyObject
 from controller.api.model import Model
 from controller.cli.crds import MODELS
 from controller.cli.flags import Settings
-from controller.github.hub import Hub
+from controller.github.pool import ClientPool
 from controller.health import olm
 from controller.health.metrics import HealthMetrics
 from controller.health.publisher import Publisher
@@ -20,15 +20,15 @@ from controller.health.readiness import Readiness
 from controller.kinds import KINDS
 from controller.kube.client import KubeClient
 from controller.kube.objects import CONFIG_MAPS, Key
-from controller.lifecycle.catalog import Catalog
-from controller.lifecycle.context import Context, Findings, Timing, changes_counter
-from controller.lifecycle.managed import Lifecycle
-from controller.lifecycle.memory import Memories
-from controller.lifecycle.providers import ProviderLifecycle
-from controller.lifecycle.reconciler import Reconciler
-from controller.lifecycle.schedule import Schedule
-from controller.lifecycle.sources import Sources
-from controller.lifecycle.triggers import Triggers
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.reconcile.context import Context, Findings, Timing, changes_counter
+from controller.lifecycle.reconcile.managed import Lifecycle
+from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.providers import ProviderLifecycle
+from controller.lifecycle.reconcile.reconciler import Reconciler
+from controller.lifecycle.reconcile.schedule import Schedule
+from controller.lifecycle.reconcile.sources import Sources
+from controller.lifecycle.watch.triggers import Triggers
 from controller.lifecycle.webhooks.receiver import Receiver
 from controller.runtime.controller import Controller
 from controller.runtime.events import Recorder
@@ -48,7 +48,7 @@ LEASE = "8e4b4b51.k8sready.com"
 
 class Operator:
     def __init__(
-        self, settings: Settings, kube: KubeClient, hub: Hub, registry: CollectorRegistry
+        self, settings: Settings, kube: KubeClient, pool: ClientPool, registry: CollectorRegistry
     ) -> None:
         self._settings = settings
         self._metrics = RuntimeMetrics(registry)
@@ -56,15 +56,13 @@ class Operator:
             model.kind: Informer(kube, model.resource, model.decode) for model in MODELS
         }
         self._controllers: dict[str, Controller] = {}
-        catalog, memories = Catalog(self._informers), Memories()
-        triggers = Triggers(
-            catalog, memories, self._controllers, lambda: self.manager.leading.is_set()
-        )
+        cache, states = ObjectCache(self._informers), ObjectStates()
+        triggers = Triggers(cache, states, self._controllers, lambda: self.manager.leading.is_set())
         secrets, config_maps = Secrets(kube), Secrets(kube, resource=CONFIG_MAPS)
         self._context = Context(
             kube=kube,
-            github=hub,
-            catalog=catalog,
+            github=pool,
+            cache=cache,
             secrets=secrets,
             sources=Sources(secrets, config_maps),
             recorder=Recorder(kube, COMPONENT),
@@ -72,11 +70,11 @@ class Operator:
                 settings.drift_interval, settings.provisioning_timeout, settings.consistency_window
             ),
             schedule=Schedule(settings.drift_interval),
-            memories=memories,
+            states=states,
             changes=changes_counter(registry, [kind.model.kind for kind in KINDS]),
             findings=Findings(),
             may_write=lambda: self.manager.may_write(),
-            prompt=triggers.prompt,
+            enqueue_refresh=triggers.enqueue_refresh,
             backlog=lambda kind: self._controllers[kind].backlog,
         )
         self._add_controller(provider.MODEL, ProviderLifecycle(self._context))
@@ -107,7 +105,7 @@ class Operator:
             synced=self.manager.synced.is_set,
             leading=self.manager.leading.is_set,
             leader_address=self._elector.leader_address if self._elector else str,
-            hint=triggers.hint,
+            enqueue_from_webhook=triggers.enqueue_from_webhook,
         )
         self.manager.add_task("webhook relay", self.webhooks.relay.run, leader_only=False)
 
@@ -134,7 +132,7 @@ class Operator:
             self._context,
             model,
             self._informers[model.kind],
-            keep=lifecycle.keep,
+            reconcile=lifecycle.reconcile,
             finalize=lifecycle.finalize,
         )
         self._controllers[model.kind] = Controller(

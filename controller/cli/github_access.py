@@ -15,12 +15,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from controller.cli import logs
+from controller.clock import now
 from controller.github.auth import App, Credential, Token
-from controller.github.bulk.demand import Demand
+from controller.github.bulk.prefetch import PrefetchPlan
 from controller.github.endpoint import Endpoint
 from controller.github.errors import GitHubError, Paused
-from controller.github.hub import Connection, Hub
-from controller.github.pacing import Rates, now
+from controller.github.pacing import Rates
+from controller.github.pool import ClientPool, OrgClient
 
 T = TypeVar("T")
 
@@ -65,18 +66,20 @@ class Options:
 class Access:
     """Shows progress and waits on standard error, which leaves standard output to the result."""
 
-    def __init__(self, options: Options, hub: Hub, progress: Progress) -> None:
+    def __init__(self, options: Options, pool: ClientPool, progress: Progress) -> None:
         self.endpoint = options.endpoint()
         self._credential = options.credential()
-        self._hub = hub
+        self._pool = pool
         self._progress = progress
         self._task = progress.add_task("", total=None)
         self._step = ""
         self._pause = asyncio.Lock()
 
-    def connect(self, organization: str, demand: Callable[[], Demand] = Demand) -> Connection:
+    def connect(
+        self, organization: str, prefetch: Callable[[], PrefetchPlan] = PrefetchPlan
+    ) -> OrgClient:
         name = organization.casefold()
-        return self._hub.connect(name, self.endpoint, name, self._credential, demand)
+        return self._pool.connect(name, self.endpoint, name, self._credential, prefetch)
 
     def begin(self, step: str, total: int | None = None) -> None:
         self._step = step
@@ -114,10 +117,10 @@ async def access(options: Options) -> AsyncIterator[Access]:
     console = Console(stderr=True, highlight=False)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    hub = Hub(Rates(reads=options.reads_per_minute), CollectorRegistry(), read_only=True)
+    pool = ClientPool(Rates(reads=options.reads_per_minute), CollectorRegistry(), read_only=True)
     try:
-        async with aclosing(hub):
+        async with aclosing(pool):
             with progress:
-                yield Access(options, hub, progress)
+                yield Access(options, pool, progress)
     except GitHubError as error:
         raise click.ClickException(str(error)) from None

@@ -10,8 +10,8 @@ from controller import __version__
 from controller.cli import logs
 from controller.cli.assembly import Operator
 from controller.cli.flags import Settings
-from controller.github.hub import Hub
 from controller.github.pacing import Rates
+from controller.github.pool import ClientPool
 from controller.kube.client import connect
 from controller.kube.errors import ConfigError
 from controller.runtime import listener
@@ -37,10 +37,10 @@ async def _serve(settings: Settings) -> int:
     rates = Rates(settings.reads_per_minute, settings.writes_per_minute, settings.drift_interval)
     async with AsyncExitStack() as stack:
         kube = await stack.enter_async_context(connect(settings.kubeconfig, registry))
-        hub = await stack.enter_async_context(
-            aclosing(Hub(rates, registry, settings.github_timeout))
+        pool = await stack.enter_async_context(
+            aclosing(ClientPool(rates, registry, settings.github_timeout))
         )
-        operator = Operator(settings, kube, hub, registry)
+        operator = Operator(settings, kube, pool, registry)
         await stack.enter_async_context(
             probe_server(settings.probe_address, waiting_for=operator.readiness.waiting_for)
         )

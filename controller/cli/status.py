@@ -12,7 +12,7 @@ from rich.text import Text
 from controller.api.operator_status import HEALTHY, KEY, RESOURCE, OperatorStatus, decode
 from controller.api.reasons import Phase
 from controller.cli import logs
-from controller.github.answers import readable
+from controller.github.classify import readable
 from controller.kube.client import connect
 from controller.kube.errors import ConfigError, KubeError, NotFound
 
@@ -26,7 +26,7 @@ def show(kubeconfig: str, output: str) -> int:
     status = _fetch(kubeconfig)
     stale = not status.stale_after or datetime.fromisoformat(status.stale_after) < datetime.now(UTC)
     condition = status.condition(HEALTHY)
-    healthy = bool(condition and condition.holds) and not stale
+    healthy = bool(condition and condition.is_true) and not stale
     if output == "json":
         document = {"healthy": healthy, "stale": stale, **msgspec.to_builtins(status)}
         click.echo(msgspec.json.format(msgspec.json.encode(document)))
@@ -66,7 +66,7 @@ def _print(console: Console, status: OperatorStatus, *, stale: bool) -> None:
         console.print(Text(f"STALE: the operator has not reported {since}\n", "bold red"))
     summary = _table()
     for each in status.conditions:
-        verdict = Text(each.status, "green" if each.holds else "bold red")
+        verdict = Text(each.status, "green" if each.is_true else "bold red")
         summary.add_row(_plain(each.type), verdict, _plain(each.message))
     console.print(summary)
     details = {

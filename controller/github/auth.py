@@ -14,10 +14,10 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from controller.github.answers import failure
+from controller.clock import now
+from controller.github.classify import failure
 from controller.github.errors import Misconfigured, Refused, Unauthorized
 from controller.github.messages import Response, path
-from controller.github.pacing import now
 
 # GitHub accepts a JWT that ends within 10 minutes, and advises dating it a minute back.
 JWT_LIFETIME = 540

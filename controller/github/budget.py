@@ -12,8 +12,9 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
+from controller.clock import now
 from controller.github.errors import Paced
-from controller.github.pacing import HOUR, Caller, now
+from controller.github.pacing import HOUR, RequestPriority
 
 RESERVE = 0.1
 # Costs are summed in slices of this many to an interval, which bounds the memory.
@@ -82,14 +83,14 @@ class Budget:
         self._earlier_stretch, self._catching_up_until = 1, 0.0
         self._by_quota, self._by_pace = _Peak(), _Peak()
 
-    def admit(self, caller: Caller, quota: Quota | None) -> None:
+    def admit(self, priority: RequestPriority, quota: Quota | None) -> None:
         """A pass that has begun may finish, so that its reads are not wasted."""
-        if quota is None or caller.urgent or caller.reading:
+        if quota is None or priority.urgent or priority.reading:
             return
         if quota.remaining <= quota.limit * RESERVE:
             raise Paced("the rest of the hour's quota is kept for edits", quota.renews_at - now())
 
-    def affords_hints(self, quota: Quota | None) -> bool:
+    def affords_webhooks(self, quota: Quota | None) -> bool:
         """Webhooks stop well above the reserve, so that a flood cannot starve drift checks."""
         return quota is None or quota.remaining > 2 * quota.limit * RESERVE
 

@@ -13,14 +13,15 @@ import msgspec
 import tenacity
 from yarl import URL
 
-from controller.github import answers
+from controller.clock import now
+from controller.github import classify
 from controller.github.auth import App, Credential, Installation, bearer
 from controller.github.endpoint import Endpoint
 from controller.github.errors import Refused, Unauthorized, Unavailable
 from controller.github.etags import ETags
 from controller.github.gate import CORE, GRAPHQL, Gate
 from controller.github.messages import Request, Response
-from controller.github.pacing import WRITE_POINTS, Caller, now
+from controller.github.pacing import WRITE_POINTS, RequestPriority
 from controller.github.transport import Transport
 
 T = TypeVar("T")
@@ -31,8 +32,8 @@ MAX_PAGES = 1000
 YOUNG_TOKEN = 5.0
 YOUNG_TOKEN_WAITS = (0.5, 1.5)
 # Repeated bad logins lock a user out, so a refused credential is left alone for a while.
-FIRST_REFUSAL_REST = 10.0
-LONGEST_REFUSAL_REST = 300.0
+FIRST_REFUSAL_COOLDOWN = 10.0
+LONGEST_REFUSAL_COOLDOWN = 300.0
 
 _Attempt = Callable[[str], Awaitable[Response]]
 
@@ -61,20 +62,26 @@ class Client:
         )
         self._refusal = ""
         self._refused_until = 0.0
-        self._refusal_rest = FIRST_REFUSAL_REST
+        self._refusal_cooldown = FIRST_REFUSAL_COOLDOWN
 
     def retry_credential(self) -> None:
         """Lets the next request through, even though GitHub has just refused the credential."""
         self._refused_until = 0.0
 
-    async def get(self, caller: Caller, path: str, kind: type[T]) -> T:
-        return await _retried(lambda: self._get_parsed(caller, path, kind))
+    async def get(self, priority: RequestPriority, path: str, kind: type[T]) -> T:
+        return await _retried(lambda: self._get_parsed(priority, path, kind))
 
-    async def get_response(self, caller: Caller, path: str) -> Response:
-        return await _retried(lambda: self._get(caller, path))
+    async def get_response(self, priority: RequestPriority, path: str) -> Response:
+        return await _retried(lambda: self._get(priority, path))
 
     async def get_all(
-        self, caller: Caller, path: str, kind: type[T], *, within: str = "", page_size: int = 100
+        self,
+        priority: RequestPriority,
+        path: str,
+        kind: type[T],
+        *,
+        within: str = "",
+        page_size: int = 100,
     ) -> list[T]:
         """Every item of a list. `within` names the list's field where a page is an object."""
         items: list[T] = []
@@ -82,22 +89,24 @@ class Client:
         for _ in range(MAX_PAGES):
             if following is None:
                 return items
-            page, following = await self._get_page(caller, following, kind, within, page_size)
+            page, following = await self._get_page(priority, following, kind, within, page_size)
             items += page
         raise Refused(f"GitHub's list is over the limit of {MAX_PAGES} pages")
 
-    async def query(self, caller: Caller, query: str, variables: Mapping[str, Any]) -> Response:
+    async def query(
+        self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
+    ) -> Response:
         body = msgspec.json.encode({"query": query, "variables": variables})
-        await self._read_turn(caller, GRAPHQL)
-        with self._timed(caller):
+        await self._read_turn(priority, GRAPHQL)
+        with self._timed(priority):
             response = await self._signed(
                 lambda authorization: self._exchange(GRAPHQL, "POST", "", authorization, body)
             )
         return _successful(response, "POST", "/graphql")
 
-    async def write_turn(self, caller: Caller, request: Request) -> None:
+    async def write_turn(self, priority: RequestPriority, request: Request) -> None:
         self.gate.check(CORE)
-        await self.gate.pacer.write_turn(caller, creates=request.creates)
+        await self.gate.pacer.write_turn(priority, creates=request.creates)
         self.gate.budget.note_time_taken(
             WRITE_POINTS * self.gate.pacer.time_taken(0), by_check=False
         )
@@ -112,17 +121,17 @@ class Client:
                 CORE, request.method, request.path, authorization, body, guard=guard
             )
         )
-        answers.check_is_githubs(response)
+        classify.check_is_githubs(response)
         return _successful(response, request.method, request.path)
 
-    async def _get_parsed(self, caller: Caller, path: str, kind: type[T]) -> T:
-        return (await self._get(caller, path)).parse(kind)
+    async def _get_parsed(self, priority: RequestPriority, path: str, kind: type[T]) -> T:
+        return (await self._get(priority, path)).parse(kind)
 
     async def _get_page(
-        self, caller: Caller, path: str, kind: type[T], within: str, page_size: int
+        self, priority: RequestPriority, path: str, kind: type[T], within: str, page_size: int
     ) -> tuple[list[T], str | None]:
         async def attempt() -> tuple[list[T], str | None]:
-            response = await self._get(caller, path)
+            response = await self._get(priority, path)
             page = _items(response, kind, within)
             if response.next_page:
                 return page, self.endpoint.path_of(response.next_page)
@@ -132,14 +141,14 @@ class Client:
 
         return await _retried(attempt)
 
-    async def _get(self, caller: Caller, path: str) -> Response:
+    async def _get(self, priority: RequestPriority, path: str) -> Response:
         async def attempt(authorization: str) -> Response:
             cached = self._etags.get(self._etag_owner, path)
             etag = cached.etag(authorization) if cached else ""
-            with self._timed(caller):
+            with self._timed(priority):
                 response = await self._exchange(CORE, "GET", path, authorization, etag=etag)
-            answers.check_is_githubs(response)
-            if caller.routine:
+            classify.check_is_githubs(response)
+            if priority.routine:
                 self.gate.budget.note_read(path, authorization, charged=response.status != 304)
             if response.status == 304 and cached:
                 next_page = response.next_page or cached.next_page
@@ -148,21 +157,21 @@ class Client:
                 self._etags.put(self._etag_owner, path, authorization, response)
             return response
 
-        await self._read_turn(caller, CORE)
+        await self._read_turn(priority, CORE)
         return _successful(await self._signed(attempt), "GET", path.partition("?")[0])
 
-    async def _read_turn(self, caller: Caller, resource: str) -> None:
+    async def _read_turn(self, priority: RequestPriority, resource: str) -> None:
         self._check_refusal()
         self.gate.check(resource)
-        self.gate.budget.admit(caller, self.gate.quota())
-        await self.gate.pacer.read_turn(caller)
+        self.gate.budget.admit(priority, self.gate.quota())
+        await self.gate.pacer.read_turn(priority)
 
     @contextmanager
-    def _timed(self, caller: Caller) -> Iterator[None]:
+    def _timed(self, priority: RequestPriority) -> Iterator[None]:
         started = now()
         yield
         self.gate.budget.note_time_taken(
-            self.gate.pacer.time_taken(now() - started), by_check=caller.routine
+            self.gate.pacer.time_taken(now() - started), by_check=priority.routine
         )
 
     def _check_refusal(self) -> None:
@@ -177,18 +186,18 @@ class Client:
             else:
                 response = await attempt(bearer(self.credential.secret))
             if response.status == 401:
-                raise answers.failure(response, "", "")
+                raise classify.failure(response, "", "")
         except Unauthorized as error:
             self._note_refusal(error)
             raise
-        self._refusal_rest = FIRST_REFUSAL_REST
+        self._refusal_cooldown = FIRST_REFUSAL_COOLDOWN
         return response
 
     def _note_refusal(self, error: Unauthorized) -> None:
         if self._refused_until <= now():
             self._refusal = str(error)
-            self._refused_until = now() + self._refusal_rest
-            self._refusal_rest = min(self._refusal_rest * 2, LONGEST_REFUSAL_REST)
+            self._refused_until = now() + self._refusal_cooldown
+            self._refusal_cooldown = min(self._refusal_cooldown * 2, LONGEST_REFUSAL_COOLDOWN)
 
     async def _post_as_app(self, path: str, authorization: str) -> Response:
         self._check_refusal()
@@ -220,7 +229,7 @@ class Client:
                 self.gate.note_failure(path)
                 raise
         self.gate.pacer.note_response_time(now() - started)
-        limit = answers.rate_limit(response, graphql=resource == GRAPHQL)
+        limit = classify.rate_limit(response, graphql=resource == GRAPHQL)
         self.gate.note_response(resource, path, response)
         if limit:
             raise self.gate.note_limit(resource, limit)
@@ -272,7 +281,7 @@ async def _retried(read: Callable[[], Awaitable[T]]) -> T:
 
 def _successful(response: Response, method: str, path: str) -> Response:
     if response.status >= 300 and response.status != 304:
-        raise answers.failure(response, method, path)
+        raise classify.failure(response, method, path)
     return response
 
 

@@ -9,12 +9,13 @@ from time import time
 
 import structlog
 
-from controller.github.answers import Limit, seconds_to_reset
+from controller.clock import now
 from controller.github.budget import Budget, Quota
+from controller.github.classify import Limit, seconds_to_reset
 from controller.github.errors import RateLimited, Unavailable
 from controller.github.messages import Response
 from controller.github.metrics import GitHubMetrics
-from controller.github.pacing import Pacer, Rates, now
+from controller.github.pacing import Pacer, Rates
 
 log = structlog.get_logger()
 
@@ -31,8 +32,8 @@ FORGIVEN_AFTER = 300.0
 LONGEST_PAUSE = 3700.0
 # One broken object repeats its own paths. This many different ones in a row mean an outage.
 OUTAGE_PATHS = 5
-FIRST_OUTAGE_REST = 1.0
-LONGEST_OUTAGE_REST = 30.0
+FIRST_OUTAGE_COOLDOWN = 1.0
+LONGEST_OUTAGE_COOLDOWN = 30.0
 
 
 class Gate:
@@ -45,8 +46,8 @@ class Gate:
         self._paused_until = {CORE: 0.0, GRAPHQL: 0.0}
         self._unnamed_pause = UNNAMED_PAUSE
         self._failed_paths: set[str] = set()
-        self._resting_until = 0.0
-        self._rest = FIRST_OUTAGE_REST
+        self._cooldown_until = 0.0
+        self._cooldown = FIRST_OUTAGE_COOLDOWN
 
     def paused_for(self, resource: str = CORE) -> float:
         """GraphQL has a quota of its own, and running out of it leaves REST open."""
@@ -70,7 +71,7 @@ class Gate:
     def check(self, resource: str) -> None:
         if (seconds := self.paused_for(resource)) > 0:
             raise _rate_limited(seconds)
-        if self._resting_until > now():
+        if self._cooldown_until > now():
             raise Unavailable("GitHub is not answering", retry_now=False)
 
     def note_response(self, resource: str, path: str, response: Response) -> None:
@@ -80,15 +81,15 @@ class Gate:
                 self.note_failure(path)
             return
         self._failed_paths.clear()
-        self._rest = FIRST_OUTAGE_REST
+        self._cooldown = FIRST_OUTAGE_COOLDOWN
         self._note_quota(resource, response)
 
     def note_failure(self, path: str) -> None:
         if len(self._failed_paths) < OUTAGE_PATHS:
             self._failed_paths.add(path)
-        if len(self._failed_paths) == OUTAGE_PATHS and self._resting_until <= now():
-            self._resting_until = now() + self._rest
-            self._rest = min(self._rest * 2, LONGEST_OUTAGE_REST)
+        if len(self._failed_paths) == OUTAGE_PATHS and self._cooldown_until <= now():
+            self._cooldown_until = now() + self._cooldown
+            self._cooldown = min(self._cooldown * 2, LONGEST_OUTAGE_COOLDOWN)
 
     def note_limit(self, resource: str, limit: Limit) -> RateLimited:
         """Starts a pause, and returns the error that says so."""

@@ -10,15 +10,16 @@ from typing import Any
 import msgspec
 import structlog
 
+from controller.clock import now
 from controller.github.client import Client
 from controller.github.errors import Busy, RateLimited, Refused, Unavailable
 from controller.github.gate import CORE, GRAPHQL
-from controller.github.pacing import Caller, now
+from controller.github.pacing import RequestPriority
 
 log = structlog.get_logger()
 
 # How long REST stands in before GraphQL gets another try.
-REFUSED_REST = 900.0
+COOLDOWN = 900.0
 _TOO_HEAVY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
 
 Path = tuple[str | int, ...]
@@ -54,28 +55,30 @@ class Answer:
 class GraphQL:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._resting_until = 0.0
+        self._cooldown_until = 0.0
 
     @property
     def available(self) -> bool:
-        return self._resting_until <= now() and self._client.gate.paused_for(GRAPHQL) <= 0
+        return self._cooldown_until <= now() and self._client.gate.paused_for(GRAPHQL) <= 0
 
-    def rest(self, cause: str) -> None:
+    def start_cooldown(self, cause: str) -> None:
         log.info("GraphQL is not available; using REST", cause=cause)
-        self._resting_until = now() + REFUSED_REST
+        self._cooldown_until = now() + COOLDOWN
 
-    async def ask(self, caller: Caller, query: str, variables: Mapping[str, Any]) -> Answer | None:
+    async def ask(
+        self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
+    ) -> Answer | None:
         """`None` if GraphQL is missing, refused, spent or too slow, and REST has to do."""
         try:
-            return await self.ask_heavy(caller, query, variables)
+            return await self.ask_heavy(priority, query, variables)
         except TooHeavy:
             return None
 
     async def ask_heavy(
-        self, caller: Caller, query: str, variables: Mapping[str, Any]
+        self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
     ) -> Answer | None:
         """As `ask`, for a caller that can make the query smaller."""
-        body = await self._send(caller, query, variables) if self.available else None
+        body = await self._send(priority, query, variables) if self.available else None
         if body is None:
             return None
         if any(error.type in _TOO_HEAVY for error in body.errors):
@@ -83,7 +86,7 @@ class GraphQL:
         if body.data is None:
             # A query that GitHub cannot place at all: this host lacks one of its fields.
             if body.errors and not any(error.type for error in body.errors):
-                self.rest(body.errors[0].message[:200])
+                self.start_cooldown(body.errors[0].message[:200])
             return None
         return Answer(
             body.data,
@@ -91,10 +94,12 @@ class GraphQL:
             tuple(error.path or () for error in body.errors if error.type == "FORBIDDEN"),
         )
 
-    async def _send(self, caller: Caller, query: str, variables: Mapping[str, Any]) -> _Body | None:
+    async def _send(
+        self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
+    ) -> _Body | None:
         gate = self._client.gate
         try:
-            return (await self._client.query(caller, query, variables)).parse(_Body)
+            return (await self._client.query(priority, query, variables)).parse(_Body)
         except RateLimited:
             if gate.paused_for(CORE) > 0:
                 raise
@@ -103,5 +108,5 @@ class GraphQL:
             if not gate.troubled:
                 raise TooHeavy from None
         except (Refused, Busy) as refusal:
-            self.rest(str(refusal))
+            self.start_cooldown(str(refusal))
         return None

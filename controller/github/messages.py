@@ -15,7 +15,7 @@ from controller.github.errors import Refused, Unavailable
 T = TypeVar("T")
 
 # Names one thing that the reader knows, such as ("rulesets", 42).
-Fact = tuple[Hashable, ...]
+CacheKey = tuple[Hashable, ...]
 
 
 def path(*segments: str | int) -> str:
@@ -33,7 +33,7 @@ class Plaintext:
 
     value: bytes = field(repr=False)
     key_path: str
-    key_fact: Fact
+    cache_key: CacheKey
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Request:
     path: str
     body: Mapping[str, Any] | None = field(default=None, repr=False)
     # What the reader may no longer trust once this has been sent.
-    outdates: tuple[Fact, ...] = ()
+    invalidates: tuple[CacheKey, ...] = ()
     # Counts against GitHub's hourly limit on creating content.
     creates: bool = False
     plaintext: Plaintext | None = None

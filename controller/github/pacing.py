@@ -8,6 +8,7 @@ import asyncio
 from collections import deque
 from dataclasses import dataclass
 
+from controller.clock import now
 from controller.github.errors import Paced
 
 # GitHub allows 900 points a minute. A read costs 1 and a write 5.
@@ -31,18 +32,14 @@ MAX_PREPAID = 128  # more than can be in flight
 # The share of a burst of reads that routine callers leave, so that an edit finds it ready.
 HEADROOM = 0.4
 # This many reads that webhooks prompt go ahead of drift checks. A flood queues with them.
-HINTED_READS_PER_MINUTE = 120
-HINTED_BURST = 30
+WEBHOOK_READS_PER_MINUTE = 120
+WEBHOOK_BURST = 30
 
 URGENT_PATIENCE = 5.0
 ROUTINE_PATIENCE = 2.0
 MINUTE, HOUR = 60.0, 3600.0
 # A shorter timer may fire before the clock has moved.
 TICK = 0.001
-
-
-def now() -> float:
-    return asyncio.get_running_loop().time()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +53,12 @@ class Rates:
 
 
 @dataclass(slots=True)
-class Caller:
+class RequestPriority:
     """One pass, or one command. Once it has been let in, it is never turned away half done."""
 
     urgent: bool = True
     # Prompted by a webhook, which anyone who can change the organisation can cause.
-    hinted: bool = False
+    from_webhook: bool = False
     reading: bool = False
     writing: bool = False
     # How many turns it has been given.
@@ -69,7 +66,7 @@ class Caller:
 
     @property
     def routine(self) -> bool:
-        return not (self.urgent or self.hinted)
+        return not (self.urgent or self.from_webhook)
 
     @property
     def patience(self) -> float:
@@ -108,12 +105,12 @@ class Bucket:
         self._serve()
         await turn
 
-    def holds(self, cost: float) -> bool:
+    def has_tokens(self, cost: float) -> bool:
         self._refill()
         return self._tokens >= cost
 
     def take_at_once(self, cost: float) -> bool:
-        if enough := self.holds(cost):
+        if enough := self.has_tokens(cost):
             self._tokens -= cost
         return enough
 
@@ -177,7 +174,7 @@ class _ResponseTime:
         self._usual += RESPONSE_TIME_WEIGHT * (capped - self._usual)
 
     def _may_overdraw(self, cost: float) -> bool:
-        if self._bucket.holds(cost):
+        if self._bucket.has_tokens(cost):
             return False
         since = now() - MINUTE
         spent = sum(seconds for moment, seconds in self._spent if moment > since)
@@ -195,38 +192,40 @@ class Pacer:
         reads = self._reads = rates.reads
         self._points = Bucket(reads, min(READ_BURST, reads), HEADROOM) if reads else None
         self._busy = _ResponseTime() if reads else None
-        self._hints = Bucket(min(HINTED_READS_PER_MINUTE, reads / 2), HINTED_BURST)
+        self._webhook_reads = Bucket(min(WEBHOOK_READS_PER_MINUTE, reads / 2), WEBHOOK_BURST)
         self._writes = (
             Bucket(rates.writes, min(WRITE_BURST, rates.writes)) if rates.writes else None
         )
         self._created: deque[float] = deque(maxlen=CREATES_PER_HOUR)
         self._offers = {True: -HOUR, False: -HOUR}
 
-    async def read_turn(self, caller: Caller) -> None:
-        patience = None if caller.reading else caller.patience
+    async def read_turn(self, priority: RequestPriority) -> None:
+        patience = None if priority.reading else priority.patience
         if self._points and self._busy:
-            fast = caller.urgent or (caller.hinted and self._hints.take_at_once(1))
+            fast = priority.urgent or (
+                priority.from_webhook and self._webhook_reads.take_at_once(1)
+            )
             await self._points.take(1, urgent=fast, patience=patience)
             # A drift check that sat out a long debt would keep its worker from an edit.
-            await self._busy.prepay(urgent=fast, patience=None if caller.urgent else patience)
-        caller.reading = True
-        caller.requests += 1
+            await self._busy.prepay(urgent=fast, patience=None if priority.urgent else patience)
+        priority.reading = True
+        priority.requests += 1
 
-    async def write_turn(self, caller: Caller, *, creates: bool) -> None:
+    async def write_turn(self, priority: RequestPriority, *, creates: bool) -> None:
         if self._writes:
             if creates:
-                self._check_hourly_creates(caller)
-            patience = None if caller.writing else URGENT_PATIENCE
-            await self._writes.take(1, urgent=caller.urgent, patience=patience)
+                self._check_hourly_creates(priority)
+            patience = None if priority.writing else URGENT_PATIENCE
+            await self._writes.take(1, urgent=priority.urgent, patience=patience)
             if creates:
-                self._check_hourly_creates(caller)
+                self._check_hourly_creates(priority)
                 self._created.append(now())
         if self._points:
             # It waits for one point, so a burst of writes cannot pile debt on a spent minute.
             await self._points.take(1, urgent=True, patience=None)
             self._points.charge(WRITE_POINTS - 1)
-        caller.writing = True
-        caller.requests += 1
+        priority.writing = True
+        priority.requests += 1
 
     def note_response_time(self, seconds: float) -> None:
         if self._busy:
@@ -238,14 +237,14 @@ class Pacer:
             return 0.0
         return 60 * max(1 / self._reads, response_time / BUSY_SECONDS_PER_MINUTE)
 
-    def _check_hourly_creates(self, caller: Caller) -> None:
+    def _check_hourly_creates(self, priority: RequestPriority) -> None:
         # GitHub may count a create that it refuses, and those are tried again each interval. They
         # get half of the allowance at most.
-        allowed = CREATES_PER_HOUR if caller.urgent else CREATES_PER_HOUR // 2
+        allowed = CREATES_PER_HOUR if priority.urgent else CREATES_PER_HOUR // 2
         opens_at = self._created[-allowed] + HOUR if len(self._created) >= allowed else 0
         if opens_at <= now():
             return
         # A time of its own for each caller, at the rate at which places come free.
-        offer = max(self._offers[caller.urgent] + HOUR / allowed, opens_at)
-        self._offers[caller.urgent] = offer
+        offer = max(self._offers[priority.urgent] + HOUR / allowed, opens_at)
+        self._offers[priority.urgent] = offer
         raise Paced("waiting for its turn under GitHub's hourly limit on creating", offer - now())

@@ -1,13 +1,13 @@
 """What a kind is given to look at GitHub with. It answers by collection, and cannot write."""
 
+from controller.github.cache.view import View
+from controller.github.directory.environments import Environments
+from controller.github.directory.people import People
+from controller.github.directory.repositories import Repositories
+from controller.github.directory.teams import Teams
 from controller.github.reads.access import Access
 from controller.github.reads.actions import Actions
-from controller.github.reads.environments import Environments
 from controller.github.reads.inventory import Inventory
-from controller.github.reads.people import People
-from controller.github.reads.repositories import Repositories
-from controller.github.reads.teams import Teams
-from controller.github.reads.view import View
 
 
 class Reader:

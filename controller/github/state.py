@@ -58,7 +58,7 @@ class Organization(State, frozen=True):
     total_private_repos: int | None = None
 
 
-class Standing(State, frozen=True):
+class CredentialRole(State, frozen=True):
     """What the credential is to the organisation. An App has no user."""
 
     user: User | None = None

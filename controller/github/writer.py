@@ -7,10 +7,11 @@ from dataclasses import replace
 from nacl.exceptions import CryptoError
 from nacl.public import PublicKey, SealedBox
 
+from controller.clock import now
+from controller.github.cache.view import Consistency, OrgCache, View
 from controller.github.errors import Refused, SealingFailed
 from controller.github.messages import Plaintext, Request, Response
-from controller.github.pacing import Caller, now
-from controller.github.reads.view import Knowledge, Purpose, View
+from controller.github.pacing import RequestPriority
 from controller.github.state import State
 
 # GitHub rotates these keys rarely, but takes a value sealed with an old one without complaint.
@@ -23,45 +24,45 @@ class _SealingKey(State, frozen=True):
 
 
 class Writer:
-    def __init__(self, knowledge: Knowledge, caller: Caller) -> None:
-        self._knowledge = knowledge
-        self._caller = caller
+    def __init__(self, cache: OrgCache, priority: RequestPriority) -> None:
+        self._cache = cache
+        self._priority = priority
         self._has_turn = False
 
     async def wait_for_turn(self, request: Request) -> None:
         """Waits apart from sending, so that the caller can check that its reads still hold."""
         if not self._has_turn:
-            await self._knowledge.client.write_turn(self._caller, request)
+            await self._cache.client.write_turn(self._priority, request)
             self._has_turn = True
 
     async def send(self, request: Request, guard: Callable[[], None]) -> Response:
         await self.wait_for_turn(request)
         self._has_turn = False
         sealed = await self._sealed(request, request.plaintext) if request.plaintext else request
-        snapshots = self._knowledge.snapshots
+        snapshots = self._cache.snapshots
         try:
-            return await self._knowledge.client.write(sealed, guard)
+            return await self._cache.client.write(sealed, guard)
         except Refused:
             if request.plaintext:
-                snapshots.outdate(request.plaintext.key_fact)
+                snapshots.invalidate(request.plaintext.cache_key)
             raise
         finally:
             # Also after a failure: a write whose answer was lost may have happened.
-            for fact in request.outdates:
-                snapshots.outdate(fact)
+            for key in request.invalidates:
+                snapshots.invalidate(key)
 
     async def _sealed(self, request: Request, plaintext: Plaintext) -> Request:
-        view = View(self._knowledge, self._caller, Purpose.CONFIRM, now() - PUBLIC_KEY_LIFETIME)
+        view = View(self._cache, self._priority, Consistency.FRESH, now() - PUBLIC_KEY_LIFETIME)
         try:
-            key = await view.fact(
-                plaintext.key_fact, lambda: view.get(plaintext.key_path, _SealingKey)
+            key = await view.cached(
+                plaintext.cache_key, lambda: view.get(plaintext.key_path, _SealingKey)
             )
             box = SealedBox(PublicKey(base64.b64decode(key.key))).encrypt(plaintext.value)
         except Refused:
-            self._knowledge.snapshots.outdate(plaintext.key_fact)
+            self._cache.snapshots.invalidate(plaintext.cache_key)
             raise
         except (CryptoError, ValueError):
-            self._knowledge.snapshots.outdate(plaintext.key_fact)
+            self._cache.snapshots.invalidate(plaintext.cache_key)
             raise SealingFailed("GitHub's public key cannot be used to seal the value") from None
         fields = {"encrypted_value": base64.b64encode(box).decode(), "key_id": key.key_id}
         return replace(request, body={**(request.body or {}), **fields}, plaintext=None)

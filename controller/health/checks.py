@@ -14,8 +14,8 @@ from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.github.gate import Gate
 from controller.health.survey import Survey
-from controller.lifecycle.attempt import UPDATE_CRDS
-from controller.lifecycle.context import Context
+from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.reconciliation import UPDATE_CRDS
 from controller.runtime.informer import Informer
 
 log = structlog.get_logger()
@@ -43,7 +43,7 @@ class Evidence:
 
     def providers(self) -> Iterator[Provider]:
         """A suspended provider is not expected to work."""
-        return (each for each in self.context.catalog.providers() if not each.spec.suspended)
+        return (each for each in self.context.cache.providers() if not each.spec.suspended)
 
     def gates(self) -> Iterator[tuple[str, Gate]]:
         for provider in self.providers():
@@ -70,8 +70,8 @@ def github_reachable(evidence: Evidence) -> str:
     names = (each.metadata.name for each in evidence.providers())
     unreachable = evidence.context.findings.unreachable
     fault = _naming("GitHub does not answer the provider", (n for n in names if n in unreachable))
-    memories = map(evidence.context.memories.peek, evidence.providers())
-    if fault or all(memory and memory.checked_at for memory in memories):
+    states = map(evidence.context.states.peek, evidence.providers())
+    if fault or all(state and state.checked_at for state in states):
         return fault
     # A restart does not end an outage: until each provider has been tried, the last result stands.
     return next((each.message for each in evidence.previous if each.name == GITHUB_REACHABLE), "")

@@ -6,7 +6,7 @@ import msgspec
 import structlog
 
 from controller.api.operator_status import HEALTHY, UPGRADEABLE, OperatorStatus
-from controller.github.pacing import now
+from controller.clock import now
 from controller.kube.client import KubeClient
 from controller.kube.errors import KubeError, decode_response
 from controller.kube.objects import Key, ObjectMeta, Resource

@@ -15,17 +15,17 @@ import structlog
 from msgspec.structs import replace
 
 from controller.api.operator_status import KEY, RESOURCE, OperatorObject, OperatorStatus, decode
-from controller.github.pacing import now
+from controller.clock import now
 from controller.health.checks import Evidence
 from controller.health.metrics import HealthMetrics
 from controller.health.olm import Mirror
 from controller.health.report import essence, has_converged, report
-from controller.health.survey import Surveyor, rest_after
+from controller.health.survey import Surveyor, pause_after
 from controller.kube.errors import Conflict, Forbidden, KubeError, NotFound
 from controller.kube.objects import ObjectMeta
-from controller.lifecycle.attempt import UPDATE_CRDS
-from controller.lifecycle.context import Context
-from controller.lifecycle.storage import merge_patch
+from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.object_writer import merge_patch
+from controller.lifecycle.reconcile.reconciliation import UPDATE_CRDS
 from controller.runtime.informer import Informer
 from controller.runtime.store import Store
 
@@ -62,7 +62,7 @@ class Publisher:
         self._written_at = float("-inf")
         self._create_at = 0.0
         self._complaint = ""
-        watched: list[Store[Any]] = [*context.catalog.stores.values(), self._own]
+        watched: list[Store[Any]] = [*context.cache.stores.values(), self._own]
         for informer in watched:
             informer.subscribe(lambda _old, _new: self._changed.set())
         self._own.subscribe(lambda _old, _new: self._revised.set())
@@ -108,7 +108,7 @@ class Publisher:
                 await self._attempt(self._mirror.update(status))
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), tick)
-            await asyncio.sleep(rest_after(cost, DEBOUNCE))
+            await asyncio.sleep(pause_after(cost, DEBOUNCE))
 
     def _assess(self, stored: OperatorObject | None, leading_since: float) -> OperatorStatus:
         current = stored or replace(_UNSTORED, status=self._metrics.status or OperatorStatus())

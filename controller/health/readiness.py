@@ -10,9 +10,9 @@ from itertools import islice
 from controller.api.base import AnyObject
 from controller.api.reasons import PROVISIONING_TIMEOUT, STALLED, Reason
 from controller.api.references import Ref
-from controller.github.pacing import now
-from controller.health.survey import released, rest_after
-from controller.lifecycle.context import Context
+from controller.clock import now
+from controller.health.survey import finalized, pause_after
+from controller.lifecycle.reconcile.context import Context
 
 POLL_INTERVAL = 0.2
 MAX_NAMED = 20
@@ -48,14 +48,14 @@ class Readiness:
         await self._synced.wait()
         self._found = {
             ref: obj.metadata.uid
-            for ref, obj in self._context.catalog
+            for ref, obj in self._context.cache
             if not self._blocked(obj, _stored_as_waiting)
         }
         while True:
             started = now()
             if self._passes():
                 break
-            await asyncio.sleep(rest_after(now() - started, POLL_INTERVAL))
+            await asyncio.sleep(pause_after(now() - started, POLL_INTERVAL))
         self._ready = True
         self._found = {}
 
@@ -82,7 +82,7 @@ class Readiness:
 
     def _unanswered(self) -> Iterator[tuple[Ref, AnyObject]]:
         for ref, uid in self._found.items():
-            obj = self._context.catalog.get(ref)
+            obj = self._context.cache.get(ref)
             if obj and obj.metadata.uid == uid and not _answered(obj):
                 yield ref, obj
 
@@ -96,17 +96,17 @@ class Readiness:
         return self._blocked(obj, self._last_pass_waited)
 
     def _last_pass_waited(self, obj: AnyObject) -> bool:
-        memory = self._context.memories.peek(obj)
-        return bool(memory and memory.waiting and memory.prompted_at is None)
+        state = self._context.states.peek(obj)
+        return bool(state and state.waiting and state.refresh_after is None)
 
     def _blocked(self, obj: AnyObject, waits: Callable[[AnyObject], bool]) -> bool:
         """Whether it waits, as does all that is unanswered behind it. Teams may form a cycle."""
         pending, seen = [obj], {obj.metadata.uid}
         while pending:
             obj = pending.pop()
-            if not (obj.answered and waits(obj)):
+            if not (obj.generation_observed and waits(obj)):
                 return False
-            for each in map(self._context.catalog.get, obj.spec.references(obj.metadata.namespace)):
+            for each in map(self._context.cache.get, obj.spec.references(obj.metadata.namespace)):
                 if each and each.metadata.uid not in seen and not _answered(each):
                     seen.add(each.metadata.uid)
                     pending.append(each)
@@ -118,12 +118,12 @@ def _stored_as_waiting(obj: AnyObject) -> bool:
 
 
 def _answered(obj: AnyObject) -> bool:
-    if released(obj):
+    if finalized(obj):
         return True
     stalled = obj.status.condition(STALLED)
     final = stalled is not None and stalled.reason != PROVISIONING_TIMEOUT
-    return obj.answered and (obj.status.ready or final or obj.status.reason in _ANSWERS)
+    return obj.generation_observed and (obj.status.ready or final or obj.status.reason in _ANSWERS)
 
 
 def _state(obj: AnyObject) -> str:
-    return obj.status.reason if obj.answered else "its spec has not been answered yet"
+    return obj.status.reason if obj.generation_observed else "its spec has not been answered yet"

@@ -14,11 +14,11 @@ from controller.api.operator_status import (
     OperatorStatus,
     QuotaLeft,
 )
+from controller.clock import now
 from controller.github.gate import CORE, GRAPHQL
-from controller.github.pacing import now
 from controller.health.checks import Evidence, run_checks, unknown_checks
-from controller.health.survey import MAX_LISTED, Survey, prompted
-from controller.lifecycle.conditions import condition, stamp
+from controller.health.survey import MAX_LISTED, Survey, awaiting_refresh
+from controller.lifecycle.decide.conditions import condition, stamp
 
 # The status is written every interval. This leaves time for a new leader to take over.
 STALE_MARGIN = 60.0
@@ -68,7 +68,7 @@ def has_converged(current: OperatorObject) -> bool:
     """Whether the stored status already says so, of the current generation."""
     converged = current.status.condition(CONVERGED)
     generation = current.metadata.generation
-    return bool(converged and converged.holds and converged.observed_generation == generation)
+    return bool(converged and converged.is_true and converged.observed_generation == generation)
 
 
 def essence(status: OperatorStatus) -> OperatorStatus:
@@ -90,7 +90,7 @@ def _converged(evidence: Evidence, *, caught_up: bool, first: bool) -> Finding:
     if not caught_up:
         return False, "CatchingUp", "reading every write that was made before this revision"
     # A parent's edit can mean work for a child whose own spec is unchanged.
-    if pending := evidence.survey.unapplied or (first and prompted(evidence.context)):
+    if pending := evidence.survey.unapplied or (first and awaiting_refresh(evidence.context)):
         return False, "ChangesPending", f"not applied yet: {pending}"
     return True, "Applied", "every object has applied its current spec and source"
 

@@ -3,21 +3,21 @@
 An object found Ready and applied is not judged again until it, its provider or its source changes.
 """
 
+import functools
 import heapq
 import math
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache, partial
 
 from controller.api.base import ORPHAN, AnyObject, ManagedSpec, ManagedStatus, Object
 from controller.api.model import GROUP
 from controller.api.operator_status import NotReady
 from controller.api.reasons import APPLIED, READY, STALLED, Phase, Reason
 from controller.api.references import PROVIDER, Ref, provider_ref
-from controller.github.pacing import now
+from controller.clock import now
 from controller.kube.objects import HasMetadata
-from controller.lifecycle.context import Context
+from controller.lifecycle.reconcile.context import Context
 
 MAX_LISTED = 20
 MAX_LISTED_MESSAGE = 200
@@ -61,14 +61,14 @@ class Surveyor:
     def __init__(self, context: Context) -> None:
         self._context = context
         # Every object outside this set is Ready and applied.
-        self._unsettled = {ref for ref, _ in context.catalog}
+        self._unsettled = {ref for ref, _ in context.cache}
         # By provider: none of its Ready objects had its last drift check before this.
         self._oldest_check: dict[str, float] = {}
-        for kind, store in context.catalog.stores.items():
-            store.subscribe(partial(self._on_object, kind))
-        context.catalog.stores[PROVIDER].subscribe(partial(self._on_dependency, PROVIDER))
+        for kind, store in context.cache.stores.items():
+            store.subscribe(functools.partial(self._on_object, kind))
+        context.cache.stores[PROVIDER].subscribe(functools.partial(self._on_dependency, PROVIDER))
         for holders in context.sources.informers:
-            holders.subscribe(partial(self._on_dependency, holders.resource.kind))
+            holders.subscribe(functools.partial(self._on_dependency, holders.resource.kind))
 
     def survey(self, leading_since: float) -> Survey:
         result = Survey()
@@ -76,7 +76,7 @@ class Surveyor:
         first = heapq.nsmallest(MAX_LISTED, troubled, key=lambda each: each[:2])
         result.not_ready = tuple(_listed(ref, obj) for _, ref, obj in first)
         not_ready = Counter(ref.kind for _, ref, _ in troubled)
-        for kind, store in self._context.catalog.stores.items():
+        for kind, store in self._context.cache.stores.items():
             if ready := len(store) - not_ready[kind]:
                 result.phases[kind, Phase.READY] = ready
         result.overdue = self._overdue(leading_since)
@@ -88,7 +88,7 @@ class Surveyor:
         """Returns the objects that are not Ready, keyed so that the Degraded sort first."""
         context, troubled, unsettled = self._context, [], set()
         for ref in self._unsettled:
-            obj = context.catalog.get(ref)
+            obj = context.cache.get(ref)
             assert obj
             if (phase := phase_of(obj)) != Phase.READY:
                 result.phases[ref.kind, phase] += 1
@@ -106,14 +106,14 @@ class Surveyor:
         """Time passes without an event, so this walks every object once any could be overdue."""
         context, overdue, moment = self._context, Tally(), now()
         patience = OVERDUE_INTERVALS * context.timing.drift_interval
-        stretch = cache(context.github.stretch)
+        stretch = functools.cache(context.github.stretch)
 
         def is_overdue(provider: str, checked_at: float) -> bool:
             return moment - checked_at > patience * stretch(provider)
 
         if any(is_overdue(*oldest) for oldest in self._oldest_check.items()):
             self._oldest_check = {}
-            for ref, obj in context.catalog:
+            for ref, obj in context.cache:
                 if (last := self._note_last_check(obj, leading_since)) and is_overdue(*last):
                     overdue.add(ref)
         return overdue
@@ -122,8 +122,8 @@ class Surveyor:
         """Returns its provider and that time, unless the object is owed no drift check."""
         if not (obj.status.ready and isinstance(obj.status, ManagedStatus)):
             return None
-        provider, memory = obj.status.provider_config_ref, self._context.memories.peek(obj)
-        checked_at = memory.checked_at if memory and memory.checked_at else leading_since
+        provider, state = obj.status.provider_config_ref, self._context.states.peek(obj)
+        checked_at = state.checked_at if state and state.checked_at else leading_since
         self._oldest_check[provider] = min(checked_at, self._oldest_check.get(provider, math.inf))
         return provider, checked_at
 
@@ -136,16 +136,16 @@ class Surveyor:
     def _on_dependency(self, kind: str, old: HasMetadata | None, new: HasMetadata | None) -> None:
         changed = new or old
         assert changed
-        dependants = self._context.catalog.dependants(Ref(kind, changed.metadata.key))
+        dependants = self._context.cache.dependants(Ref(kind, changed.metadata.key))
         self._unsettled.update(ref for ref, _ in dependants)
 
 
-def prompted(context: Context) -> Tally:
+def awaiting_refresh(context: Context) -> Tally:
     """The objects woken by something that they depend on, and not yet looked at. A whole walk."""
     found = Tally()
-    for ref, obj in context.catalog:
-        memory = context.memories.peek(obj)
-        if memory and memory.prompted_at is not None:
+    for ref, obj in context.cache:
+        state = context.states.peek(obj)
+        if state and state.refresh_after is not None:
             found.add(ref)
     return found
 
@@ -165,29 +165,29 @@ def phase_of(obj: AnyObject) -> str:
 def _applied(context: Context, obj: AnyObject) -> bool:
     spec, status = obj.spec, obj.status
     if obj.metadata.deleting:
-        return released(obj)
+        return finalized(obj)
     suspended = status.reason == Reason.RECONCILIATION_SUSPENDED
     if not (isinstance(spec, ManagedSpec) and isinstance(status, ManagedStatus)):
-        return obj.answered and (status.ready or suspended)
+        return obj.generation_observed and (status.ready or suspended)
     if suspended:
         reached = status.applied_spec == spec.fingerprint()
     else:
         reached = status.ready or status.reason in APPLIED
     if status.observing and not spec.observes:
         # A provider's switch to Manage changes no generation of this object's.
-        provider = context.catalog.get(provider_ref(status.provider_config_ref))
+        provider = context.cache.get(provider_ref(status.provider_config_ref))
         reached = reached and provider is not None and provider.spec.observes
     managed = Object(obj.metadata, spec, status)
-    return obj.answered and reached and context.sources.applied(managed)
+    return obj.generation_observed and reached and context.sources.applied(managed)
 
 
-def released(obj: AnyObject) -> bool:
+def finalized(obj: AnyObject) -> bool:
     """Whether it is being deleted, and only someone else's finalizer still holds it."""
     ours = (each.startswith(f"{GROUP}/") for each in obj.metadata.finalizers)
     return obj.metadata.deleting and not any(ours)
 
 
-def rest_after(cost: float, shortest: float) -> float:
+def pause_after(cost: float, shortest: float) -> float:
     """How long to wait after a walk over every object that took `cost` seconds."""
     return max(shortest, cost / WALK_SHARE)
 
@@ -198,12 +198,12 @@ def _note_trouble(context: Context, result: Survey, ref: Ref, obj: AnyObject, ph
         result.drifted[ref.kind] += 1
     elif phase == Phase.DEGRADED:
         result.degraded.add(ref)
-    if obj.metadata.deletion_timestamp is None or released(obj):
+    if obj.metadata.deletion_timestamp is None or finalized(obj):
         return
     if isinstance(obj.spec, ManagedSpec) and obj.spec.deletion_policy != ORPHAN:
         result.destroying.add(ref)
     age = datetime.now(UTC) - datetime.fromisoformat(obj.metadata.deletion_timestamp)
-    stalled = obj.answered and obj.status.condition(STALLED)
+    stalled = obj.generation_observed and obj.status.condition(STALLED)
     if stalled or age.total_seconds() > context.timing.provisioning_timeout:
         result.stuck.add(ref)
 

@@ -12,7 +12,7 @@ from controller.github import state
 from controller.github.reader import Reader
 from controller.github.state import Protection, RefPattern, Reviewer
 from controller.github.writes import environments
-from controller.kinds.common.actors import Actors, find_actors
+from controller.kinds.shared.actors import Actors, find_actors
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, names_to_try
 from controller.lifecycle.problems import Polling
@@ -21,7 +21,7 @@ _PATTERN_FIELDS = {"branch": "branches", "tag": "tags"}
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Observed:
     environment: state.Environment | None
     protection: Protection = Protection()  # noqa: RUF009 (it is frozen)
     patterns: tuple[RefPattern, ...] = ()
@@ -30,11 +30,11 @@ class Found:
     unusable: tuple[str, ...] = ()
 
 
-async def observe(obj: Environment, site: Site, github: Reader) -> Found:
+async def observe(obj: Environment, site: Site, github: Reader) -> Observed:
     repository, spec = site.in_repository, obj.spec
     environment = await _find(obj, site, github)
-    if site.leaving or not spec.declares_protection:
-        return Found(environment)
+    if site.deleting or not spec.declares_protection:
+        return Observed(environment)
     read = await github.environments.protection(repository, environment) if environment else None
     protection, policy = read or Protection(), spec.deployment_branch_policy
     patterns: tuple[RefPattern, ...] = ()
@@ -42,14 +42,14 @@ async def observe(obj: Environment, site: Site, github: Reader) -> Found:
         patterns = await github.environments.ref_patterns(repository, environment)
     reviewers = await find_actors(github, site, spec.reviewers or (), obj.status.reviewer_ids)
     unusable = await _unusable(reviewers, protection, repository, github)
-    return Found(environment if read else None, protection, patterns, reviewers, unusable)
+    return Observed(environment if read else None, protection, patterns, reviewers, unusable)
 
 
 async def _find(obj: Environment, site: Site, github: Reader) -> state.Environment | None:
     # GitHub finds an environment by name alone. The ID tells whether it is still the same one.
-    found = await github.environments.named(site.in_repository, obj.spec.name)
-    recorded = found is not None and found.id == obj.status.environment_id
-    return found if recorded or names_to_try(obj, site) else None
+    observed = await github.environments.named(site.in_repository, obj.spec.name)
+    recorded = observed is not None and observed.id == obj.status.environment_id
+    return observed if recorded or names_to_try(obj, site) else None
 
 
 async def _unusable(
@@ -65,67 +65,67 @@ async def _unusable(
     return tuple(faults)
 
 
-def describe(obj: Environment, site: Site, found: Found) -> Observation:
-    if (environment := found.environment) is None:
+def describe(obj: Environment, site: Site, observed: Observed) -> Observation:
+    if (environment := observed.environment) is None:
         return ABSENT
-    message = f"spec.reviewers is not applied yet: {'; '.join(found.unusable)}"
+    message = f"spec.reviewers is not applied yet: {'; '.join(observed.unusable)}"
     return Observation(
         {
             "environment_id": environment.id,
             "environment": environment.name,
-            "reviewer_ids": found.reviewers.ids if found.reviewers else None,
+            "reviewer_ids": observed.reviewers.ids if observed.reviewers else None,
         },
-        note=found.reviewers.note if found.reviewers else "",
-        problem=Polling(Reason.DEPENDENCY_UNAVAILABLE, message) if found.unusable else None,
+        note=observed.reviewers.note if observed.reviewers else "",
+        problem=Polling(Reason.DEPENDENCY_UNAVAILABLE, message) if observed.unusable else None,
     )
 
 
-def diff(obj: Environment, site: Site, found: Found) -> Iterator[Change]:
-    repository, held, wanted = site.in_repository, found.protection, _wanted(obj, found)
-    environment = found.environment or state.Environment(0, obj.spec.name.strip())
+def diff(obj: Environment, site: Site, observed: Observed) -> Iterator[Change]:
+    repository, held, wanted = site.in_repository, observed.protection, _wanted(obj, observed)
+    environment = observed.environment or state.Environment(0, obj.spec.name.strip())
     subject = _subject(environment, site)
     request = environments.put(repository, environment, wanted, held)
     drifts = differences(_comparable(wanted), _comparable(held))
     if held.reviewers != wanted.reviewers:
         drifts += (Difference("reviewers", _names(held), _names(wanted)),)
-    if found.environment is None:
+    if observed.environment is None:
         drifts = tuple(Difference(each.field, None, each.new) for each in drifts)
         records = {"environment_id": FromResponse.ID, "environment": environment.name}
-        yield Change(Verb.CREATE, subject, request, drifts, records, alone=True)
+        yield Change(Verb.CREATE, subject, request, drifts, records, reobserve_after=True)
     elif drifts:
-        yield Change(Verb.UPDATE, subject, request, drifts, alone=True)
+        yield Change(Verb.UPDATE, subject, request, drifts, reobserve_after=True)
     if policy := obj.spec.deployment_branch_policy:
-        yield from _pattern_changes(policy, found.patterns, environment, site)
+        yield from _pattern_changes(policy, observed.patterns, environment, site)
 
 
-def delete(obj: Environment, site: Site, found: Found) -> Iterator[Change]:
-    if environment := found.environment:
+def delete(obj: Environment, site: Site, observed: Observed) -> Iterator[Change]:
+    if environment := observed.environment:
         request = environments.remove(site.in_repository, environment)
         yield Change(Verb.DELETE, _subject(environment, site), request)
 
 
-def _wanted(obj: Environment, found: Found) -> Protection:
+def _wanted(obj: Environment, observed: Observed) -> Protection:
     """What GitHub has, with what is declared laid over it."""
-    spec, held = obj.spec, found.protection
+    spec, held = obj.spec, observed.protection
     declared = {
         "wait_timer": spec.wait_timer,
         "can_admins_bypass": spec.can_admins_bypass,
         "prevent_self_review": spec.prevent_self_review,
         "refs": _refs(spec.deployment_branch_policy),
-        "reviewers": _wanted_reviewers(obj, found),
+        "reviewers": _wanted_reviewers(obj, observed),
     }
     wanted = replace(held, **{name: value for name, value in declared.items() if value is not None})
     # GitHub keeps this setting with the reviewers, and so not without them.
     return wanted if wanted.reviewers else replace(wanted, prevent_self_review=False)
 
 
-def _wanted_reviewers(obj: Environment, found: Found) -> tuple[Reviewer, ...] | None:
+def _wanted_reviewers(obj: Environment, observed: Observed) -> tuple[Reviewer, ...] | None:
     """`None` where what GitHub has is to stay."""
-    if obj.spec.reviewers is None or found.reviewers is None or found.unusable:
+    if obj.spec.reviewers is None or observed.reviewers is None or observed.unusable:
         return None
-    actors = filter(None, found.reviewers.found.values())
+    actors = filter(None, observed.reviewers.found.values())
     wanted = tuple(dict.fromkeys(map(_reviewer, actors)))
-    same = {each[:2] for each in wanted} == {each[:2] for each in found.protection.reviewers}
+    same = {each[:2] for each in wanted} == {each[:2] for each in observed.protection.reviewers}
     return None if same else wanted
 
 

@@ -10,10 +10,10 @@ from controller.github import state
 from controller.github.errors import Moved
 from controller.github.reader import Reader
 from controller.github.writes import repositories
-from controller.kinds.common import settings
+from controller.kinds.shared import settings
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
+from controller.lifecycle.comparison import archived, transferred
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, names_to_try
-from controller.lifecycle.look import archived, transferred
 from controller.lifecycle.problems import Problem, Stalled
 
 # Older CRDs refuse a status that has only some of these.
@@ -26,37 +26,37 @@ _ALWAYS_TOGETHER = (
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Observed:
     repository: state.Repository | None = None
     alerts: bool | None = None
     # How the declared name comes to be another repository's.
     name_taken: str = ""
 
 
-async def observe(obj: Repository, site: Site, github: Reader) -> Found:
+async def observe(obj: Repository, site: Site, github: Reader) -> Observed:
     repository = await _find(obj, site, github)
-    if site.leaving or (repository and not github.repositories.owns(repository)):
-        return Found(repository)
+    if site.deleting or (repository and not github.repositories.owns(repository)):
+        return Observed(repository)
     if repository is None or not state.same_name(repository.name, obj.spec.name):
         name_taken = await _name_taken(obj, repository, github)
         if name_taken or repository is None:
-            return Found(repository, name_taken=name_taken)
+            return Observed(repository, name_taken=name_taken)
     managed = obj.spec.vulnerability_alerts is not None
-    return Found(repository, await github.repositories.alerts(repository) if managed else None)
+    return Observed(repository, await github.repositories.alerts(repository) if managed else None)
 
 
 async def _find(obj: Repository, site: Site, github: Reader) -> state.Repository | None:
     status = obj.status
-    if status.repository_id and (found := await github.repositories.by_id(status.repository_id)):
-        return found
+    if status.repository_id and (observed := await github.repositories.by_id(status.repository_id)):
+        return observed
     for name in names_to_try(obj, site):
         try:
-            found = await github.repositories.by_name(name)
+            observed = await github.repositories.by_name(name)
         except Moved:
             continue
         # Once an ID is recorded, a name finds only what this object has just created itself.
-        if found and (status.repository_id in (0, found.id) or name == status.pending_create):
-            return found
+        if observed and (status.repository_id in (0, observed.id) or name == status.pending_create):
+            return observed
     return None
 
 
@@ -75,8 +75,8 @@ async def _name_taken(obj: Repository, ours: state.Repository | None, github: Re
     )
 
 
-def describe(obj: Repository, site: Site, found: Found) -> Observation:
-    repository = found.repository
+def describe(obj: Repository, site: Site, observed: Observed) -> Observation:
+    repository = observed.repository
     if repository is None or not _is_ours(repository, site):
         return ABSENT
     agreed = state.same_name(repository.name, obj.spec.name)
@@ -92,7 +92,7 @@ def describe(obj: Repository, site: Site, found: Found) -> Observation:
         "delete_branch_on_merge": bool(repository.delete_branch_on_merge),
         "is_template": bool(repository.is_template),
         "archived": repository.archived,
-        "vulnerability_alerts": found.alerts,
+        "vulnerability_alerts": observed.alerts,
         "features": Features(
             issues=bool(repository.has_issues),
             projects=bool(repository.has_projects),
@@ -104,18 +104,18 @@ def describe(obj: Repository, site: Site, found: Found) -> Observation:
     return Observation(fields, problem=_hidden_settings(obj, repository))
 
 
-def diff(obj: Repository, site: Site, found: Found) -> Iterator[Change]:
-    if found.name_taken:
-        raise Stalled(Reason.NAME_TAKEN, f"the name {obj.spec.name} {found.name_taken}")
-    if found.repository is None:
+def diff(obj: Repository, site: Site, observed: Observed) -> Iterator[Change]:
+    if observed.name_taken:
+        raise Stalled(Reason.NAME_TAKEN, f"the name {obj.spec.name} {observed.name_taken}")
+    if observed.repository is None:
         yield _creation(obj, site)
         return
-    repository = _still_ours(found.repository, site)
+    repository = _still_ours(observed.repository, site)
     frozen = repository.archived and obj.spec.archived is not False
     if repository.archived and not frozen:
         yield _edit_alone(repository, Difference("archived", True, False))
     # Archiving turns alerts off, and that is not drift.
-    for change in _edits(obj, repository, None if frozen else found.alerts):
+    for change in _edits(obj, repository, None if frozen else observed.alerts):
         if frozen and not obj.status.observing:
             raise archived(repository, change)
         yield change
@@ -123,10 +123,10 @@ def diff(obj: Repository, site: Site, found: Found) -> Iterator[Change]:
         yield replace(_edit_alone(repository, Difference("archived", False, True)), freezes=True)
 
 
-def delete(obj: Repository, site: Site, found: Found) -> Iterator[Change]:
-    if found.repository is None:
+def delete(obj: Repository, site: Site, observed: Observed) -> Iterator[Change]:
+    if observed.repository is None:
         return
-    repository = _still_ours(found.repository, site)
+    repository = _still_ours(observed.repository, site)
     if obj.spec.deletion_policy == "Delete":
         yield Change(Verb.DELETE, _subject(repository), repositories.remove(repository))
     elif not repository.archived:
@@ -135,7 +135,7 @@ def delete(obj: Repository, site: Site, found: Found) -> Iterator[Change]:
 
 def _creation(obj: Repository, site: Site) -> Change:
     spec = obj.spec
-    if obj.status.recorded and spec.recreate_policy == "Never":
+    if obj.status.has_identity and spec.recreate_policy == "Never":
         raise Stalled(
             Reason.REPOSITORY_MISSING,
             "the repository was deleted or transferred, and spec.recreatePolicy is Never",
@@ -164,7 +164,9 @@ def _creation(obj: Repository, site: Site) -> Change:
     }
     records = {"repository_id": FromResponse.ID, "name": spec.name, "declared_name": spec.name}
     subject = f"repository {spec.name}"
-    return Change(Verb.CREATE, subject, request, differences(everything, {}), records, alone=True)
+    return Change(
+        Verb.CREATE, subject, request, differences(everything, {}), records, reobserve_after=True
+    )
 
 
 def _edits(obj: Repository, repository: state.Repository, alerts: bool | None) -> Iterator[Change]:
@@ -199,7 +201,12 @@ def _edit_alone(
 ) -> Change:
     request = repositories.edit(repository, {drift.field: drift.new})
     return Change(
-        Verb.UPDATE, _subject(repository), request, (drift,), alone=True, irreversible=irreversible
+        Verb.UPDATE,
+        _subject(repository),
+        request,
+        (drift,),
+        reobserve_after=True,
+        irreversible=irreversible,
     )
 
 

@@ -11,8 +11,8 @@ from controller.api.ruleset import MODEL, Rule, Ruleset
 from controller.github import state
 from controller.github.reader import Reader
 from controller.github.writes import repositories
-from controller.kinds.common import rules
-from controller.kinds.common.actors import Actors, find_actors
+from controller.kinds.shared import rules
+from controller.kinds.shared.actors import Actors, find_actors
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, names_to_try
 from controller.lifecycle.problems import Stalled, Waiting
@@ -24,21 +24,21 @@ _FORK_ONLY = "update_allows_fetch_and_merge"
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Observed:
     ruleset: state.Ruleset | None
     actors: Actors
 
 
-async def observe(obj: Ruleset, site: Site, github: Reader) -> Found:
+async def observe(obj: Ruleset, site: Site, github: Reader) -> Observed:
     ruleset = await _find(obj, site, github)
-    named = () if site.leaving else obj.spec.bypass_actors or ()
-    return Found(ruleset, await find_actors(github, site, named, obj.status.bypass_actor_ids))
+    named = () if site.deleting else obj.spec.bypass_actors or ()
+    return Observed(ruleset, await find_actors(github, site, named, obj.status.bypass_actor_ids))
 
 
 async def _find(obj: Ruleset, site: Site, github: Reader) -> state.Ruleset | None:
     repository, recorded = site.in_repository, obj.status.ruleset_id
-    if recorded and (found := await github.repositories.ruleset(repository, recorded)):
-        return found
+    if recorded and (observed := await github.repositories.ruleset(repository, recorded)):
+        return observed
     for name in names_to_try(obj, site):
         listed = await github.repositories.rulesets(repository)
         matches = [each for each in listed if state.same_name(each.name, name)]
@@ -50,8 +50,8 @@ async def _find(obj: Ruleset, site: Site, github: Reader) -> state.Ruleset | Non
     return None
 
 
-def describe(obj: Ruleset, site: Site, found: Found) -> Observation:
-    ruleset = found.ruleset
+def describe(obj: Ruleset, site: Site, observed: Observed) -> Observation:
+    ruleset = observed.ruleset
     if ruleset is None:
         return ABSENT
     hidden = Stalled(
@@ -66,28 +66,28 @@ def describe(obj: Ruleset, site: Site, found: Found) -> Observation:
         "url": ruleset.html_url,
         "target": ruleset.target,
         "enforcement": ruleset.enforcement,
-        "bypass_actor_ids": found.actors.ids,
+        "bypass_actor_ids": observed.actors.ids,
     }
-    return Observation(fields, found.actors.note, hidden if unchecked else None)
+    return Observation(fields, observed.actors.note, hidden if unchecked else None)
 
 
-def diff(obj: Ruleset, site: Site, found: Found) -> Iterator[Change]:
-    repository, ruleset = site.in_repository, found.ruleset
-    actors = _wanted_actors(obj, found)
+def diff(obj: Ruleset, site: Site, observed: Observed) -> Iterator[Change]:
+    repository, ruleset = site.in_repository, observed.ruleset
+    actors = _wanted_actors(obj, observed)
     drifts = _differences(obj, actors, ruleset, fork=repository.fork)
     body = _body(obj, actors, ruleset)
     subject = f"ruleset {obj.spec.name} of {repository.name}"
     if ruleset is None:
         request = repositories.create_ruleset(repository, body)
-        records = {"ruleset_id": FromResponse.ID, "bypass_actor_ids": found.actors.ids}
+        records = {"ruleset_id": FromResponse.ID, "bypass_actor_ids": observed.actors.ids}
         yield Change(Verb.CREATE, subject, request, drifts, records)
     elif drifts:
         request = repositories.replace_ruleset(repository, ruleset, body)
         yield Change(Verb.UPDATE, subject, request, drifts)
 
 
-def delete(obj: Ruleset, site: Site, found: Found) -> Iterator[Change]:
-    if ruleset := found.ruleset:
+def delete(obj: Ruleset, site: Site, observed: Observed) -> Iterator[Change]:
+    if ruleset := observed.ruleset:
         request = repositories.remove_ruleset(site.in_repository, ruleset)
         yield Change(Verb.DELETE, f"ruleset {ruleset.name} of {site.in_repository.name}", request)
 
@@ -177,15 +177,15 @@ def _refs(include: tuple[str, ...] = (), exclude: tuple[str, ...] = ()) -> dict[
     return {"include": sorted(set(include)), "exclude": sorted(set(exclude))}
 
 
-def _wanted_actors(obj: Ruleset, found: Found) -> list[state.BypassActor] | None:
+def _wanted_actors(obj: Ruleset, observed: Observed) -> list[state.BypassActor] | None:
     if obj.spec.bypass_actors is None:
         return None
-    if missing := found.actors.missing:
+    if missing := observed.actors.missing:
         raise Waiting(Reason.BYPASS_ACTOR_UNAVAILABLE, f"GitHub has no {', no '.join(missing)}")
     resolved = (
         state.BypassActor(
             actor.actor_type,
-            actor.actor_id or found.actors.id_of(actor),
+            actor.actor_id or observed.actors.id_of(actor),
             actor.bypass_mode,
         )
         for actor in obj.spec.bypass_actors

@@ -12,10 +12,10 @@ from controller.api.actions import SECRET, ActionsSecret, SecretStatus
 from controller.api.reasons import Reason
 from controller.github.state import ActionsValue
 from controller.github.writes import actions
-from controller.kinds.common import values
-from controller.kinds.common.values import Stored
+from controller.kinds.shared import values
+from controller.kinds.shared.values import Stored
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb
-from controller.lifecycle.conditions import stamp
+from controller.lifecycle.decide.conditions import stamp
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, Source
 from controller.lifecycle.problems import Waiting
 

@@ -9,14 +9,14 @@ from controller.api.team import MODEL, Team
 from controller.github import state
 from controller.github.reader import Reader
 from controller.github.writes import people
-from controller.kinds.common.actors import namesake
+from controller.kinds.shared.actors import namesake
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, names_to_try
 from controller.lifecycle.problems import Stalled, Waiting
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Observed:
     team: state.Team | None
     # Another team that has the declared name.
     namesake: state.Team | None = None
@@ -25,18 +25,18 @@ class Found:
     children: tuple[state.Team, ...] = ()
 
 
-async def observe(obj: Team, site: Site, github: Reader) -> Found:
+async def observe(obj: Team, site: Site, github: Reader) -> Observed:
     team = await _find(obj, site, github)
     if team is None:
-        return Found(None)
-    if site.leaving:
-        return Found(team, children=tuple(await github.teams.children(team)))
+        return Observed(None)
+    if site.deleting:
+        return Observed(team, children=tuple(await github.teams.children(team)))
     renamed = not state.same_name(team.name, obj.spec.name)
     other = await github.teams.by_name(obj.spec.name) if renamed else None
     # If the answer to the create was lost, only the intent says that the team was made here.
     made_here = obj.status.creator_pending or obj.status.pending_create
     creator = await _creator(team, github) if made_here else None
-    return Found(team, other if other and other.id != team.id else None, creator)
+    return Observed(team, other if other and other.id != team.id else None, creator)
 
 
 async def _find(obj: Team, site: Site, github: Reader) -> state.Team | None:
@@ -56,15 +56,17 @@ async def _find(obj: Team, site: Site, github: Reader) -> state.Team | None:
 
 async def _creator(team: state.Team, github: Reader) -> state.User | None:
     """Anyone but an owner has to stay, or the credential could no longer manage the team."""
-    standing = await github.people.standing()
-    if standing.user is None or not standing.owner:
+    credential_role = await github.people.credential_role()
+    if credential_role.user is None or not credential_role.owner:
         return None
-    membership = await github.teams.member(team, state.Who(standing.user.login, standing.user.id))
+    membership = await github.teams.member(
+        team, state.Who(credential_role.user.login, credential_role.user.id)
+    )
     return membership.user if membership else None
 
 
-def describe(obj: Team, site: Site, found: Found) -> Observation:
-    if (team := found.team) is None:
+def describe(obj: Team, site: Site, observed: Observed) -> Observation:
+    if (team := observed.team) is None:
         return ABSENT
     return Observation(
         {
@@ -74,13 +76,13 @@ def describe(obj: Team, site: Site, found: Found) -> Observation:
             "description": team.description or "",
             "privacy": team.privacy,
             "parent_team_id": team.parent.id if team.parent else 0,
-            "creator_pending": found.creator is not None,
+            "creator_pending": observed.creator is not None,
         }
     )
 
 
-def diff(obj: Team, site: Site, found: Found) -> Iterator[Change]:
-    spec, team, name = obj.spec, found.team, obj.spec.name.strip()
+def diff(obj: Team, site: Site, observed: Observed) -> Iterator[Change]:
+    spec, team, name = obj.spec, observed.team, obj.spec.name.strip()
     wanted = {"description": spec.description and spec.description.strip(), "privacy": spec.privacy}
     if team is None:
         drifts = differences({**wanted, "privacy": spec.privacy or "closed"}, {})
@@ -94,13 +96,13 @@ def diff(obj: Team, site: Site, found: Found) -> Iterator[Change]:
         records = {"team_id": FromResponse.ID, "creator_pending": True}
         yield Change(Verb.CREATE, f"team {name}", request, drifts, records)
         return
-    if found.namesake:
+    if observed.namesake:
         raise Stalled(
             Reason.NAME_TAKEN,
-            f"the name {name} belongs to another team (ID {found.namesake.id}), and the one that "
-            f"this object manages is now called {team.name}",
+            f"the name {name} belongs to another team (ID {observed.namesake.id}), and the one "
+            f"that this object manages is now called {team.name}",
         )
-    if creator := found.creator:
+    if creator := observed.creator:
         drifts = (Difference("members", [creator.login], []),)
         request = people.remove_team_member(team, creator)
         yield Change(Verb.UPDATE, f"team {name}", request, drifts, {"creator_pending": False})
@@ -124,11 +126,11 @@ def _nesting(obj: Team, site: Site, team: state.Team) -> Difference | None:
     return Difference("parentTeamRef", held.name, wanted.name)
 
 
-def delete(obj: Team, site: Site, found: Found) -> Iterator[Change]:
-    if found.children:
-        slugs = ", ".join(sorted(child.slug for child in found.children))
+def delete(obj: Team, site: Site, observed: Observed) -> Iterator[Change]:
+    if observed.children:
+        slugs = ", ".join(sorted(child.slug for child in observed.children))
         raise Waiting(Reason.TEAM_IN_USE, f"GitHub would also delete the child teams {slugs}")
-    if team := found.team:
+    if team := observed.team:
         yield Change(Verb.DELETE, f"team {team.name}", people.remove_team(team))
 
 

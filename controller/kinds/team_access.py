@@ -8,31 +8,31 @@ from controller.api.reasons import Reason
 from controller.github.reader import Reader
 from controller.github.state import Grant, Team, same_name
 from controller.github.writes import access
-from controller.kinds.common import grants, people
-from controller.kinds.common.actors import find_team
+from controller.kinds.shared import grants, people
+from controller.kinds.shared.actors import find_team
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, names_to_try
 from controller.lifecycle.problems import Waiting
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Observed:
     team: Team | None
     grant: Grant | None
 
 
-async def observe(obj: TeamAccess, site: Site, github: Reader) -> Found:
+async def observe(obj: TeamAccess, site: Site, github: Reader) -> Observed:
     by_slug = not obj.status.team_id or names_to_try(obj, site)
     team = await find_team(github, site, obj.status.team_id, obj.spec.team_slug if by_slug else "")
     grant = await github.access.team_grant(site.in_repository, team) if team else None
     # On an archived repository every team's role can read as pull, and that is not drift.
     if grant and grant.role == "pull" and site.in_repository.archived and obj.status.permission:
         grant = Grant(obj.status.permission, obj.status.permission)
-    return Found(team, grant)
+    return Observed(team, grant)
 
 
-def describe(obj: TeamAccess, site: Site, found: Found) -> Observation:
-    team, grant = found.team, found.grant
+def describe(obj: TeamAccess, site: Site, observed: Observed) -> Observation:
+    team, grant = observed.team, observed.grant
     if team is None or grant is None:
         return ABSENT
     renamed = "" if same_name(team.slug, obj.spec.team_slug) else f"the team is now {team.slug}"
@@ -43,12 +43,12 @@ def describe(obj: TeamAccess, site: Site, found: Found) -> Observation:
     )
 
 
-def diff(obj: TeamAccess, site: Site, found: Found) -> Iterator[Change]:
-    team = found.team
+def diff(obj: TeamAccess, site: Site, observed: Observed) -> Iterator[Change]:
+    team = observed.team
     if team is None:
         message = f"{site.organization} has no team with the slug {obj.spec.team_slug}"
         raise Waiting(Reason.RECONCILIATION_FAILED, message)
-    held = grants.granted_role(obj, found.grant) if found.grant else None
+    held = grants.granted_role(obj, observed.grant) if observed.grant else None
     role = grants.wanted_role(obj, held)
     if held != role:
         yield Change(
@@ -60,10 +60,10 @@ def diff(obj: TeamAccess, site: Site, found: Found) -> Iterator[Change]:
         )
 
 
-def delete(obj: TeamAccess, site: Site, found: Found) -> Iterator[Change]:
-    if found.team and found.grant:
-        request = access.revoke_team(site.in_repository, found.team)
-        yield Change(Verb.DELETE, _subject(found.team, site), request)
+def delete(obj: TeamAccess, site: Site, observed: Observed) -> Iterator[Change]:
+    if observed.team and observed.grant:
+        request = access.revoke_team(site.in_repository, observed.team)
+        yield Change(Verb.DELETE, _subject(observed.team, site), request)
 
 
 def _subject(team: Team, site: Site) -> str:

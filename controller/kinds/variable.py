@@ -5,10 +5,10 @@ from functools import partial
 
 from controller.api.actions import VARIABLE, ActionsVariable
 from controller.github.writes import actions
-from controller.kinds.common import values
-from controller.kinds.common.values import Stored
+from controller.kinds.shared import values
+from controller.kinds.shared.values import Stored
 from controller.lifecycle.change import Change, Difference, Verb
-from controller.lifecycle.conditions import stamp
+from controller.lifecycle.decide.conditions import stamp
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Site, Source
 from controller.lifecycle.problems import invalid
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from controller.github.answers import readable
+from controller.github.classify import readable
 from controller.github.messages import Request
 
 MAX_SHOWN_VALUE = 80
@@ -56,7 +56,7 @@ class Change:
     # Status fields that become true once GitHub has accepted the request, and not before.
     records: Mapping[str, Any] = field(default_factory=dict)
     # Later requests would be aimed wrongly after this one, so look again first.
-    alone: bool = False
+    reobserve_after: bool = False
     # It cannot be undone, so the spec is read again from the API server first. Deletes always are.
     irreversible: bool = False
     # Whether it is safe depends on others like it, so only one is decided and sent at a time.

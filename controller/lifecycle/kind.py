@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, Object, Place
+from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, Object, ScopeRef
 from controller.api.model import Model
 from controller.api.reasons import Reason
 from controller.github import state
@@ -61,7 +61,7 @@ class Site(msgspec.Struct, frozen=True):
     # A person has just edited the spec or asked for a pass.
     requested: bool = False
     # The deletion policy is being applied here, so only what is recorded may be found.
-    leaving: bool = False
+    deleting: bool = False
 
     @property
     def in_repository(self) -> state.Repository:
@@ -78,8 +78,8 @@ class Site(msgspec.Struct, frozen=True):
         return state.Scope(self.organization, self.repository, self.environment)
 
     @property
-    def place(self) -> Place:
-        return Place(
+    def scope_ref(self) -> ScopeRef:
+        return ScopeRef(
             Named(self.repository.id, self.repository.name) if self.repository else None,
             Named(self.environment.id, self.environment.name) if self.environment else None,
             Named(self.team.id, self.team.slug) if self.team else None,
@@ -122,5 +122,5 @@ AnyKind = Kind[Any, Any, Any]
 
 def names_to_try(obj: Managed, site: Site) -> tuple[str, ...]:
     """The names that may find a thing when no recorded ID does."""
-    names = (obj.status.pending_create, "" if site.leaving else obj.spec.remote_name)
+    names = (obj.status.pending_create, "" if site.deleting else obj.spec.external_name)
     return tuple(dict.fromkeys(name for name in names if name))

@@ -19,13 +19,13 @@ from controller.kube.errors import KubeError
 
 class Problem(Exception):
     def __init__(
-        self, reason: Reason, message: str, *, passing: bool = False, quiet: bool = False
+        self, reason: Reason, message: str, *, transient: bool = False, quiet: bool = False
     ) -> None:
         super().__init__(message)
         self.reason = reason
         self.message = message
         # It says nothing about the object itself, so one with no work waiting stays Ready.
-        self.passing = passing
+        self.transient = transient
         # The pass is unfinished rather than failed, so conditions stay as they are.
         self.quiet = quiet
 
@@ -47,7 +47,7 @@ class Retrying(Problem):
     pass
 
 
-class Elusive(Retrying):
+class RetryThenStall(Retrying):
     """A refusal that GitHub gives for a moment after a create, and otherwise for good."""
 
     def __init__(self, message: str, hint: str = "") -> None:
@@ -57,18 +57,20 @@ class Elusive(Retrying):
 
 
 class Postponed(Problem):
-    def __init__(self, reason: Reason, message: str, seconds: float, *, ours: bool = False) -> None:
-        super().__init__(reason, message, passing=True)
+    def __init__(
+        self, reason: Reason, message: str, seconds: float, *, self_imposed: bool = False
+    ) -> None:
+        super().__init__(reason, message, transient=True)
         self.seconds = seconds
         # A wait of our own choosing is part of applying an edit, and no loss of readiness.
-        self.ours = ours
+        self.self_imposed = self_imposed
 
 
 class Superseded(Postponed):
     """What the pass set out from has changed under it."""
 
     def __init__(self, message: str, seconds: float = 0.1) -> None:
-        super().__init__(Reason.RECONCILIATION_FAILED, message, seconds, ours=True)
+        super().__init__(Reason.RECONCILIATION_FAILED, message, seconds, self_imposed=True)
         self.quiet = True
 
 
@@ -107,12 +109,12 @@ def problem_of(error: Exception) -> Problem:
         case Problem():
             return error
         case errors.Paused(seconds=seconds):
-            ours = isinstance(error, errors.Paced)
-            return Postponed(Reason.RATE_LIMITED, message, seconds, ours=ours)
+            self_imposed = isinstance(error, errors.Paced)
+            return Postponed(Reason.RATE_LIMITED, message, seconds, self_imposed=self_imposed)
         case errors.Unauthorized() | errors.Misconfigured():
             return Waiting(Reason.DEPENDENCY_UNAVAILABLE, message)
         case errors.NotFound() | errors.Moved():
-            return Elusive(
+            return RetryThenStall(
                 message, "; GitHub also answers so for what the credential may not see or change"
             )
         case errors.Busy():
@@ -124,4 +126,4 @@ def problem_of(error: Exception) -> Problem:
     for kind, reason in _STALLS:
         if isinstance(error, kind):
             return Stalled(reason, message)
-    return Retrying(Reason.RECONCILIATION_FAILED, message, passing=True)
+    return Retrying(Reason.RECONCILIATION_FAILED, message, transient=True)

@@ -8,23 +8,23 @@ from controller.api.reasons import Reason
 from controller.api.references import SECRET, TEAM_SLUG, Ref
 from controller.api.repository import RepositoryStatus
 from controller.api.team import TeamStatus
-from controller.lifecycle.address import Lineage, at_home
-from controller.lifecycle.catalog import Catalog
+from controller.lifecycle.decide.location import ParentChain, at_home
 from controller.lifecycle.kind import Selection, Site, Source
+from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Waiting, invalid
 
 # For an observer to compare with. It differs from every team's ID, and from having no parent.
 _NO_TEAM = -1
 
 
-def site_of(catalog: Catalog, obj: Managed, found: Lineage, source: Source | None) -> Site:
+def site_of(cache: ObjectCache, obj: Managed, found: ParentChain, source: Source | None) -> Site:
     return Site(
         organization=found.provider.spec.organization,
         source=source,
-        selection=_selection(catalog, obj, found.provider),
-        above=_above(catalog, obj, found.provider),
-        managed_teams=_managed_teams(catalog, obj, found.provider),
-        concealed=_shares_with_a_secret(catalog, obj, found),
+        selection=_selection(cache, obj, found.provider),
+        above=_above(cache, obj, found.provider),
+        managed_teams=_managed_teams(cache, obj, found.provider),
+        concealed=_shares_with_a_secret(cache, obj, found),
     )
 
 
@@ -33,28 +33,28 @@ def draws_on_secret(obj: AnyObject) -> bool:
     return bool(source and source.ref.kind == SECRET)
 
 
-def nesting(catalog: Catalog, obj: Managed) -> list[Ref]:
+def nesting(cache: ObjectCache, obj: Managed) -> list[Ref]:
     """The objects that this one is nested under, nearest first, up to the end or a repeat."""
     chain: dict[Ref, None] = {}
     ref = obj.spec.above(obj.metadata.namespace)
     while ref and ref not in chain:
         chain[ref] = None
-        above = catalog.get(ref)
+        above = cache.get(ref)
         spec = above.spec if above else None
         ref = spec.above(ref.key.namespace) if isinstance(spec, ManagedSpec) else None
     return list(chain)
 
 
-def check_spec(catalog: Catalog, obj: Managed) -> None:
+def check_spec(cache: ObjectCache, obj: Managed) -> None:
     if mistake := obj.spec.problem():
         raise invalid(mistake)
-    names = [ref.key.name for ref in nesting(catalog, obj)]
+    names = [ref.key.name for ref in nesting(cache, obj)]
     if obj.metadata.name in names:
         cycle = " -> ".join([obj.metadata.name, *names])
         raise invalid(f"spec.parentTeamRef: the teams form a cycle: {cycle}")
 
 
-def unprotected(found: Lineage) -> str:
+def unprotected(found: ParentChain) -> str:
     """Why the environment that an object is in cannot be trusted with a secret yet."""
     for ref, parent in found.parents:
         spec, status = parent.spec, parent.status
@@ -68,17 +68,17 @@ def unprotected(found: Lineage) -> str:
 
 def seen_missing(status: Status) -> bool:
     """Whether an observer has looked for its thing, and GitHub has none."""
-    return status.reason == Reason.DRIFT_DETECTED and not status.recorded
+    return status.reason == Reason.DRIFT_DETECTED and not status.has_identity
 
 
-def _above(catalog: Catalog, obj: Managed, provider: Provider) -> Named | None:
+def _above(cache: ObjectCache, obj: Managed, provider: Provider) -> Named | None:
     ref = obj.spec.above(obj.metadata.namespace)
     if ref is None:
         return None
-    above = catalog.get(ref)
+    above = cache.get(ref)
     if obj.status.observing and above and seen_missing(above.status):
         return Named(_NO_TEAM, ref.key.name)
-    if fault := _fault(catalog, ref, provider):
+    if fault := _fault(cache, ref, provider):
         quiet = above is not None and not above.status.reason
         raise Waiting(Reason.DEPENDENCY_UNAVAILABLE, fault, quiet=quiet)
     assert above
@@ -86,39 +86,39 @@ def _above(catalog: Catalog, obj: Managed, provider: Provider) -> Named | None:
     return Named(above.status.team_id, above.status.slug or ref.key.name)
 
 
-def _managed_teams(catalog: Catalog, obj: Managed, provider: Provider) -> frozenset[int]:
+def _managed_teams(cache: ObjectCache, obj: Managed, provider: Provider) -> frozenset[int]:
     slugs = (ref for ref in obj.spec.references(obj.metadata.namespace) if ref.kind == TEAM_SLUG)
-    statuses = (team.status for slug in slugs for team in catalog.teams_with(slug))
+    statuses = (team.status for slug in slugs for team in cache.teams_with(slug))
     return frozenset(
         s.team_id for s in statuses if isinstance(s, TeamStatus) and at_home(s, provider)
     )
 
 
-def _shares_with_a_secret(catalog: Catalog, obj: Managed, found: Lineage) -> bool:
+def _shares_with_a_secret(cache: ObjectCache, obj: Managed, found: ParentChain) -> bool:
     if not isinstance(obj.status, VariableStatus):
         return False
-    others = catalog.recording(VARIABLE.kind, found.address().place, obj.spec.remote_name)
+    others = cache.recording(VARIABLE.kind, found.location().scope_ref, obj.spec.external_name)
     return any(map(draws_on_secret, others))
 
 
-def _selection(catalog: Catalog, obj: Managed, provider: Provider) -> Selection:
+def _selection(cache: ObjectCache, obj: Managed, provider: Provider) -> Selection:
     found, unresolved = [], []
     for ref in obj.spec.selected(obj.metadata.namespace):
-        entry = catalog.get(ref)
-        if fault := _fault(catalog, ref, provider):
+        entry = cache.get(ref)
+        if fault := _fault(cache, ref, provider):
             unresolved.append(fault)
         elif entry and isinstance(entry.status, RepositoryStatus):
             found.append(Named(entry.status.repository_id, entry.status.name or ref.key.name))
     return Selection(tuple(found), tuple(unresolved))
 
 
-def _fault(catalog: Catalog, ref: Ref, provider: Provider) -> str:
+def _fault(cache: ObjectCache, ref: Ref, provider: Provider) -> str:
     """Why an object's recorded ID cannot be used under `provider`."""
-    entry = catalog.get(ref)
+    entry = cache.get(ref)
     if entry is None:
         return f"{ref} does not exist"
     status = entry.status
-    if not isinstance(status, RepositoryStatus | TeamStatus) or not status.recorded:
+    if not isinstance(status, RepositoryStatus | TeamStatus) or not status.has_identity:
         return f"{ref} has not been created or adopted in GitHub"
     if status.provider_config_ref != provider.metadata.name:
         return f"{ref} uses another provider"

@@ -12,10 +12,10 @@ import msgspec
 import structlog
 from cachetools import TLRUCache, TTLCache
 
+from controller.clock import now
 from controller.kube.client import KubeClient
 from controller.kube.errors import KubeError, decode_response
 from controller.kube.objects import Resource
-from controller.runtime.backoff import now
 
 TOKEN_REVIEWS = Resource("authentication.k8s.io", "v1", "tokenreviews", "TokenReview", False)
 ACCESS_REVIEWS = Resource(

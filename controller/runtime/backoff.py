@@ -1,8 +1,10 @@
-"""How long to wait, and the one clock that every timer reads."""
+"""How long to wait before a retry or a reconnect."""
 
 import asyncio
 import math
 import random
+
+from controller.clock import now
 
 MAX_DOUBLINGS = 64  # beyond every cap, and far from where a float overflows
 INTERVAL_JITTER = 0.05
@@ -10,11 +12,6 @@ INTERVAL_JITTER = 0.05
 RECONNECT_FIRST = 0.8
 RECONNECT_LONGEST = 30.0
 RECONNECT_RESET = 120.0
-
-
-def now() -> float:
-    """The event loop's monotonic clock."""
-    return asyncio.get_running_loop().time()
 
 
 def exponential(failures: int, first: float, longest: float) -> float:

@@ -11,8 +11,9 @@ from typing import assert_never
 
 import structlog
 
+from controller.clock import now
 from controller.kube.objects import Key
-from controller.runtime.backoff import exponential, now
+from controller.runtime.backoff import exponential
 from controller.runtime.metrics import RESULTS, RuntimeMetrics
 from controller.runtime.queue import CHANGE, ROUTINE, WorkQueue
 

@@ -19,10 +19,10 @@ import structlog
 from cachetools import LRUCache
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from controller.clock import now
 from controller.kube.client import KubeClient
 from controller.kube.errors import Conflict, KubeError, NotFound, Unreachable
 from controller.kube.objects import Key, ObjectMeta, Resource
-from controller.runtime.backoff import now
 
 EVENTS = Resource("", "v1", "events", "Event")
 

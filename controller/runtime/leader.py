@@ -18,10 +18,10 @@ from typing import Any
 import msgspec
 import structlog
 
+from controller.clock import now
 from controller.kube.client import KubeClient
 from controller.kube.errors import Conflict, KubeError, NotFound, decode_response
 from controller.kube.objects import Key, Resource
-from controller.runtime.backoff import now
 from controller.runtime.metrics import RuntimeMetrics
 
 LEASES = Resource("coordination.k8s.io", "v1", "leases", "Lease")

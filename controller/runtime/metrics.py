@@ -12,7 +12,7 @@ from prometheus_client import (
     disable_created_metrics,
 )
 
-from controller.runtime.backoff import now
+from controller.clock import now
 
 RESULTS = ("success", "error", "requeue", "requeue_after")
 RECONCILE_BUCKETS = (

@@ -15,8 +15,8 @@ import math
 from functools import cache, partial
 from typing import NamedTuple
 
+from controller.clock import now
 from controller.kube.objects import Key
-from controller.runtime.backoff import now
 from controller.runtime.metrics import RuntimeMetrics
 
 CHANGE = 0

@@ -12,10 +12,11 @@ from typing import Generic
 import msgspec
 import structlog
 
+from controller.clock import now
 from controller.kube.client import KubeClient
 from controller.kube.errors import Gone, KubeError, Unreachable, decode_response, error_from
 from controller.kube.objects import Key, ObjectMeta, PartialObject, Resource
-from controller.runtime.backoff import ReconnectBackoff, now
+from controller.runtime.backoff import ReconnectBackoff
 from controller.runtime.store import Store, T
 
 PAGE_SIZE = 500

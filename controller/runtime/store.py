@@ -14,8 +14,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 import structlog
 
+from controller.clock import now
 from controller.kube.objects import HasMetadata, Key, ObjectMeta
-from controller.runtime.backoff import now
 
 T = TypeVar("T", bound=HasMetadata)
 

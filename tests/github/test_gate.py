@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from prometheus_client import CollectorRegistry
 
-from controller.github.answers import Limit
+from controller.github.classify import Limit
 from controller.github.errors import RateLimited, Unavailable
 from controller.github.gate import CORE, GRAPHQL, OUTAGE_PATHS, Gate
 from controller.github.metrics import GitHubMetrics

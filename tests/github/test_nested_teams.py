@@ -6,10 +6,10 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from controller.github.auth import Token
+from controller.github.cache.view import ANY_AGE, Consistency
 from controller.github.endpoint import Endpoint
-from controller.github.hub import Hub
-from controller.github.pacing import Caller, Rates
-from controller.github.reads.view import ANY_AGE, Purpose
+from controller.github.pacing import Rates, RequestPriority
+from controller.github.pool import ClientPool
 from controller.github.state import Who
 from controller.github.writes import people
 
@@ -21,8 +21,8 @@ class Teams:
 
     def __init__(self, connection, organization):
         self._organization = organization
-        self._writer = connection.writer(Caller(urgent=True))
-        self.github = connection.reader(Caller(urgent=True), Purpose.CONFIRM, ANY_AGE)
+        self._writer = connection.writer(RequestPriority(urgent=True))
+        self.github = connection.reader(RequestPriority(urgent=True), Consistency.FRESH, ANY_AGE)
 
     async def send(self, request):
         return await self._writer.send(request, lambda: None)
@@ -48,9 +48,9 @@ async def teams(github_simulator):
     org = github_simulator.create_org()
     github_simulator.seed({"teams": [{"name": "other", "members": [SOMEONE.login]}]}, org)
     token = Token(github_simulator.create_token(org).value.encode())
-    async with aclosing(Hub(Rates(0, 0), CollectorRegistry())) as hub:
+    async with aclosing(ClientPool(Rates(0, 0), CollectorRegistry())) as pool:
         endpoint = Endpoint.parse(github_simulator.url)
-        made = Teams(hub.connect("nested", endpoint, org.login, token), org.login)
+        made = Teams(pool.connect("nested", endpoint, org.login, token), org.login)
         await made.create("parent")
         yield made
     assert github_simulator.violations(org) == []

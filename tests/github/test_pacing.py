@@ -7,7 +7,7 @@ import itertools
 import pytest
 
 from controller.github.errors import Paced
-from controller.github.pacing import URGENT_PATIENCE, Bucket, Caller, Pacer, Rates
+from controller.github.pacing import URGENT_PATIENCE, Bucket, Pacer, Rates, RequestPriority
 from tests.support.clock import now, settle, virtual_time
 
 MINUTE, HOUR = 60, 3600
@@ -53,12 +53,12 @@ async def test_reads_and_writes_together_stay_under_the_points_limit(writes_begi
     pacer, spent = Pacer(Rates()), []
 
     async def read():
-        await insist(lambda: pacer.read_turn(Caller(urgent=urgent)))
+        await insist(lambda: pacer.read_turn(RequestPriority(urgent=urgent)))
         spent.append((now(), 1))
 
     async def write():
         await asyncio.sleep(max(writes_begin - now(), 0))
-        await insist(lambda: pacer.write_turn(Caller(), creates=False))
+        await insist(lambda: pacer.write_turn(RequestPriority(), creates=False))
         spent.append((now(), WRITE_POINTS))
 
     await greedily(3 * MINUTE, *[read] * 8, *[write] * 8)
@@ -71,7 +71,7 @@ async def test_creating_stays_under_its_limits_for_a_minute_and_for_an_hour():
     pacer, created = Pacer(Rates()), []
 
     async def create():
-        await insist(lambda: pacer.write_turn(Caller(), creates=True))
+        await insist(lambda: pacer.write_turn(RequestPriority(), creates=True))
         created.append((now(), 1))
 
     await greedily(2.5 * HOUR, *[create] * 8)
@@ -86,9 +86,9 @@ async def test_a_spent_hour_of_creating_holds_up_no_other_write():
     pacer = Pacer(Rates(reads=0, writes=6000))
     with pytest.raises(Paced, match="hourly"):  # noqa: PT012
         for _ in range(CREATES_AN_HOUR + 1):
-            await pacer.write_turn(Caller(), creates=True)
+            await pacer.write_turn(RequestPriority(), creates=True)
 
-    await pacer.write_turn(Caller(), creates=False)
+    await pacer.write_turn(RequestPriority(), creates=False)
 
     assert now() < MINUTE
 
@@ -100,7 +100,7 @@ async def test_slow_answers_stay_under_the_limit_on_response_time(latency, reade
     pacer, busy = Pacer(Rates()), []
 
     async def read():
-        await insist(lambda: pacer.read_turn(Caller(urgent=urgent)))
+        await insist(lambda: pacer.read_turn(RequestPriority(urgent=urgent)))
         await asyncio.sleep(latency)
         pacer.note_response_time(latency)
         busy.append((now(), latency))
@@ -114,11 +114,11 @@ async def after_a_hiccup(reads_a_second):
     """Two minutes of checks at 100 ms each, then fifteen of them that all hang for 1.5 s."""
     pacer = Pacer(Rates())
     for _ in range(2 * MINUTE * reads_a_second):
-        await pacer.read_turn(Caller(urgent=False))
+        await pacer.read_turn(RequestPriority(urgent=False))
         await asyncio.sleep(1 / reads_a_second)
         pacer.note_response_time(0.1)
     for _ in range(15):
-        await pacer.read_turn(Caller(urgent=False))
+        await pacer.read_turn(RequestPriority(urgent=False))
     await asyncio.sleep(1.5)
     for _ in range(15):
         pacer.note_response_time(1.5)
@@ -126,7 +126,7 @@ async def after_a_hiccup(reads_a_second):
 
 
 async def seconds_waited_by_an_edit(pacer):
-    caller, waited = Caller(), 0.0
+    caller, waited = RequestPriority(), 0.0
     for _ in range(4):
         started = now()
         await pacer.read_turn(caller)
@@ -142,7 +142,7 @@ async def test_checks_wait_out_a_hiccup_and_edits_do_not():
 
     assert [await seconds_waited_by_an_edit(pacer) for _ in range(3)] == [0, 0, 0]
     with pytest.raises(Paced):
-        await pacer.read_turn(Caller(urgent=False))
+        await pacer.read_turn(RequestPriority(urgent=False))
 
 
 @virtual_time
@@ -182,11 +182,11 @@ async def test_callers_that_are_turned_away_each_get_a_time_of_their_own_that_ho
 
 @virtual_time
 async def test_a_pass_that_has_begun_to_write_is_never_turned_away():
-    pacer, caller = Pacer(Rates(writes=1)), Caller()
+    pacer, caller = Pacer(Rates(writes=1)), RequestPriority()
     await pacer.write_turn(caller, creates=False)
 
     with pytest.raises(Paced) as paced:
-        await pacer.write_turn(Caller(), creates=False)
+        await pacer.write_turn(RequestPriority(), creates=False)
     assert paced.value.seconds > URGENT_PATIENCE
     await pacer.write_turn(caller, creates=False)
 
@@ -208,7 +208,7 @@ async def test_a_cancelled_waiter_spends_nothing():
 
 @virtual_time
 async def test_a_write_gets_its_turn_at_the_lowest_rate_of_reads():
-    await insist(lambda: Pacer(Rates(reads=1)).write_turn(Caller(), creates=False))
+    await insist(lambda: Pacer(Rates(reads=1)).write_turn(RequestPriority(), creates=False))
 
     assert now() < 10 * MINUTE
 
@@ -217,7 +217,7 @@ async def test_a_write_gets_its_turn_at_the_lowest_rate_of_reads():
 async def test_zero_turns_pacing_off():
     pacer = Pacer(Rates(reads=0, writes=0))
     for _ in range(2 * POINTS_A_MINUTE):
-        await pacer.read_turn(Caller())
-        await pacer.write_turn(Caller(), creates=True)
+        await pacer.read_turn(RequestPriority())
+        await pacer.write_turn(RequestPriority(), creates=True)
 
     assert now() == 0

@@ -10,7 +10,13 @@ from controller.api.membership import MembershipStatus
 from controller.api.reasons import Reason
 from controller.cli.flags import parse_settings
 from controller.kube.objects import ObjectMeta
-from controller.lifecycle.conditions import MAX_MESSAGE, Settled, conclude, spell, window_left
+from controller.lifecycle.decide.conditions import (
+    MAX_MESSAGE,
+    Settled,
+    conclude,
+    spell,
+    window_left,
+)
 from controller.lifecycle.problems import (
     Invited,
     Postponed,
@@ -59,7 +65,7 @@ def after(*passes, status=None, **metadata):
 
 
 def shown(status):
-    return status.phase, [each.type for each in status.conditions if each.holds]
+    return status.phase, [each.type for each in status.conditions if each.is_true]
 
 
 def stored(kind, status, reason):
@@ -159,7 +165,7 @@ def test_an_open_invitation_is_provisioning_for_as_long_as_it_is_open():
 def test_an_open_invitation_of_the_reference_operators_is_provisioning_too():
     pending = stored("Ready", "False", "InvitationPending")
     inherited = MembershipStatus(conditions=(pending,), username="outsider", role="member")
-    assert inherited.recorded
+    assert inherited.has_identity
 
     assert after((0, INVITED), status=inherited).phase == "Provisioning"
 

@@ -13,10 +13,10 @@ from controller.api import actions, provider, team
 from controller.api.model import GROUP
 from controller.health.survey import OVERDUE_INTERVALS, Surveyor, phase_of
 from controller.kube.objects import CONFIG_MAPS, Key, ObjectMeta, PartialObject
-from controller.lifecycle.catalog import Catalog
-from controller.lifecycle.context import Timing
-from controller.lifecycle.memory import Memories
-from controller.lifecycle.sources import Sources
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.reconcile.context import Timing
+from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.sources import Sources
 from controller.runtime.secrets import Secrets
 from controller.runtime.store import Store
 from tests.support.clock import now, virtual_time
@@ -27,7 +27,7 @@ NAMES = ("a", "b", "c")
 KEY_REFS = {"Secret": "secretKeyRef", "ConfigMap": "configMapKeyRef"}
 
 
-class CountedMemories(Memories):
+class CountedStates(ObjectStates):
     peeks = 0
 
     def peek(self, obj):
@@ -44,9 +44,9 @@ class Caches:
         secrets, config_maps = Secrets(None), Secrets(None, resource=CONFIG_MAPS)
         self._holders = {"Secret": secrets.informer, "ConfigMap": config_maps.informer}
         self.context = SimpleNamespace(
-            catalog=Catalog({model.kind: Store() for model in MODELS}),
+            cache=ObjectCache({model.kind: Store() for model in MODELS}),
             sources=Sources(secrets, config_maps),
-            memories=CountedMemories(),
+            states=CountedStates(),
             timing=Timing(INTERVAL, 600, 1),
             github=SimpleNamespace(stretch=lambda _: self.stretch),
         )
@@ -72,7 +72,7 @@ class Caches:
         }
         status = {"observedGeneration": 1, "conditions": [ready], **(status or {})}
         obj = model.decode(json.dumps({"metadata": metadata, "spec": spec, "status": status}))
-        self.context.catalog.stores[model.kind].watched_change(obj.metadata.key, obj)
+        self.context.cache.stores[model.kind].watched_change(obj.metadata.key, obj)
         return obj
 
     def provider(self, policy):
@@ -102,18 +102,18 @@ class Caches:
 
     def remove(self, model, name):
         key = Key("default" if model.namespaced else "", name)
-        self.context.catalog.stores[model.kind].watched_change(key, None)
+        self.context.cache.stores[model.kind].watched_change(key, None)
 
     def relist(self, model, keeps):
-        store = self.context.catalog.stores[model.kind]
+        store = self.context.cache.stores[model.kind]
         store.begin_list()
         store.finish_list({obj.metadata.key: obj for obj in store.values() if keeps()}, 0)
 
     def check(self, obj):
-        self.context.memories.of(obj).checked_at = now()
+        self.context.states.of(obj).checked_at = now()
 
     def is_overdue(self, ref, obj):
-        waited = now() - (self.context.memories.of(obj).checked_at or 0)
+        waited = now() - (self.context.states.of(obj).checked_at or 0)
         is_owed_checks = ref.kind != provider.MODEL.kind and obj.status.ready
         return is_owed_checks and waited > OVERDUE_INTERVALS * INTERVAL * self.stretch
 
@@ -165,19 +165,19 @@ async def test_settled_objects_are_not_looked_at_while_none_could_be_overdue(str
     caches.stretch = stretch
     caches.team("admins")
     caches.survey()
-    peeks = caches.context.memories.peeks
+    peeks = caches.context.states.peeks
 
     await asyncio.sleep(OVERDUE_INTERVALS * INTERVAL * stretch - 1)
 
     assert not caches.survey().overdue
-    assert caches.context.memories.peeks == peeks
+    assert caches.context.states.peeks == peeks
 
 
 @pytest.mark.parametrize("seed", range(5))
 @virtual_time
 async def test_after_any_changes_it_agrees_with_a_look_at_every_object(seed):
     caches, dice = Caches(), random.Random(seed)
-    pick, catalog = dice.choice, caches.context.catalog
+    pick, cache = dice.choice, caches.context.cache
     reasons = ("Available", "Available", "DriftDetected", "NameTaken", "ReconciliationSuspended")
     steps = [
         lambda: caches.provider(pick(["Manage", "Observe"])),
@@ -186,7 +186,7 @@ async def test_after_any_changes_it_agrees_with_a_look_at_every_object(seed):
         lambda: caches.team(pick(NAMES), observing=pick([True, False]), reason=pick(reasons)),
         lambda: caches.team(pick(NAMES), generation=2),
         lambda: caches.remove(pick(MODELS), pick([*NAMES, "default"])),
-        lambda: [caches.check(obj) for _, obj in catalog if dice.random() < 0.8],
+        lambda: [caches.check(obj) for _, obj in cache if dice.random() < 0.8],
         lambda: caches.relist(pick(MODELS), lambda: dice.random() < 0.8),
         lambda: setattr(caches, "stretch", pick([1, 1, 2, 4])),
     ]
@@ -198,5 +198,5 @@ async def test_after_any_changes_it_agrees_with_a_look_at_every_object(seed):
         survey = caches.survey()
         assert survey == Surveyor(caches.context).survey(0)
         # A first survey takes the same short cuts for these two.
-        assert survey.phases == Counter((ref.kind, phase_of(obj)) for ref, obj in catalog)
-        assert survey.overdue.count == sum(caches.is_overdue(*each) for each in catalog)
+        assert survey.phases == Counter((ref.kind, phase_of(obj)) for ref, obj in cache)
+        assert survey.overdue.count == sum(caches.is_overdue(*each) for each in cache)

@@ -7,8 +7,8 @@ import pytest
 
 from controller.github.budget import Budget, Quota
 from controller.github.errors import Paced
-from controller.github.pacing import HINTED_BURST, HOUR, Caller, Pacer, Rates
-from controller.lifecycle.schedule import Schedule
+from controller.github.pacing import HOUR, WEBHOOK_BURST, Pacer, Rates, RequestPriority
+from controller.lifecycle.reconcile.schedule import Schedule
 from tests.support.clock import now, virtual_time
 
 INTERVAL = 300.0
@@ -20,11 +20,11 @@ LIMIT, RESERVE = 5000, 500
 async def test_only_edits_and_passes_under_way_may_spend_the_reserve():
     budget, low = Budget(INTERVAL), Quota(LIMIT, RESERVE, renews_at=1200)
 
-    budget.admit(Caller(urgent=False), Quota(LIMIT, RESERVE + 1, 1200))
-    budget.admit(Caller(urgent=False), None)
-    budget.admit(Caller(urgent=True), low)
-    budget.admit(Caller(urgent=False, reading=True), low)
-    for caller in (Caller(urgent=False), Caller(urgent=False, hinted=True)):
+    budget.admit(RequestPriority(urgent=False), Quota(LIMIT, RESERVE + 1, 1200))
+    budget.admit(RequestPriority(urgent=False), None)
+    budget.admit(RequestPriority(urgent=True), low)
+    budget.admit(RequestPriority(urgent=False, reading=True), low)
+    for caller in (RequestPriority(urgent=False), RequestPriority(urgent=False, from_webhook=True)):
         with pytest.raises(Paced) as refusal:
             budget.admit(caller, low)
         assert refusal.value.seconds == 1200
@@ -34,8 +34,8 @@ async def test_only_edits_and_passes_under_way_may_spend_the_reserve():
 async def test_webhooks_stop_before_drift_checks_do():
     budget = Budget(INTERVAL)
 
-    assert budget.affords_hints(Quota(LIMIT, 2 * RESERVE + 1, HOUR))
-    assert not budget.affords_hints(Quota(LIMIT, 2 * RESERVE, HOUR))
+    assert budget.affords_webhooks(Quota(LIMIT, 2 * RESERVE + 1, HOUR))
+    assert not budget.affords_webhooks(Quota(LIMIT, 2 * RESERVE, HOUR))
 
 
 async def sweep(cost_at, hours):
@@ -144,7 +144,7 @@ async def test_an_edit_and_a_webhook_do_not_wait_behind_a_sweep_that_is_at_its_l
 
     async def sweep_for_ever():
         while True:
-            await read(Caller(urgent=False, reading=True))
+            await read(RequestPriority(urgent=False, reading=True))
 
     async def wait_of(caller):
         started = now()
@@ -154,11 +154,14 @@ async def test_an_edit_and_a_webhook_do_not_wait_behind_a_sweep_that_is_at_its_l
     workers = [asyncio.create_task(sweep_for_ever()) for _ in range(8)]
     await asyncio.sleep(60)
 
-    assert await wait_of(Caller(urgent=True)) == 0
-    assert await wait_of(Caller(urgent=False, hinted=True)) == 0
-    flood = [Caller(urgent=False, hinted=True, reading=True) for _ in range(4 * HINTED_BURST)]
+    assert await wait_of(RequestPriority(urgent=True)) == 0
+    assert await wait_of(RequestPriority(urgent=False, from_webhook=True)) == 0
+    flood = [
+        RequestPriority(urgent=False, from_webhook=True, reading=True)
+        for _ in range(4 * WEBHOOK_BURST)
+    ]
     workers += [asyncio.create_task(read(caller)) for caller in flood]
     await asyncio.sleep(5)
-    assert await wait_of(Caller(urgent=True)) < 1
+    assert await wait_of(RequestPriority(urgent=True)) < 1
     for worker in workers:
         worker.cancel()

@@ -7,13 +7,14 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from benchmark.workload import Owner, Workload, seed
+from controller.clock import now
 from controller.github.auth import App, Token
-from controller.github.bulk.demand import Demand, Facet, Wanted
+from controller.github.bulk.prefetch import Facet, PrefetchItem, PrefetchPlan
+from controller.github.cache.view import Consistency
 from controller.github.endpoint import Endpoint
 from controller.github.errors import Paced, Refused
-from controller.github.hub import Hub
-from controller.github.pacing import Caller, Rates, now
-from controller.github.reads.view import Purpose
+from controller.github.pacing import Rates, RequestPriority
+from controller.github.pool import ClientPool
 from sandbox.github.effects import Hold, Respond
 from sandbox.github.records import ALL_PERMISSIONS
 from tests.scale.estate import routes
@@ -40,33 +41,33 @@ def owner(github_simulator):
 
 
 @pytest.fixture
-async def hub():
-    async with aclosing(Hub(Rates(0, 0), CollectorRegistry(), read_only=True)) as hub:
-        yield hub
+async def pool():
+    async with aclosing(ClientPool(Rates(0, 0), CollectorRegistry(), read_only=True)) as pool:
+        yield pool
 
 
 class Client:
-    def __init__(self, hub, owner, credential, name="bulk", *, grants=True):
+    def __init__(self, pool, owner, credential, name="bulk", *, grants=True):
         self._grants = grants
         self._simulator, self._credential = owner.simulator, credential
         state = self._simulator.state(owner.org)
         self._repositories, self._teams = (
-            [Wanted(name, each["id"], EVERYTHING) for name, each in state[part].items()]
+            [PrefetchItem(name, each["id"], EVERYTHING) for name, each in state[part].items()]
             for part in ("repositories", "teams")
         )
-        demand = Demand(lambda: self._repositories, lambda: self._teams)
+        prefetch = PrefetchPlan(lambda: self._repositories, lambda: self._teams)
         secret = (
             App(str(credential.id), credential.installation_id, credential.private_key.encode())
             if hasattr(credential, "private_key")
             else Token(credential.value.encode())
         )
         endpoint = Endpoint.parse(self._simulator.url)
-        self._connection = hub.connect(name, endpoint, owner.org.login, secret, lambda: demand)
+        self._connection = pool.connect(name, endpoint, owner.org.login, secret, lambda: prefetch)
 
     async def read(self, purpose, *, urgent=True):
         """Everything that bulk reads can give. `log` is what it took."""
         cursor = self._simulator.cursor()
-        github, found = self._connection.reader(Caller(urgent), purpose, now()), {}
+        github, found = self._connection.reader(RequestPriority(urgent), purpose, now()), {}
         teams = await github.teams.all()
         for team in teams.values():
             found[team.slug] = await or_refusal(members_of(github, team))
@@ -112,49 +113,49 @@ def token(owner, permissions=None, **settings):
     return made
 
 
-async def agreeing(hub, owner, credential, **options):
+async def agreeing(pool, owner, credential, **options):
     """A client whose sweep has given the same as exact reads."""
-    exact = await Client(hub, owner, credential, "exact", **options).read(Purpose.CONFIRM)
-    client = Client(hub, owner, credential, **options)
-    assert await client.read(Purpose.SWEEP) == exact
+    exact = await Client(pool, owner, credential, "exact", **options).read(Consistency.FRESH)
+    client = Client(pool, owner, credential, **options)
+    assert await client.read(Consistency.CACHED) == exact
     assert len(exact["crowd"]) == len(CROWD)
     return client
 
 
-async def test_graphql_gives_everything_and_page_sizes_follow_the_counts(hub, owner):
-    client = await agreeing(hub, owner, token(owner))
+async def test_graphql_gives_everything_and_page_sizes_follow_the_counts(pool, owner):
+    client = await agreeing(pool, owner, token(owner))
 
     assert routes(client.log).keys() == ORGANIZATION_WIDE
     # Repositories and teams; then 13 environments, and 115 members, need a further page.
     assert client.queries == [200] * 4
 
-    await client.read(Purpose.SWEEP)
+    await client.read(Consistency.CACHED)
 
     assert client.queries == [200] * 3
 
 
 @pytest.mark.parametrize(("graphql", "status"), [("missing", 404), ("forbidden", 403)])
-async def test_rest_takes_over_after_one_refusal(hub, owner, graphql, status):
-    client = await agreeing(hub, owner, token(owner, graphql=graphql))
+async def test_rest_takes_over_after_one_refusal(pool, owner, graphql, status):
+    client = await agreeing(pool, owner, token(owner, graphql=graphql))
 
     assert client.queries == [status]
 
 
 @pytest.mark.parametrize("points", [0, 1])
-async def test_rest_takes_over_when_the_points_are_spent(hub, owner, points):
+async def test_rest_takes_over_when_the_points_are_spent(pool, owner, points):
     credential = token(owner, primary_limits=True)
     owner.simulator.set_quota(credential, points, resource="graphql")
 
-    client = await agreeing(hub, owner, credential)
+    client = await agreeing(pool, owner, credential)
 
     assert len(client.queries) == 1
     assert sum(request.rate_limited for request in client.log) == 1 - points
 
 
 @pytest.mark.parametrize("limit", ["graphql_timeout_above", "graphql_resource_limit_above"])
-async def test_a_batch_that_is_too_heavy_shrinks(hub, owner, limit):
+async def test_a_batch_that_is_too_heavy_shrinks(pool, owner, limit):
     # Five teams can hold 1,000 nodes, six repositories 240, three 120, and a further page 100.
-    client = await agreeing(hub, owner, token(owner, **{limit: 150}))
+    client = await agreeing(pool, owner, token(owner, **{limit: 150}))
 
     assert routes(client.log).keys() == ORGANIZATION_WIDE
     # Each: what was too heavy, the smaller batches, the further pages.
@@ -163,8 +164,8 @@ async def test_a_batch_that_is_too_heavy_shrinks(hub, owner, limit):
     assert client.queries.count(502) == (2 if limit == "graphql_timeout_above" else 0)
 
 
-async def test_rest_takes_over_when_every_query_times_out(hub, owner):
-    client = await agreeing(hub, owner, token(owner, graphql_timeout_above=0))
+async def test_rest_takes_over_when_every_query_times_out(pool, owner):
+    client = await agreeing(pool, owner, token(owner, graphql_timeout_above=0))
 
     assert client.queries == [502] * 3  # five teams, then two, then one
 
@@ -179,59 +180,59 @@ async def test_rest_takes_over_when_every_query_times_out(hub, owner):
         ("Team.repositories", "/repo-N/teams", 6),
     ],
 )
-async def test_a_hole_in_the_data_is_read_through_rest(hub, owner, field, route, reads):
-    client = await agreeing(hub, owner, token(owner, graphql_forbidden_fields=[field]))
+async def test_a_hole_in_the_data_is_read_through_rest(pool, owner, field, route, reads):
+    client = await agreeing(pool, owner, token(owner, graphql_forbidden_fields=[field]))
 
     assert routes(client.log)[route] == reads
 
 
-async def test_a_list_whose_further_page_fails_is_read_through_rest(hub, owner):
+async def test_a_list_whose_further_page_fails_is_read_through_rest(pool, owner):
     credential = token(owner)
     broken = Respond(200, {"data": None, "errors": [{"type": "INTERNAL", "message": "Oops"}]})
 
     with owner.simulator.inject(owner.org, broken, path="/graphql", skip=1) as fault:
-        client = await agreeing(hub, owner, credential)
+        client = await agreeing(pool, owner, credential)
         assert fault.hits() == 1
 
     assert routes(client.log)["/organizations/N/team/N/members"] > 0
 
 
-async def test_a_check_does_not_keep_its_worker_while_anothers_batch_is_slow(hub, owner):
-    client = Client(hub, owner, token(owner))
+async def test_a_check_does_not_keep_its_worker_while_anothers_batch_is_slow(pool, owner):
+    client = Client(pool, owner, token(owner))
     with owner.simulator.inject(owner.org, Hold(), path="/graphql") as fault:
-        slow = asyncio.create_task(client.read(Purpose.SWEEP))
+        slow = asyncio.create_task(client.read(Consistency.CACHED))
         await asyncio.to_thread(fault.wait)
 
         with pytest.raises(Paced):
-            await client.read(Purpose.SWEEP, urgent=False)
+            await client.read(Consistency.CACHED, urgent=False)
     await slow
 
 
 @pytest.mark.parametrize("lacking", ["contents", "administration"])
-async def test_a_weak_token_is_told_the_same_in_bulk(hub, owner, lacking):
+async def test_a_weak_token_is_told_the_same_in_bulk(pool, owner, lacking):
     permissions = {name: level for name, level in ALL_PERMISSIONS.items() if name != lacking}
 
     # Without Administration, REST refuses a repository's teams, which GraphQL still shows by team.
-    client = await agreeing(hub, owner, token(owner, permissions), grants=lacking == "contents")
+    client = await agreeing(pool, owner, token(owner, permissions), grants=lacking == "contents")
 
     assert "/repositories/N" not in routes(client.log)
 
 
 @pytest.mark.parametrize("opaque", [False, True])
-async def test_etags_outlive_an_apps_token_or_are_paid_for_once(hub, owner, opaque):
+async def test_etags_outlive_an_apps_token_or_are_paid_for_once(pool, owner, opaque):
     app = owner.simulator.create_app(owner.org)
     owner.simulator.configure(owner.org, credential=app, opaque_etags=opaque)
-    client = Client(hub, owner, app)
+    client = Client(pool, owner, app)
 
     async def paid():
-        assert await client.read(Purpose.CONFIRM) == first
+        assert await client.read(Consistency.FRESH) == first
         # Neither a private repository nor its alerts can ever be read conditionally.
         never = {"/repositories/N", "/repo-N/vulnerability-alerts"}
         return sum(
             n for r, n in routes(r for r in client.log if r.charged).items() if r not in never
         )
 
-    first = await client.read(Purpose.CONFIRM)
+    first = await client.read(Consistency.FRESH)
     assert await paid() == 0
     conditional = sum(request.status == 304 for request in client.log)
 

@@ -4,8 +4,8 @@ import asyncio
 import json
 
 from controller.api import repository
-from controller.lifecycle.catalog import Catalog
-from controller.lifecycle.demand import SHELF_LIFE, demand_of
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.watch.prefetch import SHELF_LIFE, prefetch_plan
 from controller.runtime.store import Store
 from tests.support.clock import virtual_time
 
@@ -19,14 +19,14 @@ def declare(store, name, **spec):
 @virtual_time
 async def test_it_is_reused_until_an_object_changes():
     store = Store()
-    demand = demand_of(Catalog({repository.MODEL.kind: store}), "default")
+    prefetch = prefetch_plan(ObjectCache({repository.MODEL.kind: store}), "default")
     declare(store, "api")
-    first = demand.repositories()
+    first = prefetch.repositories()
     assert [each.name for each in first] == ["api"]
 
     await asyncio.sleep(10 * SHELF_LIFE)
-    assert demand.repositories() is first
+    assert prefetch.repositories() is first
 
     declare(store, "web")
     declare(store, "api", suspended=True)
-    assert [each.name for each in demand.repositories()] == ["web"]
+    assert [each.name for each in prefetch.repositories()] == ["web"]

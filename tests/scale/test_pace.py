@@ -15,8 +15,8 @@ from controller.github.etags import ETags
 from controller.github.gate import Gate
 from controller.github.messages import Request, Response
 from controller.github.metrics import GitHubMetrics
-from controller.github.pacing import Caller, Rates
-from controller.lifecycle.schedule import Schedule
+from controller.github.pacing import Rates, RequestPriority
+from controller.lifecycle.reconcile.schedule import Schedule
 from tests.support.clock import now, virtual_time
 
 # A fifth of the benchmark's repositories in a fifth of its interval, which is the same load.
@@ -71,7 +71,7 @@ class Sweep:
     async def keep_editing(self, until):
         """Forty edits a minute, each with its reads and its write."""
         while now() < until:
-            caller = Caller(urgent=True)
+            caller = RequestPriority(urgent=True)
             await self._client.write_turn(caller, EDIT)
             for _ in range(READS_PER_EDIT):
                 await self._client.get_response(caller, "/")
@@ -86,7 +86,7 @@ class Sweep:
 
     async def _check(self):
         async with self._workers:
-            caller = Caller(urgent=False)
+            caller = RequestPriority(urgent=False)
             for _ in range(READS_PER_CHECK):
                 await self._client.get_response(caller, "/")
             if next(self._count) % CHECKS_PER_QUERY == 0:

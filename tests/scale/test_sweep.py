@@ -3,7 +3,7 @@
 import pytest
 
 from benchmark.drift import drifts
-from controller.lifecycle.schedule import START_UP_SECONDS_PER_OBJECT, position
+from controller.lifecycle.reconcile.schedule import START_UP_SECONDS_PER_OBJECT, position
 from tests.scale.estate import ONE_ROUND, Estate, routes
 from tests.support.waiting import becomes, eventually
 from tests.support.world import message

@@ -17,11 +17,12 @@ from controller.cli.github_access import Access
 from controller.cli.importing import files, people, repositories, values
 from controller.cli.importing.findings import Findings, Request, Why
 from controller.cli.importing.names import file_name, object_name
+from controller.clock import now
 from controller.github import state
-from controller.github.bulk.demand import Demand, Facet, Wanted
-from controller.github.pacing import Caller, now
+from controller.github.bulk.prefetch import Facet, PrefetchItem, PrefetchPlan
+from controller.github.cache.view import Consistency
+from controller.github.pacing import RequestPriority
 from controller.github.reads.inventory import Listed
-from controller.github.reads.view import Purpose
 
 # Enough to keep up with the pace of reads. GitHub asks for few requests at a time.
 WORKERS = 4
@@ -37,11 +38,13 @@ class Survey:
         self._access = access
         self._organization = organization
         self._request = request
-        self._wanted_repositories: list[Wanted] = []
-        self._wanted_teams: list[Wanted] = []
-        demand = partial(Demand, lambda: self._wanted_repositories, lambda: self._wanted_teams)
-        connection = access.connect(organization, demand)
-        self._github = connection.reader(Caller(reading=True), Purpose.SWEEP, now())
+        self._wanted_repositories: list[PrefetchItem] = []
+        self._wanted_teams: list[PrefetchItem] = []
+        prefetch = partial(
+            PrefetchPlan, lambda: self._wanted_repositories, lambda: self._wanted_teams
+        )
+        connection = access.connect(organization, prefetch)
+        self._github = connection.reader(RequestPriority(reading=True), Consistency.CACHED, now())
         self._teams: Mapping[int, state.Team] = {}
         self._repositories: Sequence[Listed] = ()
         self._found: dict[str, Findings] = {}
@@ -87,9 +90,11 @@ class Survey:
 
     async def _note_unseen_people(self, found: Findings) -> None:
         with found.reading("private members and teams"):
-            standing = await self._github.people.standing()
-            if standing.user and not standing.owner:
-                found.skip(Why.UNREADABLE, f"any secret team that {standing.user.login} is not in")
+            credential_role = await self._github.people.credential_role()
+            if credential_role.user and not credential_role.owner:
+                found.skip(
+                    Why.UNREADABLE, f"any secret team that {credential_role.user.login} is not in"
+                )
         with found.reading("invitations to the organisation"):
             for invitee in await self._github.inventory.invitees():
                 found.skip(Why.INVITATION, f"{invitee} to the organisation")
@@ -100,14 +105,14 @@ class Survey:
 
     async def _read_teams(self) -> None:
         teams = self._teams.values()
-        self._wanted_teams += (Wanted(each.slug, each.id, Facet.MEMBERS) for each in teams)
+        self._wanted_teams += (PrefetchItem(each.slug, each.id, Facet.MEMBERS) for each in teams)
         read = partial(people.read_team, self._request, self._github)
         steps = {f"{files.TEAMS}/{file_name(each.slug)}": partial(read, each) for each in teams}
         await self._run("Reading teams", steps)
 
     async def _read_repositories(self) -> None:
         listed, facets = self._repositories, repositories.facets(self._request)
-        self._wanted_repositories += (Wanted(each.name, each.id, facets) for each in listed)
+        self._wanted_repositories += (PrefetchItem(each.name, each.id, facets) for each in listed)
         around = repositories.Surroundings(
             request=self._request,
             github=self._github,

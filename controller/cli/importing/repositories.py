@@ -17,7 +17,7 @@ from controller.cli.importing.findings import Findings, Request, Why
 from controller.cli.importing.names import object_name
 from controller.cli.importing.values import read_values
 from controller.github import state
-from controller.github.bulk.demand import Facet
+from controller.github.bulk.prefetch import Facet
 from controller.github.reader import Reader
 from controller.github.reads.inventory import Listed
 

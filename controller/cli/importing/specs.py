@@ -10,7 +10,7 @@ from controller.api import environment, ruleset
 from controller.api.references import RepositoryRef
 from controller.api.repository import Features, MergeOptions, RepositorySpec
 from controller.github import state
-from controller.kinds.common import settings
+from controller.kinds.shared import settings
 
 _WITHOUT_ID = ("OrganizationAdmin", "DeployKey")
 

@@ -20,8 +20,8 @@ from controller.cli.plan.report import Report, as_json
 from controller.cli.plan.text import as_markdown, as_text
 from controller.github.errors import NotFound
 from controller.kinds import KINDS
-from controller.lifecycle.planning.entries import Entry
-from controller.lifecycle.planning.planner import Inputs, plan
+from controller.offline.planning.entries import Entry
+from controller.offline.planning.planner import Inputs, plan
 
 _FORMATS = {"text": as_text, "markdown": as_markdown, "json": as_json}
 

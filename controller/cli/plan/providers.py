@@ -15,7 +15,7 @@ from controller.cli.manifests.admission import Fault
 from controller.cli.manifests.mistakes import Mistake, suggestion
 from controller.cli.manifests.reader import Manifests
 from controller.kube.objects import ObjectMeta
-from controller.lifecycle.planning.planner import Inputs
+from controller.offline.planning.planner import Inputs
 
 # No Secret can have this name.
 _NO_CREDENTIALS = Credentials(secret_ref=GlobalKey(namespace="-", name="-", key="-"))

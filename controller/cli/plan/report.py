@@ -9,7 +9,7 @@ from typing import Any
 from controller.api.references import Ref
 from controller.cli.manifests.mistakes import Mistake
 from controller.lifecycle.change import Difference, Verb
-from controller.lifecycle.planning.entries import Entry, Mode
+from controller.offline.planning.entries import Entry, Mode
 
 NO_CHANGE, FAILED, CHANGES = 0, 1, 2
 

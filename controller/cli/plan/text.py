@@ -15,7 +15,7 @@ import click
 from controller.api.references import Ref
 from controller.cli.plan.report import Report
 from controller.lifecycle.change import Difference, Verb
-from controller.lifecycle.planning.entries import Entry, Mode
+from controller.offline.planning.entries import Entry, Mode
 
 # A variable can hold 48 KB. The JSON output shortens nothing.
 MAX_VALUE = 500

@@ -9,12 +9,13 @@ from typing import Any, Protocol
 
 from cachetools import LRUCache, TTLCache
 
-from controller.github.bulk.demand import Facet, Wanted
+from controller.clock import now
+from controller.github.bulk.prefetch import Facet, PrefetchItem
+from controller.github.cache.snapshots import Snapshots
 from controller.github.errors import Paced
-from controller.github.graphql import REFUSED_REST, Answer, GraphQL, TooHeavy
-from controller.github.messages import Fact
-from controller.github.pacing import Caller, now
-from controller.github.snapshots import Snapshots
+from controller.github.graphql import COOLDOWN, Answer, GraphQL, TooHeavy
+from controller.github.messages import CacheKey
+from controller.github.pacing import RequestPriority
 
 Node = dict[str, Any]
 
@@ -58,7 +59,7 @@ class Subject(Protocol):
 
     def connections(self, facets: Facet, hidden: frozenset[str]) -> Sequence[Connection]: ...
 
-    def facts(self, node: Node, organization: Node) -> Iterator[tuple[Fact, Any]]:
+    def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
         """What a complete node says. A nested list is under its field, as a list of edges."""
 
 
@@ -69,7 +70,7 @@ class Batches:
         graphql: GraphQL,
         snapshots: Snapshots,
         organization: str,
-        wanted: Callable[[], Sequence[Wanted]],
+        wanted: Callable[[], Sequence[PrefetchItem]],
     ) -> None:
         self._subject = subject
         self._graphql = graphql
@@ -83,27 +84,27 @@ class Batches:
         self._asked: LRUCache[str | int, tuple[float, Facet]] = LRUCache(MAX_REMEMBERED)
         self._counts: LRUCache[tuple[str, str], int] = LRUCache(MAX_REMEMBERED)
         # Fields that GitHub refuses this credential everywhere.
-        self._hidden: TTLCache[str, bool] = TTLCache(64, 4 * REFUSED_REST, timer=now)
+        self._hidden: TTLCache[str, bool] = TTLCache(64, 4 * COOLDOWN, timer=now)
 
-    async def fill(self, caller: Caller, first: Wanted, horizon: float) -> None:
+    async def fill(self, priority: RequestPriority, first: PrefetchItem, not_before: float) -> None:
         """Afterwards `first` is in the snapshots, or has to be read through REST."""
-        if self._was_asked(first, horizon) or not self._graphql.available:
+        if self._was_asked(first, not_before) or not self._graphql.available:
             return
-        async with self._turn(caller):
+        async with self._turn(priority):
             for _ in range(TRIES):
-                if self._was_asked(first, horizon) or not self._graphql.available:
+                if self._was_asked(first, not_before) or not self._graphql.available:
                     return
-                batch = self._batch(first, horizon)
+                batch = self._batch(first, not_before)
                 if not batch:
                     return
                 try:
-                    await self._read(caller, batch)
+                    await self._read(priority, batch)
                 except TooHeavy:
                     self._shrink(len(batch))
 
     @asynccontextmanager
-    async def _turn(self, caller: Caller) -> AsyncIterator[None]:
-        impatient = caller.routine and self._lock.locked()
+    async def _turn(self, priority: RequestPriority) -> AsyncIterator[None]:
+        impatient = priority.routine and self._lock.locked()
         try:
             async with asyncio.timeout_at(self._locked_at + BATCH_PATIENCE if impatient else None):
                 await self._lock.acquire()
@@ -115,16 +116,16 @@ class Batches:
         finally:
             self._lock.release()
 
-    def _was_asked(self, one: Wanted, horizon: float) -> bool:
+    def _was_asked(self, one: PrefetchItem, not_before: float) -> bool:
         held = self._asked.get(one.id) or self._asked.get(one.name.casefold())
-        return held is not None and held[0] >= horizon and one.facets in held[1]
+        return held is not None and held[0] >= not_before and one.facets in held[1]
 
-    def _note_asked(self, one: Wanted, moment: float) -> None:
+    def _note_asked(self, one: PrefetchItem, moment: float) -> None:
         self._asked[one.name.casefold()] = moment, one.facets
         if one.id:
             self._asked[one.id] = moment, one.facets
 
-    def _batch(self, first: Wanted, horizon: float) -> list[Wanted]:
+    def _batch(self, first: PrefetchItem, not_before: float) -> list[PrefetchItem]:
         everything = self._wanted()
         start = next((n for n, each in enumerate(everything) if _same(each, first)), None)
         if start is None or len(everything) < SMALLEST_BATCH:
@@ -133,35 +134,35 @@ class Batches:
             self._size, self._grow_at = min(2 * self._size, LARGEST_BATCH), now() + SHRUNK_FOR
         own = everything[start]
         following = (*everything[start + 1 :], *everything[:start])
-        stale = (each for each in following if not self._was_asked(each, horizon))
+        stale = (each for each in following if not self._was_asked(each, not_before))
         return [own._replace(facets=own.facets | first.facets), *islice(stale, self._size - 1)]
 
     def _shrink(self, failed_size: int) -> None:
         if failed_size == 1:
-            self._graphql.rest("even one parent at a time is too heavy")
+            self._graphql.start_cooldown("even one parent at a time is too heavy")
         self._size, self._grow_at = max(failed_size // 2, 1), now() + SHRUNK_FOR
 
-    async def _read(self, caller: Caller, batch: Sequence[Wanted]) -> None:
+    async def _read(self, priority: RequestPriority, batch: Sequence[PrefetchItem]) -> None:
         started, hidden = now(), frozenset(self._hidden)
-        answer = await self._ask(caller, batch, lambda one: self._selection(one, hidden))
+        answer = await self._ask(priority, batch, lambda one: self._selection(one, hidden))
         if answer and self._learn_hidden(answer, len(batch)):
             return
         organization = (answer and answer.data.get("organization")) or {}
         for index, one in enumerate(batch):
             node = organization.get(f"n{index}")
             if answer and node and one.id in (0, node["databaseId"]):
-                usable = await self._completed(caller, one, node, answer, index, hidden)
-                for fact, value in self._subject.facts(usable, organization) if usable else ():
-                    self._snapshots.put(fact, value, started, approximate=True)
+                usable = await self._completed(priority, one, node, answer, index, hidden)
+                for key, value in self._subject.entries(usable, organization) if usable else ():
+                    self._snapshots.put(key, value, started, approximate=True)
                 one = one._replace(id=node["databaseId"])
             self._note_asked(one, started)
 
-    def _selection(self, one: Wanted, hidden: frozenset[str]) -> str:
+    def _selection(self, one: PrefetchItem, hidden: frozenset[str]) -> str:
         lists = self._subject.connections(one.facets, hidden)
         pages = (each.text(self._page_size(one, each)) for each in lists)
         return " ".join((self._subject.fields(one.facets, hidden), *pages))
 
-    def _page_size(self, one: Wanted, connection: Connection) -> int:
+    def _page_size(self, one: PrefetchItem, connection: Connection) -> int:
         """Room for twice what was there last time. GitHub weighs a query by what it could hold."""
         count = self._counts.get((one.name.casefold(), connection.field))
         if count is None:
@@ -171,8 +172,8 @@ class Batches:
 
     async def _completed(
         self,
-        caller: Caller,
-        one: Wanted,
+        priority: RequestPriority,
+        one: PrefetchItem,
         node: Node,
         answer: Answer,
         index: int,
@@ -188,14 +189,19 @@ class Batches:
                     return None
                 result[field] = value
             elif whole and value is not None:
-                edges = await self._follow(caller, one, node["databaseId"], lists[field], value)
+                edges = await self._follow(priority, one, node["databaseId"], lists[field], value)
                 if edges is not None:
                     result[field] = edges
                     self._counts[one.name.casefold(), field] = len(edges)
         return result
 
     async def _follow(
-        self, caller: Caller, one: Wanted, number: int, connection: Connection, page: Node
+        self,
+        priority: RequestPriority,
+        one: PrefetchItem,
+        number: int,
+        connection: Connection,
+        page: Node,
     ) -> list[Node] | None:
         edges: list[Node] = []
         selection = f"databaseId {connection.text(LARGEST_PAGE, 'after: $after')}"
@@ -205,7 +211,7 @@ class Batches:
                 return edges
             after = {"after": page["pageInfo"]["endCursor"]}
             try:
-                answer = await self._ask(caller, [one], lambda _: selection, after)
+                answer = await self._ask(priority, [one], lambda _: selection, after)
             except TooHeavy:
                 return None
             node = answer.data["organization"]["n0"] if answer and answer.complete() else None
@@ -216,9 +222,9 @@ class Batches:
 
     async def _ask(
         self,
-        caller: Caller,
-        batch: Sequence[Wanted],
-        selection: Callable[[Wanted], str],
+        priority: RequestPriority,
+        batch: Sequence[PrefetchItem],
+        selection: Callable[[PrefetchItem], str],
         extra: Mapping[str, str] | None = None,
     ) -> Answer | None:
         names = {f"n{index}": one.name for index, one in enumerate(batch)}
@@ -229,7 +235,7 @@ class Batches:
             for alias, one in zip(names, batch, strict=True)
         )
         body = f"organization(login: $organization) {{ databaseId login {lookups} }}"
-        return await self._graphql.ask_heavy(caller, f"query({declared}) {{ {body} }}", variables)
+        return await self._graphql.ask_heavy(priority, f"query({declared}) {{ {body} }}", variables)
 
     def _learn_hidden(self, answer: Answer, size: int) -> bool:
         """Stops asking for a field that is refused wherever it is asked for and could be seen."""
@@ -247,7 +253,7 @@ class Batches:
         return learnt
 
 
-def _same(one: Wanted, other: Wanted) -> bool:
+def _same(one: PrefetchItem, other: PrefetchItem) -> bool:
     if one.id and other.id:
         return one.id == other.id
     return one.name.casefold() == other.name.casefold()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from controller.github import facts
 from controller.github.bulk.batches import Connection, Node
-from controller.github.bulk.demand import Facet
-from controller.github.messages import Fact
+from controller.github.bulk.prefetch import Facet
+from controller.github.cache import keys
+from controller.github.messages import CacheKey
 from controller.github.state import (
     ROLES,
     Collaborator,
@@ -85,20 +85,20 @@ class RepositorySubject:
         unusable = hidden | ({"collaborators"} if "permissionSources" in hidden else set())
         return [each for each in lists if each.field not in unusable]
 
-    def facts(self, node: Node, organization: Node) -> Iterator[tuple[Fact, Any]]:
+    def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
         number = node["databaseId"]
         if _TOPICS.field in node:
             repository = _repository(node, User(organization["databaseId"], organization["login"]))
-            yield facts.repository(number), repository
-            yield facts.repository_named(repository.name), repository
+            yield keys.repository(number), repository
+            yield keys.repository_named(repository.name), repository
         if _ALERTS in node:
-            yield facts.alerts(number), node[_ALERTS]
+            yield keys.alerts(number), node[_ALERTS]
         if "rulesets" in node:
-            yield facts.rulesets(number), tuple(_named(RulesetSummary, node["rulesets"]))
+            yield keys.rulesets(number), tuple(_named(RulesetSummary, node["rulesets"]))
         if "environments" in node:
-            yield facts.environments(number), tuple(_named(Environment, node["environments"]))
+            yield keys.environments(number), tuple(_named(Environment, node["environments"]))
         if "collaborators" in node:
-            yield facts.collaborators(number), tuple(map(_collaborator, node["collaborators"]))
+            yield keys.collaborators(number), tuple(map(_collaborator, node["collaborators"]))
 
 
 def _repository(node: Node, owner: User) -> Repository:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from controller.github import facts
 from controller.github.bulk.batches import LARGEST_PAGE, Connection, Node
-from controller.github.bulk.demand import Facet
-from controller.github.messages import Fact
+from controller.github.bulk.prefetch import Facet
+from controller.github.cache import keys
+from controller.github.messages import CacheKey
 from controller.github.state import Membership, Roster, User, role_named
 
 # Most teams have more than a small page of each, and a further page takes a query of its own.
@@ -34,12 +34,12 @@ class TeamSubject:
             each for facet, each in _LISTS.items() if facet in facets and each.field not in hidden
         ]
 
-    def facts(self, node: Node, organization: Node) -> Iterator[tuple[Fact, Any]]:
+    def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
         if "members" in node:
-            yield facts.team_members(node["databaseId"]), Roster(map(membership, node["members"]))
+            yield keys.team_members(node["databaseId"]), Roster(map(membership, node["members"]))
         if "repositories" in node:
             roles = {
                 edge["node"]["databaseId"]: role_named(edge["permission"].lower())
                 for edge in node["repositories"]
             }
-            yield facts.team_repositories(node["databaseId"]), roles
+            yield keys.team_repositories(node["databaseId"]), roles

@@ -1,12 +1,12 @@
 """Who has access to a repository, and where a role that is higher than granted comes from."""
 
-from controller.github import facts
-from controller.github.bulk.demand import Facet, Wanted
+from controller.github.bulk.prefetch import Facet, PrefetchItem
 from controller.github.bulk.repositories import direct_role
+from controller.github.cache import keys
+from controller.github.cache.view import View
+from controller.github.directory.people import People
+from controller.github.directory.teams import Teams
 from controller.github.messages import path
-from controller.github.reads.people import People
-from controller.github.reads.teams import Teams
-from controller.github.reads.view import View
 from controller.github.state import (
     ROLES,
     Collaborator,
@@ -66,10 +66,10 @@ class Access:
             listed = await self._view.get_all(repository.path + "/teams", TeamGrant)
             direct = (each for each in listed if each.access_source == "direct")
             roles = {each.id: each.role for each in direct}
-            self._view.knowledge.note_exact_grants(repository.id, roles.values())
+            self._view.cache.note_exact_grants(repository.id, roles.values())
             return roles
 
-        return await self._view.fact(facts.team_grants(repository.id), load)
+        return await self._view.cached(keys.team_grants(repository.id), load)
 
     async def team_grant(self, repository: Repository, team: Team) -> Grant | None:
         if (shared := await self._roles_in_bulk(repository, team)) is not None:
@@ -88,11 +88,11 @@ class Access:
 
     async def _roles_in_bulk(self, repository: Repository, team: Team) -> dict[int, str] | None:
         """The team's role on each repository. GraphQL counts a parent team's roles in."""
-        view, fact = self._view, facts.team_repositories(team.id)
-        if view.exact or team.parent or view.knowledge.needs_exact_grants(repository.id):
+        view, key = self._view, keys.team_repositories(team.id)
+        if view.exact or team.parent or view.cache.needs_exact_grants(repository.id):
             return None
-        await view.in_bulk(fact, view.knowledge.teams, Wanted(team.slug, team.id, Facet.GRANTS))
-        roles: dict[int, str] | None = view.shared(fact, facts.team_grants(repository.id))
+        await view.in_bulk(key, view.cache.teams, PrefetchItem(team.slug, team.id, Facet.GRANTS))
+        roles: dict[int, str] | None = view.shared(key, keys.team_grants(repository.id))
         return roles
 
     async def collaborators(self, repository: Repository) -> tuple[Collaborator, ...]:
@@ -103,8 +103,8 @@ class Access:
                 for each in await self._view.get_all(target, _ListedCollaborator)
             )
 
-        fact = facts.collaborators(repository.id)
-        return await self._view.of_repository(fact, repository, Facet.COLLABORATORS, load)
+        key = keys.collaborators(repository.id)
+        return await self._view.of_repository(key, repository, Facet.COLLABORATORS, load)
 
     async def collaborator(self, repository: Repository, who: Who) -> Collaborator | None:
         listed = await self.collaborators(repository)
@@ -115,8 +115,8 @@ class Access:
         role, user = collaborator.role, collaborator.user
         if role == "admin" and await self._people.is_owner(user):
             return Grant(role, inherited_from=OWNERSHIP)
-        direct = collaborator.direct_role or await self._view.fact(
-            facts.direct_role(repository.id, user.id), lambda: self._query_role(repository, user)
+        direct = collaborator.direct_role or await self._view.cached(
+            keys.direct_role(repository.id, user.id), lambda: self._query_role(repository, user)
         )
         if direct == role:
             return Grant(role, direct)
@@ -128,9 +128,9 @@ class Access:
             target = actor.path + repository.path
         else:
             target = repository.path + path("collaborators", actor.login)
-        fact = facts.reaches(repository.id, type(actor).__name__, actor.id)
+        key = keys.reaches(repository.id, type(actor).__name__, actor.id)
         # Only `plan` knows of repositories that do not exist, and it cannot tell.
-        if repository.id < 0 or self._view.shared(fact, fact):
+        if repository.id < 0 or self._view.shared(key, key):
             return True
         # The answer is not kept: whoever asks again is waiting for it to change.
         return await self._view.exists(target)
@@ -140,7 +140,7 @@ class Access:
             target = repository.path + "/invitations"
             return tuple(await self._view.get_all(target, RepositoryInvitation))
 
-        return await self._view.fact(facts.invitations(repository.id), load)
+        return await self._view.cached(keys.invitations(repository.id), load)
 
     async def invitation(self, repository: Repository, who: Who) -> RepositoryInvitation | None:
         listed = await self.invitations(repository)
@@ -149,7 +149,7 @@ class Access:
 
     async def _query_role(self, repository: Repository, user: User) -> str | None:
         variables = {"owner": repository.owner.login, "name": repository.name, "login": user.login}
-        answer = await self._view.knowledge.graphql.ask(self._view.caller, DIRECT_ROLE, variables)
+        answer = await self._view.cache.graphql.ask(self._view.priority, DIRECT_ROLE, variables)
         if not answer or not answer.complete():
             return None
         edges = answer.data["repository"]["collaborators"]["edges"]

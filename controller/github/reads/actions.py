@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from controller.github import facts
-from controller.github.reads.view import ANY_AGE, View
+from controller.github.cache import keys
+from controller.github.cache.view import ANY_AGE, View
 from controller.github.state import ActionsValue, Scope, State
 
 Collection = Literal["secrets", "variables"]
@@ -21,15 +21,15 @@ class Actions:
 
     async def all(self, collection: Collection, scope: Scope) -> dict[str, ActionsValue]:
         """By name, in upper case."""
-        fact = facts.values(collection, scope)
-        return await self._view.fact(fact, lambda: self._load_all(collection, scope))
+        key = keys.values(collection, scope)
+        return await self._view.cached(key, lambda: self._load_all(collection, scope))
 
     async def one(self, collection: Collection, scope: Scope, name: str) -> ActionsValue | None:
         """From the list, which is what proves absence. A long one is not read again per write."""
-        view, whole = self._view, facts.values(collection, scope)
-        fact = facts.value(collection, scope, name)
+        view, whole = self._view, keys.values(collection, scope)
+        key = keys.value(collection, scope, name)
         listed = await view.collection_for(
-            fact,
+            key,
             whole,
             lambda: self._load_all(collection, scope),
             cheap=not self._spans_pages(collection, scope),
@@ -37,13 +37,13 @@ class Actions:
         if listed is not None:
             return listed.get(name.upper())
         target = scope.path(collection, name.upper())
-        found = await view.fact(fact, lambda: view.find(target, ActionsValue))
+        found = await view.cached(key, lambda: view.find(target, ActionsValue))
         if found is None:
             await view.get(scope.path(collection) + "?per_page=1", State)
         return found
 
     def _spans_pages(self, collection: Collection, scope: Scope) -> bool:
-        held = self._view.knowledge.snapshots.since(facts.values(collection, scope), ANY_AGE)
+        held = self._view.cache.snapshots.since(keys.values(collection, scope), ANY_AGE)
         return bool(held and not held.refused and len(held.value) >= _PAGE_SIZES[collection])
 
     async def _load_all(self, collection: Collection, scope: Scope) -> dict[str, ActionsValue]:
@@ -63,4 +63,4 @@ class Actions:
             listed = await self._view.get_all(target, _Listed, within="repositories")
             return frozenset(each.id for each in listed)
 
-        return await self._view.fact(facts.selected(collection, name), load)
+        return await self._view.cached(keys.selected(collection, name), load)

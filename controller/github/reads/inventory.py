@@ -3,10 +3,10 @@
 Each is asked for once, so none is kept.
 """
 
+from controller.github.cache.view import View
+from controller.github.directory.credential_role import sees_every_repository
 from controller.github.errors import NotFound
 from controller.github.reads.access import TeamGrant
-from controller.github.reads.standing import sees_every_repository
-from controller.github.reads.view import View
 from controller.github.state import Organization, Repository, RulesetSummary, State, Team
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from controller.github import facts
-from controller.github.messages import Fact, Plaintext, Request
+from controller.github.cache import keys
+from controller.github.messages import CacheKey, Plaintext, Request
 from controller.github.state import Scope
 
 MAX_VALUE_BYTES = 48 * 1024
@@ -25,31 +25,31 @@ def _shared(sharing: Sharing | None) -> dict[str, Any]:
     return {"visibility": "selected", "selected_repository_ids": sorted(sharing.repository_ids)}
 
 
-def _outdates(collection: str, scope: Scope, name: str) -> tuple[Fact, ...]:
-    selected = () if scope.repository else (facts.selected(collection, name),)
-    return (facts.value(collection, scope, name), *selected)
+def _invalidates(collection: str, scope: Scope, name: str) -> tuple[CacheKey, ...]:
+    selected = () if scope.repository else (keys.selected(collection, name),)
+    return (keys.value(collection, scope, name), *selected)
 
 
 def put_secret(scope: Scope, name: str, value: bytes, sharing: Sharing | None) -> Request:
-    plaintext = Plaintext(value, scope.path("secrets", "public-key"), facts.public_key(scope))
-    outdates = _outdates("secrets", scope, name)
+    plaintext = Plaintext(value, scope.path("secrets", "public-key"), keys.public_key(scope))
+    invalidates = _invalidates("secrets", scope, name)
     target = scope.path("secrets", name)
-    return Request("PUT", target, _shared(sharing), outdates, plaintext=plaintext)
+    return Request("PUT", target, _shared(sharing), invalidates, plaintext=plaintext)
 
 
 def create_variable(scope: Scope, name: str, value: str, sharing: Sharing | None) -> Request:
     body = {"name": name, "value": value, **_shared(sharing)}
     return Request(
-        "POST", scope.path("variables"), body, _outdates("variables", scope, name), creates=True
+        "POST", scope.path("variables"), body, _invalidates("variables", scope, name), creates=True
     )
 
 
 def edit_variable(scope: Scope, name: str, value: str, sharing: Sharing | None) -> Request:
     body = {"value": value, **_shared(sharing)}
     target = scope.path("variables", name)
-    return Request("PATCH", target, body, _outdates("variables", scope, name))
+    return Request("PATCH", target, body, _invalidates("variables", scope, name))
 
 
 def remove(collection: str, scope: Scope, name: str) -> Request:
     target = scope.path(collection, name)
-    return Request("DELETE", target, outdates=_outdates(collection, scope, name))
+    return Request("DELETE", target, invalidates=_invalidates(collection, scope, name))

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from controller.github import facts
-from controller.github.messages import Fact, Request, path
+from controller.github.cache import keys
+from controller.github.messages import CacheKey, Request, path
 from controller.github.state import Environment, Protection, RefPattern, Repository
 
 _POLICIES = {
@@ -23,8 +23,8 @@ def _fields(protection: Protection) -> dict[str, Any]:
     }
 
 
-def _outdates(repository: Repository) -> tuple[Fact, ...]:
-    return facts.environments(repository.id), facts.protections(repository.id)
+def _invalidates(repository: Repository) -> tuple[CacheKey, ...]:
+    return keys.environments(repository.id), keys.protections(repository.id)
 
 
 def put(
@@ -43,25 +43,25 @@ def put(
         for name, value in _fields(wanted).items()
         if value != unset[name] or before[name] != unset[name]
     }
-    outdates = (*_outdates(repository), facts.ref_patterns(environment.id))
-    return Request("PUT", _path(repository, environment), body, outdates)
+    invalidates = (*_invalidates(repository), keys.ref_patterns(environment.id))
+    return Request("PUT", _path(repository, environment), body, invalidates)
 
 
 def remove(repository: Repository, environment: Environment) -> Request:
-    return Request("DELETE", _path(repository, environment), outdates=_outdates(repository))
+    return Request("DELETE", _path(repository, environment), invalidates=_invalidates(repository))
 
 
 def add_pattern(repository: Repository, environment: Environment, kind: str, name: str) -> Request:
     target = _path(repository, environment) + "/deployment-branch-policies"
-    body, outdates = {"name": name, "type": kind}, (facts.ref_patterns(environment.id),)
-    return Request("POST", target, body, outdates, creates=True)
+    body, invalidates = {"name": name, "type": kind}, (keys.ref_patterns(environment.id),)
+    return Request("POST", target, body, invalidates, creates=True)
 
 
 def remove_pattern(
     repository: Repository, environment: Environment, pattern: RefPattern
 ) -> Request:
     target = _path(repository, environment) + path("deployment-branch-policies", pattern.id)
-    return Request("DELETE", target, outdates=(facts.ref_patterns(environment.id),))
+    return Request("DELETE", target, invalidates=(keys.ref_patterns(environment.id),))
 
 
 def _path(repository: Repository, environment: Environment) -> str:

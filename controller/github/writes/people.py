@@ -3,25 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
-from controller.github import facts
-from controller.github.messages import Fact, Request, path
+from controller.github.cache import keys
+from controller.github.messages import CacheKey, Request, path
 from controller.github.state import Team, User
 
 
-def _member(user: User) -> tuple[Fact, ...]:
-    return facts.member(user.id), facts.member(user.login), facts.OWNERS, facts.INVITED
+def _member(user: User) -> tuple[CacheKey, ...]:
+    return keys.member(user.id), keys.member(user.login), keys.OWNERS, keys.INVITED
 
 
-def _team_member(team: Team, user: User) -> tuple[Fact, ...]:
-    own = facts.team_member(team.id, user.id), facts.team_member(team.id, user.login)
-    return (*own, facts.team_invited(team.id), *_member(user))
+def _team_member(team: Team, user: User) -> tuple[CacheKey, ...]:
+    own = keys.team_member(team.id, user.id), keys.team_member(team.id, user.login)
+    return (*own, keys.team_invited(team.id), *_member(user))
 
 
-def _listings(team: Team | None, settings: Mapping[str, Any]) -> tuple[Fact, ...]:
+def _listings(team: Team | None, settings: Mapping[str, Any]) -> tuple[CacheKey, ...]:
     """Where a team shows. An old list of children would pass inherited members off as direct."""
     parents = (team and team.parent and team.parent.id, settings.get("parent_team_id"))
-    own = (facts.team(team.id),) if team else ()
-    return facts.TEAMS, *own, *(facts.child_teams(each) for each in parents if each)
+    own = (keys.team(team.id),) if team else ()
+    return keys.TEAMS, *own, *(keys.child_teams(each) for each in parents if each)
 
 
 def set_member(organization: str, user: User, role: str, *, invites: bool) -> Request:
@@ -31,7 +31,7 @@ def set_member(organization: str, user: User, role: str, *, invites: bool) -> Re
 
 def remove_member(organization: str, user: User) -> Request:
     target = path("orgs", organization, "memberships", user.login)
-    return Request("DELETE", target, outdates=_member(user))
+    return Request("DELETE", target, invalidates=_member(user))
 
 
 def create_team(organization: str, settings: Mapping[str, Any]) -> Request:
@@ -44,7 +44,7 @@ def edit_team(team: Team, settings: Mapping[str, Any]) -> Request:
 
 
 def remove_team(team: Team) -> Request:
-    return Request("DELETE", team.path, outdates=_listings(team, {}))
+    return Request("DELETE", team.path, invalidates=_listings(team, {}))
 
 
 def set_team_member(team: Team, user: User, role: str, *, invites: bool) -> Request:
@@ -54,4 +54,4 @@ def set_team_member(team: Team, user: User, role: str, *, invites: bool) -> Requ
 
 def remove_team_member(team: Team, user: User) -> Request:
     target = team.path + path("memberships", user.login)
-    return Request("DELETE", target, outdates=_team_member(team, user))
+    return Request("DELETE", target, invalidates=_team_member(team, user))

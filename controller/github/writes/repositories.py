@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from controller.github import facts
-from controller.github.messages import Fact, Request, path
+from controller.github.cache import keys
+from controller.github.messages import CacheKey, Request, path
 from controller.github.state import Repository, Ruleset
 
 
-def _itself(repository: Repository) -> tuple[Fact, ...]:
-    return facts.repository(repository.id), facts.repository_named(repository.name)
+def _itself(repository: Repository) -> tuple[CacheKey, ...]:
+    return keys.repository(repository.id), keys.repository_named(repository.name)
 
 
 def _created(target: str, body: Mapping[str, Any]) -> Request:
-    outdates = (facts.repository_named(body["name"]), facts.ORGANIZATION, facts.REPOSITORY_COUNT)
-    return Request("POST", target, body, outdates, creates=True)
+    invalidates = (keys.repository_named(body["name"]), keys.ORGANIZATION, keys.REPOSITORY_COUNT)
+    return Request("POST", target, body, invalidates, creates=True)
 
 
 def create(organization: str, name: str, visibility: str, settings: Mapping[str, Any]) -> Request:
@@ -39,9 +39,9 @@ def generate(
 
 def edit(repository: Repository, settings: Mapping[str, Any]) -> Request:
     """By ID, so that it can never reach a repository that has taken this one's name."""
-    renamed = (facts.repository_named(settings["name"]),) if "name" in settings else ()
-    outdates = (*_itself(repository), *renamed)
-    return Request("PATCH", path("repositories", repository.id), settings, outdates)
+    renamed = (keys.repository_named(settings["name"]),) if "name" in settings else ()
+    invalidates = (*_itself(repository), *renamed)
+    return Request("PATCH", path("repositories", repository.id), settings, invalidates)
 
 
 def set_topics(repository: Repository, topics: Sequence[str]) -> Request:
@@ -51,17 +51,17 @@ def set_topics(repository: Repository, topics: Sequence[str]) -> Request:
 def set_alerts(repository: Repository, enabled: bool) -> Request:
     method = "PUT" if enabled else "DELETE"
     target = repository.path + "/vulnerability-alerts"
-    return Request(method, target, outdates=(facts.alerts(repository.id),))
+    return Request(method, target, invalidates=(keys.alerts(repository.id),))
 
 
 def remove(repository: Repository) -> Request:
-    outdates = (*_itself(repository), facts.ORGANIZATION, facts.REPOSITORY_COUNT)
-    return Request("DELETE", repository.path, outdates=outdates)
+    invalidates = (*_itself(repository), keys.ORGANIZATION, keys.REPOSITORY_COUNT)
+    return Request("DELETE", repository.path, invalidates=invalidates)
 
 
 def create_ruleset(repository: Repository, body: Mapping[str, Any]) -> Request:
-    outdates = (facts.rulesets(repository.id),)
-    return Request("POST", repository.path + "/rulesets", body, outdates, creates=True)
+    invalidates = (keys.rulesets(repository.id),)
+    return Request("POST", repository.path + "/rulesets", body, invalidates, creates=True)
 
 
 def replace_ruleset(repository: Repository, ruleset: Ruleset, body: Mapping[str, Any]) -> Request:
@@ -75,5 +75,5 @@ def remove_ruleset(repository: Repository, ruleset: Ruleset) -> Request:
 def _ruleset(
     method: str, repository: Repository, ruleset: Ruleset, body: Mapping[str, Any] | None
 ) -> Request:
-    outdates = (facts.rulesets(repository.id), facts.ruleset(ruleset.id))
-    return Request(method, repository.path + path("rulesets", ruleset.id), body, outdates)
+    invalidates = (keys.rulesets(repository.id), keys.ruleset(ruleset.id))
+    return Request(method, repository.path + path("rulesets", ruleset.id), body, invalidates)

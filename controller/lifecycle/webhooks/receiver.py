@@ -11,7 +11,7 @@ from controller.api.provider import Provider
 from controller.api.references import Ref
 from controller.github import webhooks
 from controller.kube.errors import KubeError
-from controller.lifecycle.context import Context
+from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.webhooks.relay import PATH, RELAYED_HEADER, Delivery, Relay
 from controller.lifecycle.webhooks.routing import concerned
 
@@ -34,12 +34,12 @@ class Receiver:
         synced: Callable[[], bool],
         leading: Callable[[], bool],
         leader_address: Callable[[], str],
-        hint: Callable[[Ref], None],
+        enqueue_from_webhook: Callable[[Ref], None],
     ) -> None:
         self._context = context
         self._synced = synced
         self._leading = leading
-        self._hint = hint
+        self._enqueue_from_webhook = enqueue_from_webhook
         self._buffered = 0
         self.relay = Relay(leading, leader_address, self._handle)
         self._deliveries = Counter(
@@ -72,7 +72,7 @@ class Receiver:
         claimed = request.headers.get(webhooks.SIGNATURE_HEADER, "")
         if not claimed:
             raise web.HTTPUnauthorized(text="the delivery is not signed: give the hook a secret\n")
-        listening = [p for p in self._context.catalog.providers() if p.spec.webhook_secret_ref]
+        listening = [p for p in self._context.cache.providers() if p.spec.webhook_secret_ref]
         active = [provider for provider in listening if not provider.spec.suspended]
         if listening and not active:
             return "ignored"
@@ -144,15 +144,15 @@ class Receiver:
         return "relayed"
 
     def _handle(self, delivery: Delivery) -> str:
-        catalog = self._context.catalog
+        cache = self._context.cache
         found: set[Ref] = set()
-        for provider in catalog.providers():
+        for provider in cache.providers():
             if provider.metadata.name == delivery.provider and not provider.spec.suspended:
-                found = concerned(catalog, provider, delivery.event, delivery.payload)
+                found = concerned(cache, provider, delivery.event, delivery.payload)
         if not found:
             return "ignored"
-        if not self._context.github.affords_hints(delivery.provider):
+        if not self._context.github.affords_webhooks(delivery.provider):
             return "dropped"
         for ref in found:
-            self._hint(ref)
+            self._enqueue_from_webhook(ref)
         return "accepted"

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from controller.api import access, membership, ruleset
-from controller.api.base import AnyObject, ManagedStatus, Named, Place
+from controller.api.base import AnyObject, ManagedStatus, Named, ScopeRef
 from controller.api.provider import Provider
 from controller.api.references import REPOSITORY, TEAM, Ref, provider_ref, team_slug_ref
 from controller.github.state import same_name
 from controller.github.webhooks import Payload, Thing
-from controller.lifecycle.catalog import Catalog
+from controller.lifecycle.object_cache import ObjectCache
 
 
-def concerned(catalog: Catalog, provider: Provider, event: str, payload: Payload) -> set[Ref]:
+def concerned(cache: ObjectCache, provider: Provider, event: str, payload: Payload) -> set[Ref]:
     """Only objects of `provider`: its secret vouches for nothing else."""
     organization = payload.organization
     if organization and not same_name(organization.login or "", provider.spec.organization):
@@ -19,14 +19,14 @@ def concerned(catalog: Catalog, provider: Provider, event: str, payload: Payload
     name = provider.metadata.name
     return {
         ref
-        for ref, obj in _Search(catalog, provider_ref(name), payload).about(event)
+        for ref, obj in _Search(cache, provider_ref(name), payload).about(event)
         if isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref == name
     }
 
 
 class _Search:
-    def __init__(self, catalog: Catalog, provider: Ref, payload: Payload) -> None:
-        self._catalog = catalog
+    def __init__(self, cache: ObjectCache, provider: Ref, payload: Payload) -> None:
+        self._cache = cache
         self._provider = provider
         self._payload = payload
 
@@ -54,29 +54,29 @@ class _Search:
         yield from managed
         # A GitHubTeam wakes what names its slug. Without one, that falls to the event.
         if team and team.slug and not managed:
-            yield from self._catalog.dependants(team_slug_ref(team.slug))
+            yield from self._cache.dependants(team_slug_ref(team.slug))
 
     def _in_organization(self, kind: str, thing: Thing | None) -> Iterator[tuple[Ref, AnyObject]]:
-        return self._find(kind, thing, Place(), [self._provider])
+        return self._find(kind, thing, ScopeRef(), [self._provider])
 
     def _in_repository(self, kind: str, thing: Thing | None) -> Iterator[tuple[Ref, AnyObject]]:
         if repository := self._payload.repository:
             parents = [ref for ref, _ in self._in_organization(REPOSITORY, repository)]
-            yield from self._find(kind, thing, Place(Named(repository.id, "")), parents)
+            yield from self._find(kind, thing, ScopeRef(Named(repository.id, "")), parents)
 
     def _in_team(self, person: Thing | None) -> Iterator[tuple[Ref, AnyObject]]:
         if team := self._payload.team:
             parents = [ref for ref, _ in self._in_organization(TEAM, team)]
-            place = Place(team=Named(team.id, ""))
-            yield from self._find(membership.TEAM_MEMBERSHIP.kind, person, place, parents)
+            scope_ref = ScopeRef(team=Named(team.id, ""))
+            yield from self._find(membership.TEAM_MEMBERSHIP.kind, person, scope_ref, parents)
 
     def _find(
-        self, kind: str, thing: Thing | None, place: Place, parents: list[Ref]
+        self, kind: str, thing: Thing | None, scope_ref: ScopeRef, parents: list[Ref]
     ) -> Iterator[tuple[Ref, AnyObject]]:
         if thing is None:
             return
-        found = self._catalog.recording(kind, place, thing.id) if thing.id else []
+        found = self._cache.recording(kind, scope_ref, thing.id) if thing.id else []
         for name in filter(None, (thing.login, thing.slug, thing.name)):
             for parent in parents:
-                found = [*found, *self._catalog.declaring(kind, parent, name)]
+                found = [*found, *self._cache.declaring(kind, parent, name)]
         yield from ((Ref(kind, obj.metadata.key), obj) for obj in found)

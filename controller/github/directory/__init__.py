@@ -1,0 +1,1 @@
+"""Looks up what every kind needs: repositories, environments, teams and users. It only reads."""

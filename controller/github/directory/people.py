@@ -1,0 +1,106 @@
+"""Users, and their membership of the organisation."""
+
+from collections import Counter
+
+from controller.github.cache import keys
+from controller.github.cache.view import Consistency, View
+from controller.github.directory.credential_role import credential_role
+from controller.github.errors import NotFound, Refused
+from controller.github.messages import CacheKey, path
+from controller.github.state import CredentialRole, Membership, Roster, State, User, Who
+
+
+class _Invitation(State, frozen=True):
+    login: str | None = None
+
+
+async def invited_logins(view: View, key: CacheKey, target: str) -> Counter[str]:
+    async def load() -> Counter[str]:
+        try:
+            listed = await view.get_all(target, _Invitation)
+        except NotFound:
+            return Counter()  # Enterprise Server has no invitations.
+        return Counter(each.login.casefold() for each in listed if each.login)
+
+    return await view.cached(key, load)
+
+
+class People:
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    async def credential_role(self) -> CredentialRole:
+        return await credential_role(self._view)
+
+    async def user(self, who: Who) -> User | None:
+        view = self._view
+        target = path("user", who.id) if who.id else path("users", who.login)
+        return await view.cached(keys.user(who.id or who.login), lambda: view.find(target, User))
+
+    async def invitee(self, who: Who) -> User | None:
+        """Someone who is to be added. They are looked up only when a write is at hand."""
+        cache = self._view.cache
+        if self._view.exact or cache.spare_lookups > 0:
+            cache.spare_lookups = max(cache.spare_lookups - 1, 0)
+            return await self.user(who)
+        return User(who.id, who.login)
+
+    async def member(self, who: Who) -> Membership | None:
+        view = self._view
+        key = keys.member(who.id or who.login)
+        if roster := await view.collection_for(key, keys.MEMBERS, self._load_members):
+            if found := roster.find(who):
+                return found
+            if view.consistency is not Consistency.FRESH and not await self._invited(who):
+                return None
+        return await view.cached(key, lambda: self._load_member(who))
+
+    async def members(self) -> Roster:
+        return await self._view.cached(keys.MEMBERS, self._load_members)
+
+    async def known_member(self, who: Who) -> Membership | None:
+        """For kinds that must work without the Members permission."""
+        try:
+            return await self.member(who)
+        except Refused:
+            return None
+
+    async def is_owner(self, user: User) -> bool:
+        membership = await self.known_member(Who(user.login, user.id))
+        return membership is not None and membership.role == "admin" and not membership.pending
+
+    async def owners(self) -> list[User]:
+        return await self._view.cached(keys.OWNERS, lambda: self._with_role("admin"))
+
+    async def expired_invitations(self, login: str) -> int:
+        view = self._view
+        failed = await invited_logins(view, keys.EXPIRED, view.org_path("failed_invitations"))
+        return failed[login.casefold()]
+
+    async def _invited(self, who: Who) -> bool:
+        view = self._view
+        invited = await invited_logins(view, keys.INVITED, view.org_path("invitations"))
+        return who.login.casefold() in invited
+
+    async def _with_role(self, role: str) -> list[User]:
+        return await self._view.get_all(f"{self._view.org_path('members')}?role={role}", User)
+
+    async def _load_members(self) -> Roster:
+        # The list has no role field, so each role is listed on its own.
+        listed = {role: await self._with_role(role) for role in ("member", "admin")}
+        return Roster(Membership(user, role) for role, users in listed.items() for user in users)
+
+    async def _load_member(self, who: Who) -> Membership | None:
+        view = self._view
+        found = await view.find(view.org_path("memberships", who.login), Membership)
+        if found and who.matches(found.user):
+            return found
+        user = await self.user(who) if who.id else None
+        if user and user.login.casefold() != who.login.casefold():
+            found = await view.find(view.org_path("memberships", user.login), Membership)
+        if found and who.matches(found.user):
+            return found
+        await (
+            self.credential_role()
+        )  # A user who has left the organisation sees none of its members.
+        return None

@@ -1,0 +1,136 @@
+"""The way in: one hub for the process, and from it a connection for each organisation."""
+
+from collections.abc import Callable
+
+from cachetools import LRUCache
+from prometheus_client import CollectorRegistry
+
+from controller.clock import now
+from controller.github.auth import Credential, keyed_digest
+from controller.github.bulk.prefetch import PrefetchPlan
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.cache.view import Consistency, OrgCache, View
+from controller.github.client import Client
+from controller.github.endpoint import Endpoint
+from controller.github.etags import ETags
+from controller.github.gate import Gate
+from controller.github.metrics import GitHubMetrics
+from controller.github.pacing import Rates, RequestPriority
+from controller.github.reader import Reader
+from controller.github.transport import TIMEOUT, Transport
+from controller.github.writer import Writer
+
+MAX_CREDENTIALS = 1024
+
+
+class OrgClient:
+    """One organisation, through one credential."""
+
+    def __init__(self, client: Client, organization: str, prefetch: PrefetchPlan) -> None:
+        self._client = client
+        self._cache = OrgCache(client, organization, prefetch)
+
+    @property
+    def gate(self) -> Gate:
+        return self._client.gate
+
+    def uses(self, endpoint: Endpoint, organization: str, credential: Credential) -> bool:
+        held = self._client.endpoint, self._cache.organization, self._client.credential
+        return held == (endpoint, organization, credential)
+
+    def reader(
+        self, priority: RequestPriority, consistency: Consistency, not_before: float
+    ) -> Reader:
+        """A reader whose every answer was asked of GitHub at `horizon` or later."""
+        return Reader(View(self._cache, priority, consistency, not_before))
+
+    def writer(self, priority: RequestPriority) -> Writer:
+        return Writer(self._cache, priority)
+
+    def overlay(self, github: Reader) -> PlanOverlay:
+        return PlanOverlay(self._cache, github)
+
+    def digest(self, salt: str, value: bytes) -> str:
+        return keyed_digest(self._client.credential, salt, value)
+
+    async def verify(self) -> None:
+        """Raises unless GitHub accepts the credential and knows the organisation."""
+        self._client.retry_credential()
+        await View(self._cache, RequestPriority(reading=True), Consistency.FRESH, now()).profile()
+
+
+class ClientPool:
+    def __init__(
+        self,
+        rates: Rates,
+        registry: CollectorRegistry,
+        timeout: float = TIMEOUT,
+        *,
+        read_only: bool = False,
+    ) -> None:
+        self._rates = rates
+        self._metrics = GitHubMetrics(registry)
+        self._transport = Transport(self._metrics, timeout)
+        self._read_only = read_only
+        self._etags = ETags()
+        self._gates: LRUCache[tuple[str, str], Gate] = LRUCache(MAX_CREDENTIALS)
+        self._connections: LRUCache[str, OrgClient] = LRUCache(MAX_CREDENTIALS)
+        self._metrics.stretch.set_function(self._longest_stretch)
+
+    def _longest_stretch(self) -> int:
+        gates = [connection.gate for connection in self._connections.values()]
+        return max((gate.stretch for gate in gates), default=1)
+
+    def stretch(self, name: str) -> int:
+        """How many intervals a round of drift checks takes for the connection called `name`."""
+        connection = self._connections.get(name)
+        return connection.gate.stretch if connection else 1
+
+    def note_check_done(self, name: str, *, late: bool) -> None:
+        if connection := self._connections.get(name):
+            connection.gate.budget.note_check_done(late=late)
+
+    def affords_webhooks(self, name: str) -> bool:
+        connection = self._connections.get(name)
+        return connection is None or connection.gate.budget.affords_webhooks(
+            connection.gate.quota()
+        )
+
+    async def aclose(self) -> None:
+        await self._transport.close()
+
+    def connect(
+        self,
+        name: str,
+        endpoint: Endpoint,
+        organization: str,
+        credential: Credential,
+        prefetch: Callable[[], PrefetchPlan] = PrefetchPlan,
+    ) -> OrgClient:
+        """The connection called `name`. A new credential replaces it, and keeps its ETags."""
+        gate = self._gate(endpoint, credential)
+        connection = self._connections.get(name)
+        if connection is None or not connection.uses(endpoint, organization, credential):
+            client = Client(
+                endpoint,
+                credential,
+                transport=self._transport,
+                gate=gate,
+                etags=self._etags,
+                etag_owner=name,
+                read_only=self._read_only,
+            )
+            connection = self._connections[name] = OrgClient(client, organization, prefetch())
+        return connection
+
+    def connection(self, name: str) -> OrgClient | None:
+        return self._connections.get(name)
+
+    def disconnect(self, name: str) -> None:
+        self._connections.pop(name, None)
+
+    def _gate(self, endpoint: Endpoint, credential: Credential) -> Gate:
+        key = endpoint.root, credential.identity
+        if key not in self._gates:
+            self._gates[key] = Gate(self._rates, self._metrics)
+        return self._gates[key]

@@ -1,0 +1,143 @@
+"""Turns the verdict of a pass into conditions and a phase. Pure: the time is an argument."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Literal, TypeVar
+
+from msgspec.structs import replace
+
+from controller.api.base import Condition, Conditioned, Status
+from controller.api.reasons import PROVISIONING_TIMEOUT, READY, RECONCILING, STALLED, Phase, Reason
+from controller.kube.objects import ObjectMeta
+from controller.lifecycle.problems import Invited, Problem, Stalled, Suspended
+
+StatusT = TypeVar("StatusT", bound=Status)
+
+# Far under the API's 32,768 bytes: a message is for reading, and every one is held in memory.
+MAX_MESSAGE = 1024
+# A window can end between a pass's verdict and its requeue, and still needs a pass to say so.
+SHORTEST_WINDOW_LEFT = 0.5
+
+_STATUS: dict[bool, Literal["True", "False"]] = {True: "True", False: "False"}
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    reason: str
+    message: str
+
+
+Verdict = Settled | Problem
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def spell(seconds: float) -> str:
+    """A duration as the flags take it: 10m, 1h30m, 45s."""
+    hours, rest = divmod(seconds, 3600)
+    parts = zip((hours, *divmod(rest, 60)), "hms", strict=True)
+    return "".join(f"{amount:g}{unit}" for amount, unit in parts if amount) or "0s"
+
+
+def has_been_ready(status: Status) -> bool:
+    if not status.reason or status.provisioning_since:
+        return False
+    # The reference operator stored no phase. What it had recorded was most likely Ready once.
+    adopted = status.has_identity and status.reason != Reason.INVITATION_PENDING
+    return status.ready or bool(status.phase) or adopted
+
+
+def window_left(status: Status, moment: datetime, window: float) -> float | None:
+    """Seconds until a pass is due to end a running provisioning window. Always positive."""
+    running = status.provisioning_since and not status.provisioning_paused_at
+    if status.phase != Phase.PROVISIONING or not running:
+        return None
+    return max(_window_left(status, moment, window), SHORTEST_WINDOW_LEFT)
+
+
+def condition(
+    previous: Conditioned,
+    kind: str,
+    is_true: bool,
+    reason: str,
+    message: str,
+    generation: int,
+    moment: datetime,
+) -> Condition:
+    old, status = previous.condition(kind), _STATUS[is_true]
+    return Condition(
+        type=kind,
+        status=status,
+        reason=str(reason),
+        message=message if len(message) <= MAX_MESSAGE else message[: MAX_MESSAGE - 3] + "...",
+        last_transition_time=(
+            old.last_transition_time if old and old.status == status else stamp(moment)
+        ),
+        observed_generation=generation,
+    )
+
+
+def conclude(
+    status: StatusT, metadata: ObjectMeta, verdict: Verdict, moment: datetime, window: float
+) -> StatusT:
+    timed = _with_window(status, verdict, moment)
+    running = bool(timed.provisioning_since) and not timed.provisioning_paused_at
+    late = running and not metadata.deleting and _window_left(timed, moment, window) <= 0
+    message = f"not ready after {spell(window)}: {verdict.message}" if late else verdict.message
+
+    def stated(kind: str, is_true: bool, reason: str) -> Condition:
+        return condition(status, kind, is_true, reason, message, metadata.generation, moment)
+
+    conditions = [stated(READY, isinstance(verdict, Settled), verdict.reason)]
+    if late:
+        conditions.append(stated(STALLED, True, PROVISIONING_TIMEOUT))
+    elif isinstance(verdict, Stalled):
+        conditions.append(stated(STALLED, True, verdict.reason))
+    elif not isinstance(verdict, Settled | Suspended):
+        conditions.append(stated(RECONCILING, True, verdict.reason))
+    foreign = (each for each in status.conditions if each.type not in (READY, RECONCILING, STALLED))
+    return replace(
+        timed,
+        observed_generation=metadata.generation,
+        conditions=(*conditions, *foreign),
+        phase=str(_phase(timed, metadata, verdict, late=late)),
+    )
+
+
+def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool) -> Phase:
+    if metadata.deleting:
+        return Phase.DELETING
+    if isinstance(verdict, Settled):
+        return Phase.READY
+    if isinstance(verdict, Suspended):
+        return Phase.SUSPENDED
+    if late or isinstance(verdict, Stalled) or not status.provisioning_since:
+        return Phase.DEGRADED
+    return Phase.PROVISIONING
+
+
+def _with_window(status: StatusT, verdict: Verdict, moment: datetime) -> StatusT:
+    """Runs the window only while the operator is the one expected to make progress."""
+    if isinstance(verdict, Settled) or has_been_ready(status):
+        return replace(status, provisioning_since="", provisioning_paused_at="")
+    since = status.provisioning_since or stamp(moment)
+    paused_at = status.provisioning_paused_at
+    if isinstance(verdict, Suspended | Invited | Stalled):
+        return replace(
+            status, provisioning_since=since, provisioning_paused_at=paused_at or stamp(moment)
+        )
+    if paused_at:
+        since = stamp(_parse(since) + (moment - _parse(paused_at)))
+    return replace(status, provisioning_since=since, provisioning_paused_at="")
+
+
+def _window_left(status: Status, moment: datetime, window: float) -> float:
+    # The stored start has lost its fraction of a second. Rounding it up is never early.
+    end = _parse(status.provisioning_since) + timedelta(seconds=window + 1)
+    return (end - moment).total_seconds()
+
+
+def _parse(text: str) -> datetime:
+    return datetime.fromisoformat(text.upper())

@@ -1,0 +1,160 @@
+"""One thing in GitHub has one owner: the object that has recorded it, else the oldest.
+
+Objects are rivals across namespaces, letter case and providers of the same organisation. One that
+only observes, or that its provider does not admit, claims nothing.
+"""
+
+from collections.abc import Iterator
+from typing import cast
+
+from controller.api.base import AnyObject, Managed, ManagedSpec
+from controller.api.provider import Provider
+from controller.api.reasons import Reason
+from controller.api.references import Ref, provider_ref
+from controller.lifecycle.decide import tenancy
+from controller.lifecycle.decide.location import Location, ParentChain, parent_chain, provider_named
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.problems import Problem, Stalled
+
+
+class Conflict(Stalled):
+    def __init__(self, kind: str, owner: Managed) -> None:
+        self.owner = Ref(kind, owner.metadata.key)
+        self.owner_version = owner.metadata.resource_version
+        super().__init__(
+            Reason.OWNERSHIP_CONFLICT,
+            f"{self.owner} manages the same thing in GitHub; this object takes over if that goes",
+        )
+
+
+def admitted(kind: str, obj: Managed, found: ParentChain) -> bool:
+    names = tenancy.repository_names(found.repository or obj)
+    return tenancy.admits(found.provider, kind, obj, names)
+
+
+def admitted_at(kind: str, obj: Managed, location: Location) -> bool:
+    repository = location.scope_ref.repository
+    names = (repository.name,) if repository else tenancy.repository_names(obj)
+    return tenancy.admits(location.provider, kind, obj, names)
+
+
+class Ownership:
+    def __init__(self, cache: ObjectCache, kind: str) -> None:
+        self._cache = cache
+        self._kind = kind
+
+    def check(self, obj: Managed, location: Location) -> None:
+        """Raises `Conflict` if the name that this object declares is another's."""
+        mine = _holds(obj, location)
+        for rival in self._rivals(obj, location):
+            if _holds(rival, location):
+                ids = obj.status.external_id, rival.status.external_id
+                different_things = all(ids) and ids[0] != ids[1]
+                wins = not mine or (_older(rival, obj) and not different_things)
+            else:
+                wins = not mine and _older(rival, obj) and self._able(rival)
+            if wins:
+                raise Conflict(self._kind, rival)
+
+    def check_id(self, obj: Managed, location: Location, external_id: int) -> None:
+        """Raises `Conflict` if what was found is another's, under whatever name."""
+        mine = obj.status.claimed and obj.status.external_id == external_id
+        for rival in self._recording(obj, location, external_id):
+            if not mine or _older(rival, obj):
+                raise Conflict(self._kind, rival)
+
+    def successor(self, obj: Managed, location: Location) -> Managed | None:
+        """An object that waits for this one's thing, or for a parent that it would find it in."""
+        for rival in self._rivals(obj, location):
+            elsewhere = rival.status.external_id not in (0, obj.status.external_id)
+            if rival.metadata.deleting or (elsewhere and _holds(rival, location)):
+                continue
+            return rival
+        # After a rename in GitHub, a rival can have found the thing under its new name.
+        waiting = self._cache.waiting_for(Ref(self._kind, obj.metadata.key))
+        return next((each for each in _others(obj, waiting) if _still_waits(each)), None)
+
+    def _rivals(self, obj: Managed, location: Location) -> Iterator[Managed]:
+        yield from self._recording(obj, location, obj.spec.external_name)
+        for parent in self._parents_at(obj, location):
+            declaring = self._cache.declaring(self._kind, parent, obj.spec.external_name)
+            yield from filter(self._declares_validly, _others(obj, declaring))
+
+    def _recording(self, obj: Managed, location: Location, what: str | int) -> Iterator[Managed]:
+        for rival in _others(obj, self._cache.recording(self._kind, location.scope_ref, what)):
+            if _holds(rival, location) and not self._excluded(rival):
+                yield rival
+
+    def _parents_at(self, obj: Managed, location: Location) -> set[Ref]:
+        """Every object that stands for the place at `address`, whether it owns that or not."""
+        refs = {provider_ref(each.metadata.name) for each in self._twins(location.provider)}
+        for kind, name in self._names_along(obj, location):
+            refs = {
+                Ref(kind, each.metadata.key)
+                for parent in refs
+                for each in self._cache.declaring(kind, parent, name)
+            }
+        return refs
+
+    def _names_along(self, obj: Managed, location: Location) -> list[tuple[str, str]]:
+        """The declared names from the organisation inwards, which outlast a rename in GitHub."""
+        try:
+            found = parent_chain(self._cache, obj)
+            if found.location().scope_ref.ids == location.scope_ref.ids:
+                return [
+                    (ref.kind, parent.spec.external_name) for ref, parent in found.parents[::-1]
+                ]
+        except Problem:
+            pass
+        return self._cache.names_of(location.scope_ref)
+
+    def _twins(self, provider: Provider) -> Iterator[Provider]:
+        home = provider.spec.home
+        return (each for each in self._cache.providers() if each.spec.home == home)
+
+    def _declares_validly(self, rival: Managed) -> bool:
+        try:
+            found = parent_chain(self._cache, rival)
+        except Problem:
+            return False
+        valid = rival.status.claimed or rival.spec.problem() is None
+        return valid and not found.observes(rival) and admitted(self._kind, rival, found)
+
+    def _excluded(self, rival: Managed) -> bool:
+        try:
+            provider = provider_named(self._cache, rival.status.provider_config_ref)
+        except Problem:
+            return False
+        observes = rival.spec.observes or provider.spec.observes
+        return observes or not admitted_at(
+            self._kind, rival, Location(provider, rival.status.scope_ref)
+        )
+
+    def _able(self, rival: Managed) -> bool:
+        """An older object that cannot act must not keep a younger one from acting."""
+        try:
+            parent_chain(self._cache, rival).location()
+        except Problem:
+            return False
+        return not rival.metadata.deleting and rival.status.reason != Reason.PROVIDER_CHANGED
+
+
+def _holds(obj: Managed, location: Location) -> bool:
+    return obj.status.claimed and location.matches(obj.status)
+
+
+def _still_waits(obj: Managed) -> bool:
+    return obj.generation_observed and not obj.metadata.deleting
+
+
+def _older(one: Managed, other: Managed) -> bool:
+    return (one.metadata.creation_timestamp, one.metadata.key) < (
+        other.metadata.creation_timestamp,
+        other.metadata.key,
+    )
+
+
+def _others(obj: Managed, found: list[AnyObject]) -> Iterator[Managed]:
+    for each in found:
+        if each.metadata.key != obj.metadata.key and isinstance(each.spec, ManagedSpec):
+            yield cast(Managed, each)

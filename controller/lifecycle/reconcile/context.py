@@ -1,0 +1,69 @@
+"""What every reconciler works with."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from prometheus_client import CollectorRegistry, Counter
+
+from controller.api.references import Ref
+from controller.github.pool import ClientPool
+from controller.kube.client import KubeClient
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.schedule import Schedule
+from controller.lifecycle.reconcile.sources import Sources
+from controller.runtime.events import Recorder
+from controller.runtime.secrets import Secrets
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    drift_interval: float
+    provisioning_timeout: float
+    # How long a write may take to show in GitHub's reads.
+    consistency_window: float
+
+
+@dataclass(slots=True)
+class Findings:
+    """What passes have learnt about the operator's own condition, for the health checks."""
+
+    # For each provider, why its last check could not reach GitHub.
+    unreachable: dict[str, str] = field(default_factory=dict)
+    # For each kind whose CRD drops status fields, when to try storing them again.
+    outdated_crds: dict[str, float] = field(default_factory=dict)
+    last_success: float | None = None
+
+
+def changes_counter(registry: CollectorRegistry, kinds: Iterable[str]) -> Counter:
+    counter = Counter(
+        "github_platform_operator_changes",
+        "Changes made in GitHub, because of an edit in Kubernetes or of drift.",
+        ("kind", "cause"),
+        registry=registry,
+    )
+    for kind in kinds:
+        for cause in ("edit", "drift"):
+            counter.labels(kind, cause)
+    return counter
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    kube: KubeClient
+    github: ClientPool
+    cache: ObjectCache
+    secrets: Secrets
+    sources: Sources
+    recorder: Recorder
+    timing: Timing
+    schedule: Schedule
+    states: ObjectStates
+    changes: Counter
+    findings: Findings
+    # Whether this replica leads, and its Lease is not in doubt.
+    may_write: Callable[[], bool]
+    # Asks for a pass that reads afresh.
+    enqueue_refresh: Callable[[Ref], None]
+    # How many objects of a kind are due for a pass.
+    backlog: Callable[[str], int]

@@ -1,0 +1,236 @@
+"""Makes GitHub match one object: look, send what differs, and look again.
+
+A shared answer may only ever confirm that all is well. A write, or a new reason not to be Ready,
+rests on reads that are seconds old and newer than whatever prompted the pass.
+"""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
+
+from controller.api.reasons import Reason
+from controller.clock import now
+from controller.github.cache.view import Consistency
+from controller.github.errors import AccessLost, NotFound, Refused
+from controller.github.pacing import RequestPriority
+from controller.github.pool import OrgClient
+from controller.lifecycle.change import Change, Verb, fingerprint
+from controller.lifecycle.comparison import Comparison, ParentGone, compare
+from controller.lifecycle.decide.location import Location
+from controller.lifecycle.decide.ownership import Ownership
+from controller.lifecycle.kind import AnyKind, Site
+from controller.lifecycle.problems import Postponed, Problem, Retrying, RetryThenStall, Stalled
+from controller.lifecycle.reconcile import children
+from controller.lifecycle.reconcile.object_state import NEVER
+from controller.lifecycle.reconcile.sending import ManagedReconciliation, Sender
+
+# How old a read may be when a write rests on it.
+RECENT = 5.0
+# Create, rename, visibility and the rest each take a round, and a wait for a turn may cost one.
+MAX_ROUNDS = 12
+SHORTEST_LAG_WAIT = 0.25
+
+
+class Convergence:
+    def __init__(
+        self,
+        kind: AnyKind,
+        run: ManagedReconciliation,
+        location: Location,
+        site: Site,
+        connection: OrgClient,
+        exclusive: asyncio.Lock,
+    ) -> None:
+        self._kind = kind
+        self._run = run
+        self._address = location
+        self._site = site
+        self._connection = connection
+        self._exclusive = exclusive
+        self._ownership = Ownership(run.context.cache, kind.model.kind)
+        state = run.state
+        postponed = run.status.reason == Reason.RATE_LIMITED
+        urgent = state.refresh_after is not None or not run.obj.generation_observed or postponed
+        self._priority = RequestPriority(urgent=urgent, from_webhook=state.webhook_at is not None)
+        run.request_priorities.append(self._priority)
+        self._sender = Sender(run, location.provider, connection.writer(self._priority))
+        # A first pass that nothing prompted can share the exact reads of its neighbours.
+        self._not_before = state.news_at or (run.started if run.obj.generation_observed else NEVER)
+        self._oldest = 0.0
+        self._holding = False
+
+    async def reconcile(self) -> str:
+        """Returns a note for the Ready message, or raises why the object is not Ready."""
+        found = await self._compare_cached()
+        async with AsyncExitStack() as held:
+            found = found or await self._converge(held)
+        self._adopt(found)
+        self._run.set_status(unapplied_change="", applied_spec=self._run.spec.fingerprint())
+        if found.problem:
+            raise found.problem
+        return found.observation.note
+
+    async def delete_external(self) -> None:
+        """Applies the deletion policy. GitHub's word is final for a delete; an edit is checked."""
+        self._not_before = now()
+        async with AsyncExitStack() as held:
+            for _ in range(MAX_ROUNDS):
+                try:
+                    found = await self._compare_fresh(held)
+                except ParentGone:
+                    return None
+                if found.obstacle:
+                    raise found.obstacle
+                if not found.changes:
+                    return None if found.observation.exists else self._outwait_create()
+                if all(change.verb is Verb.DELETE for change in found.changes):
+                    if await self._send_all(found.changes):
+                        return None
+                else:
+                    await self._send_due(found.changes)
+        raise _unsettled()
+
+    async def _compare_cached(self) -> Comparison | None:
+        """A look at shared answers, if that is enough to know that nothing has changed."""
+        run = self._run
+        not_before = run.cached_not_before(self._connection.gate.stretch)
+        if not_before is None:
+            return None
+        try:
+            found = await self._compare(Consistency.CACHED, not_before)
+        except (Problem, Refused, ParentGone):
+            return None
+        if found.changes and run.has_pending_work and not run.state.wrote:
+            # Before the exact reads, which would be wasted if the turn were a long way off.
+            await self._sender.wait_for_turn(found.changes[0])
+        if found.changes or (found.problem and found.problem.reason != run.status.reason):
+            return None
+        run.state.triage((), now(), 0)
+        return found
+
+    async def _converge(self, held: AsyncExitStack) -> Comparison:
+        run = self._run
+        for _ in range(MAX_ROUNDS):
+            with self._newborn(AccessLost):
+                found = await self._compare_fresh(held)
+            if not found.changes:
+                run.state.triage((), now(), 0)
+                return found
+            run.has_pending_work = True
+            self._adopt(found)
+            await self._send_due(found.changes)
+        raise _unsettled()
+
+    async def _send_due(self, changes: tuple[Change, ...]) -> None:
+        """Sends what has not been sent already, or raises why the rest still differs."""
+        run = self._run
+        triage = run.state.triage(changes, now(), run.context.timing.consistency_window)
+        given_up = run.status.unapplied_change == fingerprint(changes)
+        if given_up and not run.state.requested:
+            raise _ignored(changes)
+        if triage.due:
+            with self._newborn(NotFound):
+                await self._send_all(triage.due)
+        elif triage.lagging:
+            raise self._lag()
+        else:
+            run.set_status(unapplied_change=fingerprint(changes))
+            raise _ignored(changes)
+
+    @contextmanager
+    def _newborn(self, unseen: type[Refused]) -> Iterator[None]:
+        """Just after a create, GitHub's not knowing the thing means wait."""
+        run = self._run
+        try:
+            yield
+        except unseen:
+            if now() < run.state.created_at + run.context.timing.consistency_window:
+                raise self._lag() from None
+            raise
+
+    async def _compare_fresh(self, held: AsyncExitStack) -> Comparison:
+        found = await self._compare(Consistency.FRESH, max(self._not_before, now() - RECENT))
+        if self._holding or not any(change.exclusive for change in found.changes):
+            return found
+        await held.enter_async_context(self._exclusive)
+        self._holding, self._not_before = True, now()
+        return await self._compare_fresh(held)
+
+    async def _compare(self, consistency: Consistency, not_before: float) -> Comparison:
+        obj = self._run.obj
+        reader = self._connection.reader(self._priority, consistency, not_before)
+        found = await compare(self._kind, obj, self._address.scope_ref, self._site, reader)
+        # Time that the reads themselves took cannot be helped by reading again.
+        self._oldest = now() - min(now() - reader.oldest, RECENT)
+        if external_id := found.external_id(obj):
+            self._ownership.check_id(obj, self._address, external_id)
+        return found
+
+    async def _send_all(self, changes: Sequence[Change]) -> bool:
+        """False if it has to look again before sending the rest."""
+        for change in changes:
+            if change.freezes:
+                children.let_children_settle(self._run)
+            await self._sender.wait_for_turn(change)
+            if now() - self._oldest > 2 * RECENT:
+                return False
+            try:
+                await self._sender.send(change)
+            except Refused as refusal:
+                if change.may_be_early:
+                    raise RetryThenStall(str(refusal)) from None
+                raise
+            if change.reobserve_after:
+                return change is changes[-1]
+        return True
+
+    def _adopt(self, found: Comparison) -> None:
+        run = self._run
+        earlier, number = run.status, found.external_id(run.obj)
+        if (
+            earlier.has_identity
+            and earlier.external_id not in (0, number)
+            and number
+            and not earlier.pending_create
+        ):
+            note = f"ID {earlier.external_id} is gone; now managing its namesake, ID {number}"
+            run.event("Replaced", note, warning=True)
+        run.status = run.status.in_scope(found.site.scope_ref)
+        run.set_status(**found.observation.fields)
+        if found.observation.exists:
+            run.set_status(pending_create="")
+
+    def _outwait_create(self) -> None:
+        """Finding nothing so soon after a create does not prove that there is nothing."""
+        run, state = self._run, self._run.state
+        unseen = run.status.pending_create or run.status.reason == Reason.AWAITING_GITHUB
+        if unseen and state.create_attempted_at is None:
+            state.create_attempted_at = now()
+        if state.create_attempted_at is not None:
+            left = state.create_attempted_at + run.context.timing.consistency_window - now()
+            if left > 0:
+                raise _awaiting(min(left, max(1.0, left / 4)))
+
+    def _lag(self) -> Postponed:
+        state = self._run.state
+        state.refresh_after = now()
+        waited = state.lagging_for(now())
+        left = self._run.context.timing.consistency_window - waited
+        return _awaiting(max(min(waited, left), SHORTEST_LAG_WAIT))
+
+
+def _awaiting(seconds: float) -> Postponed:
+    message = "waiting for GitHub to show a change that it has accepted"
+    return Postponed(Reason.AWAITING_GITHUB, message, seconds, self_imposed=True)
+
+
+def _ignored(changes: tuple[Change, ...]) -> Stalled:
+    return Stalled(
+        Reason.CHANGE_NOT_APPLIED,
+        f"GitHub accepted and did not apply: {'; '.join(map(str, changes))}. Its plan or an "
+        "organisation policy may forbid that; edit the spec or request a reconcile to try again",
+    )
+
+
+def _unsettled() -> Retrying:
+    return Retrying(Reason.RECONCILIATION_FAILED, "GitHub kept changing while it was being read")

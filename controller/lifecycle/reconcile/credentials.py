@@ -1,0 +1,34 @@
+"""Turns a provider into a connection to its organisation."""
+
+from functools import partial
+
+from controller.api.provider import Provider
+from controller.api.reasons import Reason
+from controller.api.references import GlobalKey
+from controller.github.auth import App, Credential, Token
+from controller.github.endpoint import Endpoint
+from controller.github.pool import OrgClient
+from controller.lifecycle.problems import Waiting
+from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.watch.prefetch import prefetch_plan
+
+
+async def connect(
+    context: Context, provider: Provider, missing: Reason = Reason.DEPENDENCY_UNAVAILABLE
+) -> OrgClient:
+    spec = provider.spec
+    secret = await _filled(context, spec.credentials.secret, missing)
+    bundle = await _filled(context, spec.ca_bundle_ref, missing) if spec.ca_bundle_ref else b""
+    app = spec.credentials.github_app
+    credential: Credential = App(app.app_id, app.installation_id, secret) if app else Token(secret)
+    endpoint = Endpoint.parse(spec.api_url, bundle)
+    name = provider.metadata.name
+    prefetch = partial(prefetch_plan, context.cache, name)
+    return context.github.connect(name, endpoint, spec.organization, credential, prefetch)
+
+
+async def _filled(context: Context, ref: GlobalKey, missing: Reason) -> bytes:
+    value = (await context.sources.read(ref.source, missing)).data[ref.key]
+    if not value.strip():
+        raise Waiting(missing, f"the key {ref.key} of {ref.ref} is blank")
+    return value

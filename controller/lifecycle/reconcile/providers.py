@@ -1,0 +1,94 @@
+"""The lifecycle of a provider: check its credential, and stay while anything needs it."""
+
+from controller.api.base import Unreadable
+from controller.api.provider import MODEL, ProviderSpec, ProviderStatus
+from controller.api.reasons import Reason
+from controller.api.references import provider_ref
+from controller.github import errors
+from controller.github.endpoint import Endpoint
+from controller.lifecycle.decide.conditions import Settled, spell
+from controller.lifecycle.problems import Stalled, Suspended, invalid
+from controller.lifecycle.reconcile import children, credentials
+from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.reconciliation import Reconciliation
+
+# How soon a revoked credential shows. The read is conditional, so it costs no quota.
+RECHECK_INTERVAL = 55.0
+
+ProviderReconciliation = Reconciliation[ProviderSpec, ProviderStatus]
+
+
+class ProviderLifecycle:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def reconcile(self, run: ProviderReconciliation) -> Settled:
+        interval = min(RECHECK_INTERVAL, self._context.timing.drift_interval)
+        run.next_pass = run.started + interval
+        name = run.metadata.name
+        was_unreachable = self._context.findings.unreachable.get(name)
+        self._pace(run)  # A failure must not leave an old figure in status.
+        try:
+            await self._verify(run)
+        except errors.Unavailable as error:
+            if not was_unreachable:
+                run.event("GitHubUnreachable", str(error), warning=True)
+            self._context.findings.unreachable[name] = str(error)
+            raise
+        except Exception:
+            self._context.findings.unreachable.pop(name, None)
+            raise
+        if self._context.findings.unreachable.pop(name, None):
+            self._end_backoffs(name)
+        return Settled(MODEL.reasons.available, "GitHub accepts the credential" + self._pace(run))
+
+    def _pace(self, run: ProviderReconciliation) -> str:
+        usual = self._context.timing.drift_interval
+        stretch = self._context.github.stretch(run.metadata.name)
+        actual = spell(stretch * usual) if stretch > 1 and not run.spec.suspended else ""
+        run.set_status(stretched_drift_interval=actual)
+        return (
+            actual and f"; its rate limits cover a drift check every {actual}, not {spell(usual)}"
+        )
+
+    async def finalize(self, run: ProviderReconciliation) -> None:
+        run.has_pending_work = True
+        name = run.metadata.name
+        self._context.findings.unreachable.pop(name, None)
+        users = self._context.cache.dependants(provider_ref(name))
+        children.refuse_while_used(Reason.PROVIDER_IN_USE, users)
+        self._context.github.disconnect(name)
+
+    async def _verify(self, run: ProviderReconciliation) -> None:
+        spec: object = run.spec
+        if isinstance(spec, Unreadable):
+            raise invalid(spec.error)
+        if run.spec.suspended:
+            raise Suspended("this provider")
+        _check_address(run)
+        try:
+            missing = Reason.CREDENTIALS_UNAVAILABLE
+            await (await credentials.connect(self._context, run.obj, missing)).verify()
+        except errors.Misconfigured as error:
+            raise Stalled(Reason.CREDENTIALS_INVALID, str(error)) from None
+        except errors.Unauthorized as error:
+            raise Stalled(Reason.CREDENTIALS_REJECTED, str(error)) from None
+        except errors.Refused as error:
+            message = f"cannot read the organisation {run.spec.organization}: {error}"
+            raise Stalled(Reason.RECONCILIATION_FAILED, message) from None
+
+    def _end_backoffs(self, name: str) -> None:
+        """GitHub is back, so work that failed need not sit out up to 15 more minutes."""
+        for ref, obj in self._context.cache.dependants(provider_ref(name)):
+            if not obj.status.ready:
+                self._context.enqueue_refresh(ref)
+
+
+def _check_address(run: ProviderReconciliation) -> None:
+    try:
+        endpoint = Endpoint.parse(run.spec.api_url)
+    except errors.Misconfigured as error:
+        raise invalid(f"spec.apiURL: {error}") from None
+    if endpoint.exposed and not (run.obj.generation_observed and run.status.phase):
+        note = "spec.apiURL is plain HTTP, so the credential crosses the network unencrypted"
+        run.event("InsecureURL", note, warning=True)

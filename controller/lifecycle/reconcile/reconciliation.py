@@ -1,0 +1,108 @@
+"""One pass over one object: the status that it is building, and how that gets stored."""
+
+from contextlib import ExitStack
+from typing import Any, Generic
+
+import msgspec
+import structlog
+
+from controller.api.base import AnyObject, ManagedStatus, Object, SpecT, StatusT
+from controller.api.model import Model
+from controller.api.reasons import APPLIED
+from controller.clock import now
+from controller.github.pacing import RequestPriority
+from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.object_writer import ObjectWriter
+
+log = structlog.get_logger()
+
+# With this many passes waiting, even edits are first compared with reads that they can share.
+CROWD = 32
+
+UPDATE_CRDS = "github-platform-operator crds | kubectl apply --server-side --force-conflicts -f -"
+
+
+class Reconciliation(Generic[SpecT, StatusT]):
+    def __init__(
+        self,
+        context: Context,
+        model: Model[Any, Any],
+        object_writer: ObjectWriter,
+        obj: Object[SpecT, StatusT],
+    ) -> None:
+        self.context = context
+        self.model = model
+        self.object_writer = object_writer
+        self.started = now()
+        self.metadata = obj.metadata
+        self.spec = obj.spec
+        self.state = context.states.of(obj)
+        self.state.tried_at = self.started
+        unstored: Any = self.state.unstored
+        self.status: StatusT = obj.status if unstored is None else unstored
+        self.state.note_request(self.obj)
+        # Whether there is more to do than check for drift.
+        at_rest = self.status.ready or self.status.reason in APPLIED
+        self.has_pending_work = not (self.obj.generation_observed and at_rest)
+        # When to come back if all goes well.
+        self.next_pass = self.started + context.timing.drift_interval
+        # Runs once the status has been stored.
+        self.cleanup = ExitStack()
+        # Under which it has asked GitHub.
+        self.request_priorities: list[RequestPriority] = []
+        self._stored: AnyObject = obj
+
+    @property
+    def obj(self) -> Object[SpecT, StatusT]:
+        return Object(self.metadata, self.spec, self.status)
+
+    def set_status(self, **fields: Any) -> None:
+        self.status = msgspec.structs.replace(self.status, **fields)
+
+    def event(self, reason: str, note: str, *, warning: bool = False) -> None:
+        self.context.recorder.emit(
+            self.model.resource, self.metadata, warning=warning, reason=str(reason), note=note
+        )
+
+    def cached_not_before(self, stretch: int) -> float | None:
+        """How old a shared answer may be. `None` if this pass should read for itself."""
+        news_at = self.state.news_at
+        if news_at is not None and self.context.backlog(self.model.kind) < CROWD:
+            return None
+        not_before = now() - self.context.schedule.shelf_life * stretch
+        return max(not_before, news_at or not_before)
+
+    def has_stored_record(self) -> bool:
+        """Whether a crash now would leave a status that knows which thing is this object's."""
+        stored, status = self._stored.status, self.status
+        if not (isinstance(stored, ManagedStatus) and isinstance(status, ManagedStatus)):
+            return False
+        same = (stored.scope_ref.ids, stored.external_id) == (
+            status.scope_ref.ids,
+            status.external_id,
+        )
+        return stored.has_identity and same
+
+    async def save(self) -> None:
+        """Stores the status if it has changed. What cannot be stored is kept for the next pass."""
+        outdated = self.context.findings.outdated_crds
+        retry_at = outdated.get(self.model.kind, 0.0)
+        if self.status == self.state.unstored and now() < retry_at:
+            return
+        self.state.unstored = self.status
+        before = self._stored
+        self._stored = await self.object_writer.write_status(before, self.status)
+        if self._stored.status != self.status:
+            self._note_pruning(first=self.model.kind not in outdated)
+            return
+        self.state.unstored = None
+        if self._stored is not before:
+            outdated.pop(self.model.kind, None)
+
+    def _note_pruning(self, *, first: bool) -> None:
+        retry_at = now() + self.context.timing.drift_interval
+        self.context.findings.outdated_crds[self.model.kind] = retry_at
+        if first:
+            log.warning("The CRD is out of date and drops status fields", update_with=UPDATE_CRDS)
+            note = f"the CRD is out of date and drops status fields; run: {UPDATE_CRDS}"
+            self.event("OutdatedCRD", note, warning=True)

@@ -1,0 +1,131 @@
+"""The one way a change reaches GitHub. Only this checks suspension, policy and leadership."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import structlog
+
+from controller.api.base import ORPHAN, ManagedSpec, ManagedStatus
+from controller.api.provider import Provider
+from controller.api.references import REPOSITORY, TEAM, Ref, provider_ref
+from controller.clock import now
+from controller.github.errors import Busy, Paused, Refused, Unauthorized, Unavailable
+from controller.github.messages import Response
+from controller.github.writer import Writer
+from controller.kube.errors import KubeError
+from controller.lifecycle.change import Change, FromResponse, Verb
+from controller.lifecycle.decide.conditions import stamp
+from controller.lifecycle.problems import Superseded
+from controller.lifecycle.reconcile.reconciliation import Reconciliation
+
+log = structlog.get_logger()
+
+ManagedReconciliation = Reconciliation[ManagedSpec, ManagedStatus]
+
+# A replica that has lost its Lease exits. One that has not will have renewed it by then.
+LEASE_DOUBT_WAIT = 1.0
+_DONE = {Verb.CREATE: "Created", Verb.UPDATE: "Updated", Verb.DELETE: "Deleted"}
+
+
+class _Created(msgspec.Struct):
+    id: int
+
+
+class Sender:
+    def __init__(self, run: ManagedReconciliation, provider: Provider, writer: Writer) -> None:
+        self._run = run
+        self._provider = provider
+        self._writer = writer
+        self._cause = "edit" if run.has_pending_work else "drift"
+
+    async def wait_for_turn(self, change: Change) -> None:
+        await self._writer.wait_for_turn(change.request)
+
+    async def send(self, change: Change) -> None:
+        run = self._run
+        again = change.verb is Verb.CREATE and run.status.has_identity
+        earlier_intent = run.status.pending_create
+        earlier_try = run.state.create_attempted_at
+        if earlier_intent and earlier_try is None:
+            earlier_try = now()  # made before a restart, perhaps only just
+        try:
+            await self._prepare(change)
+            response = await self._writer.send(change.request, self._guard)
+        except (Refused, Paused, Unauthorized, Superseded, KubeError) as error:
+            # Nothing was made, so whatever comes to have this name is not this object's doing.
+            run.set_status(pending_create=earlier_intent)
+            run.state.create_attempted_at = earlier_try
+            if earlier_intent and type(error) is Refused and self._is_recent(earlier_try):
+                # The name may be taken by an earlier try, which reads do not show yet.
+                raise Busy(str(error)) from None
+            raise
+        except Unavailable:
+            # It may have happened, so the time of the last write is no longer known.
+            dates = (name for name, value in change.records.items() if value is FromResponse.DATE)
+            run.set_status(**dict.fromkeys(dates, ""))
+            raise
+        fields = {name: _resolved(value, response) for name, value in change.records.items()}
+        run.set_status(**fields)
+        if change.verb is Verb.CREATE:
+            run.set_status(pending_create="")
+        run.state.note_sent(change, now())
+        self._announce(change, again=again)
+
+    def _is_recent(self, moment: float | None) -> bool:
+        window = self._run.context.timing.consistency_window
+        return moment is not None and now() < moment + window
+
+    async def _prepare(self, change: Change) -> None:
+        """Stores what a crash after the write must not lose, and checks what cannot be undone."""
+        run = self._run
+        self._guard()
+        cleans_up = run.spec.deletion_policy != ORPHAN and not run.metadata.deleting
+        if change.verb is Verb.CREATE:
+            run.state.create_attempted_at = now()
+            run.set_status(pending_create=run.spec.external_name)
+            # GitHub gives a team's creator a place in it, which has to go under any policy.
+            if cleans_up or run.status.external_id or run.model.kind == TEAM:
+                await run.save()
+        elif cleans_up and not run.has_stored_record():
+            await run.save()
+        elif change.verb is Verb.DELETE and not run.metadata.deleting:
+            await run.save()  # what was seen of the thing cannot be seen again
+        if change.irreversible or change.verb is Verb.DELETE:
+            await run.object_writer.refresh(run.obj)
+
+    def _guard(self) -> None:
+        """Any edit, a suspension among them, changes the generation and so stops the write."""
+        run, context = self._run, self._run.context
+        if run.spec.observes or self._provider.spec.observes:
+            raise AssertionError("an object that only observes has come to write")
+        if not context.may_write():
+            raise Superseded("this replica may no longer be the leader", LEASE_DOUBT_WAIT)
+        for ref, known in (
+            (Ref(run.model.kind, run.metadata.key), run.metadata),
+            (provider_ref(self._provider.metadata.name), self._provider.metadata),
+        ):
+            current = context.cache.get(ref)
+            version = current and (current.metadata.uid, current.metadata.generation)
+            if version != (known.uid, known.generation):
+                raise Superseded(f"{ref} has changed")
+
+    def _announce(self, change: Change, *, again: bool) -> None:
+        run = self._run
+        log.info("Changed GitHub", change=str(change), cause=self._cause)
+        run.context.changes.labels(run.model.kind, self._cause).inc()
+        if not again:
+            run.event(_DONE[change.verb], str(change))
+            return
+        note = f"it was gone from GitHub, so had to {change} again"
+        if run.model.kind == REPOSITORY:
+            note += "; the original was deleted, or transferred out of the credential's sight"
+        run.event("Recreated", note, warning=True)
+
+
+def _resolved(value: Any, response: Response) -> Any:
+    if value is FromResponse.ID:
+        return response.parse(_Created).id
+    if value is FromResponse.DATE:
+        return stamp(datetime.fromtimestamp(response.date, UTC))
+    return value
