@@ -5,15 +5,15 @@ later must not make a status impossible to store.
 """
 
 import hashlib
-from collections.abc import Iterator
-from typing import Annotated, Generic, Literal, NamedTuple, Self, TypeVar
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Annotated, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec import Meta, field
 
 from controller.api.fields import Time, Value, doc, keyed_by
 from controller.api.reasons import READY
-from controller.api.references import Ref, RepositoryRef, SourceRef
+from controller.api.references import ENVIRONMENT, REPOSITORY, TEAM, Ref, RepositoryRef, SourceRef
 from controller.kube.objects import ObjectMeta
 
 _CONDITION_TYPE = (
@@ -88,14 +88,14 @@ class Status(Conditioned, frozen=True, kw_only=True):
 
 
 class Named(NamedTuple):
-    """A thing in GitHub. The ID is 0 in a status that the reference operator wrote."""
+    """An external resource's ID and name. The reference operator recorded no ID: then it is 0."""
 
     id: int
     name: str
 
 
 class ScopeRef(NamedTuple):
-    """Where in an organisation an object's thing lives. All `None` is the organisation itself."""
+    """Where an external resource lives, as status records it. All `None` is the organisation."""
 
     repository: Named | None = None
     environment: Named | None = None
@@ -104,6 +104,15 @@ class ScopeRef(NamedTuple):
     @property
     def ids(self) -> tuple[int | None, ...]:
         return tuple(part.id if part else None for part in self)
+
+    def inside(self, kind: str, part: Named) -> "ScopeRef":
+        """The scope that a repository, an environment or a team in this one makes."""
+        return ScopeRef(*(part if each == kind else held for each, held in self.parts))
+
+    @property
+    def parts(self) -> Iterator[tuple[str, Named | None]]:
+        """Each part with the kind that stands for it, from the outside in."""
+        return zip((REPOSITORY, ENVIRONMENT, TEAM), self, strict=True)
 
 
 class Drift(Value, frozen=True, kw_only=True):
@@ -145,8 +154,28 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
 
     @property
     def external_id(self) -> int:
-        """GitHub's ID for the recorded thing, or 0 if there is none or it goes by name."""
+        """GitHub's ID for the recorded resource, or 0 if there is none or it goes by name."""
         return 0
+
+    @property
+    def scope_name(self) -> str:
+        """Of a parent kind: the name or slug, as last seen, by which its children address it."""
+        return ""
+
+    @property
+    def declared_repository(self) -> str:
+        """Of a repository: the last name on which the spec and GitHub agreed."""
+        return ""
+
+    @property
+    def alias(self) -> Ref | None:
+        """A second reference to the object, which specs make by GitHub's name for it."""
+        return None
+
+    @property
+    def seen_by_dependants(self) -> Hashable:
+        """Further fields whose change calls for a reconcile of the objects that refer to this."""
+        return None
 
     @property
     def scope_ref(self) -> ScopeRef:
@@ -178,11 +207,6 @@ class InRepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, repository=name, repository_id=repository_id)
 
 
-UserId = Annotated[int, doc("The user's ID in GitHub. It outlives a change of login.")]
-InvitationPending = Annotated[bool, doc("Whether an invitation is open.")]
-InvitationsSent = Annotated[int, doc("Invitations sent in a row that nobody accepted.")]
-
-
 class Spec(Value, frozen=True, kw_only=True):
     suspended: Annotated[
         bool, doc("Stops all GitHub requests and credential reads for this object.")
@@ -200,7 +224,7 @@ class Spec(Value, frozen=True, kw_only=True):
         return self.management_policy == "Observe"
 
     def references(self, namespace: str) -> Iterator[Ref]:
-        """Everything whose change calls for another pass."""
+        """Everything whose change calls for another reconcile of this object."""
         yield from ()
 
 
@@ -208,49 +232,56 @@ ORPHAN = "Orphan"
 
 
 class ManagedSpec(Spec, frozen=True, kw_only=True):
-    """The spec of a kind that stands for one thing in GitHub."""
+    """The spec of a kind that stands for one external resource: something in GitHub."""
+
+    # The field that `source` comes from, for messages.
+    source_field: ClassVar[str] = "spec.valueFrom"
 
     deletion_policy: str = ORPHAN
 
     @property
     def external_name(self) -> str:
-        """The name that finds the thing within its parent, the first time."""
+        """The name that finds the external resource within its parent, the first time."""
         raise NotImplementedError
 
     def parent(self, namespace: str) -> Ref:
-        """The provider, repository, environment or team that the thing lives in."""
+        """The provider, repository, environment or team that the external resource lives in."""
         raise NotImplementedError
 
     def source(self, namespace: str) -> SourceRef | None:
-        """Where the thing's value comes from, if another object holds it."""
+        """The key of a Secret or a ConfigMap that holds the value, if the spec does not."""
         return None
+
+    def uses(self, namespace: str) -> Iterable[Ref]:
+        """The objects and team slugs that the spec refers to, besides its parent and its source."""
+        return ()
+
+    def tags(self) -> Iterable[Hashable]:
+        """Keys under which `ObjectCache.tagged` finds the object, whatever its kind or scope."""
+        return ()
 
     @property
-    def inline_value(self) -> str | None:
-        return None
+    def repository_name(self) -> str:
+        """Of a repository: its declared name, which access rules and `import` match globs with."""
+        return ""
 
-    def above(self, namespace: str) -> Ref | None:
-        """An object of the same kind that this one is nested under."""
-        return None
-
-    def selected(self, namespace: str) -> tuple[Ref, ...]:
-        """The repositories that may use the thing."""
-        return ()
+    @property
+    def guards_children(self) -> bool:
+        """Whether secrets may be put inside only once this spec is known to be applied."""
+        return False
 
     def problem(self) -> str | None:
         """A mistake that admission has to let through, beginning with the field's path."""
         return None
 
     def fingerprint(self) -> str:
-        """Of what the spec asks of GitHub now."""
+        """A hash of what the spec asks of GitHub. Status stores it, so it must keep its value."""
         asked = msgspec.structs.replace(self, suspended=False, deletion_policy=ORPHAN)
         return hashlib.sha256(msgspec.json.encode(asked, order="sorted")).hexdigest()[:16]
 
     def references(self, namespace: str) -> Iterator[Ref]:
         yield self.parent(namespace)
-        yield from self.selected(namespace)
-        if above := self.above(namespace):
-            yield above
+        yield from self.uses(namespace)
         if source := self.source(namespace):
             yield source.ref
 

@@ -1,6 +1,7 @@
 """The vocabulary of the models: the base value type, and markers that end up in the CRD schema."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import msgspec
@@ -56,8 +57,18 @@ def not_both(one: str, other: str) -> Validation:
     )
 
 
+@cache
+def pinned_fields(status: type[Value]) -> tuple[str, ...]:
+    """The names of the fields that are marked `PINNED`."""
+    fields = msgspec.structs.fields(status)
+    return tuple(each.name for each in fields if PINNED in getattr(each.type, "__metadata__", ()))
+
+
 UNCHANGED = Validation("self == oldSelf", "this field cannot be changed")
 FIXED = Meta(extra_json_schema={"x-kubernetes-validations": [UNCHANGED.schema]})
+# Marks a status field that says whom a name in the spec stands for. It is kept when the object
+# gives up its resource, so that a login or slug which has changed hands lets no stranger in.
+PINNED = Meta(extra={"pinned": True})
 SET = Meta(extra_json_schema={"x-kubernetes-list-type": "set"})
 
 Text = Annotated[str, Meta(min_length=1)]

@@ -25,8 +25,6 @@ class Column(NamedTuple):
 
 ORGANIZATION_COLUMN = Column("Organization", ".status.organization")
 REPOSITORY_COLUMN = Column("Repository", ".status.repository")
-USERNAME_COLUMN = Column("Username", ".spec.username")
-PENDING_COLUMN = Column("Pending", ".status.invitationPending", "boolean")
 POLICY_COLUMN = Column("Deletion Policy", ".spec.deletionPolicy")
 
 
@@ -63,6 +61,13 @@ class Model(Generic[SpecT, StatusT]):
     columns: tuple[Column, ...]
     reasons: ReadyReasons
     namespaced: bool = True
+    # Part of every installation. Without the CRD of a core kind the operator cannot start, and
+    # plain `import` writes core kinds alone. A new kind is never core: Helm upgrades no CRD.
+    core: bool = False
+    # Editing `spec.name` renames the external resource.
+    renameable: bool = False
+    # GitHub can nest one such resource under another.
+    nests: bool = False
 
     @cached_property
     def resource(self) -> Resource:
@@ -85,6 +90,9 @@ class Model(Generic[SpecT, StatusT]):
             return msgspec.json.decode(raw, type=self.spec)
         except msgspec.ValidationError as error:
             return msgspec.structs.replace(_salvage(raw, Unreadable), error=_name_field(error))
+
+
+AnyModel = Model[Any, Any]
 
 
 def _name_field(error: msgspec.ValidationError) -> str:

@@ -116,6 +116,7 @@ MODEL = Model(
     description="A GitHub organisation and the credential that manages it.",
     finalizer_name="provider-config-finalizer",
     namespaced=False,
+    core=True,
     spec=ProviderSpec,
     status=ProviderStatus,
     reasons=ReadyReasons(*["CredentialsAvailable"] * 3),

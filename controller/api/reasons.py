@@ -51,6 +51,14 @@ class Reason(StrEnum):
 # Not Ready, though the operator has done all that the spec asks of it.
 APPLIED = (Reason.INVITATION_PENDING, Reason.DRIFT_DETECTED)
 
+# A deletion, or archiving, waits for other objects.
+IN_USE = (
+    Reason.ENVIRONMENT_IN_USE,
+    Reason.PROVIDER_IN_USE,
+    Reason.REPOSITORY_IN_USE,
+    Reason.TEAM_IN_USE,
+)
+
 READY = "Ready"
 RECONCILING = "Reconciling"
 STALLED = "Stalled"

@@ -1,6 +1,7 @@
 """How one object points at another. A reference holds a Kubernetes name, never a GitHub one."""
 
-from typing import Annotated, NamedTuple
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta
 
@@ -8,6 +9,7 @@ from controller.api.fields import FIXED, Text, Value, doc
 from controller.kube.objects import CONFIG_MAPS, SECRETS, Key
 
 PROVIDER = "GitHubProviderConfig"
+# The three kinds that others live in. They are GitHub's own scopes, so the set is closed.
 REPOSITORY = "GitHubRepository"
 ENVIRONMENT = "GitHubEnvironment"
 TEAM = "GitHubTeam"
@@ -38,27 +40,47 @@ ProviderName = Annotated[
 ]
 
 
-class RepositoryRef(Value, frozen=True, kw_only=True):
+class ObjectRef(Value, frozen=True, kw_only=True):
+    """A field that names another object in the same namespace. `plan` checks that it exists."""
+
+    kind: ClassVar[str]
+    name: str
+
+    def within(self, namespace: str) -> Ref:
+        return Ref(self.kind, Key(namespace, self.name))
+
+
+class RepositoryRef(ObjectRef, frozen=True, kw_only=True):
+    kind = REPOSITORY
     name: Annotated[
         Text, Meta(max_length=253), FIXED, doc("Name of a GitHubRepository in this namespace.")
     ]
 
-    def within(self, namespace: str) -> Ref:
-        return Ref(REPOSITORY, Key(namespace, self.name))
 
-
-class EnvironmentRef(Value, frozen=True, kw_only=True):
+class EnvironmentRef(ObjectRef, frozen=True, kw_only=True):
+    kind = ENVIRONMENT
     name: Annotated[Text, FIXED, doc("Name of a GitHubEnvironment in this namespace.")]
 
-    def within(self, namespace: str) -> Ref:
-        return Ref(ENVIRONMENT, Key(namespace, self.name))
 
-
-class TeamRef(Value, frozen=True, kw_only=True):
+class TeamRef(ObjectRef, frozen=True, kw_only=True):
+    kind = TEAM
     name: Annotated[Text, doc("Name of a GitHubTeam in this namespace.")]
 
-    def within(self, namespace: str) -> Ref:
-        return Ref(TEAM, Key(namespace, self.name))
+
+FieldPath = tuple[str | int, ...]
+
+
+def object_refs(value: object, path: FieldPath = ()) -> Iterator[tuple[FieldPath, ObjectRef]]:
+    """Every reference in a spec that names an object, with the path of its field."""
+    if isinstance(value, ObjectRef):
+        if value.name:
+            yield path, value
+    elif isinstance(value, Value):
+        for name, key in zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True):
+            yield from object_refs(getattr(value, name), (*path, key))
+    elif isinstance(value, tuple):
+        for index, item in enumerate(value):
+            yield from object_refs(item, (*path, index))
 
 
 class SourceRef(NamedTuple):

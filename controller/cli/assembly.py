@@ -60,6 +60,7 @@ class Operator:
         triggers = Triggers(cache, states, self._controllers, lambda: self.manager.leading.is_set())
         secrets, config_maps = Secrets(kube), Secrets(kube, resource=CONFIG_MAPS)
         self._context = Context(
+            kinds={kind.model.kind: kind for kind in KINDS},
             kube=kube,
             github=pool,
             cache=cache,

@@ -138,6 +138,9 @@ def plan(**given: Any) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to write to.",
 )
+@click.option(
+    "--all", "everything", is_flag=True, help="Write every kind, also those that need newer CRDs."
+)
 @click.option("--kind", "kinds", metavar="KIND", multiple=True, help="Only this kind. Repeatable.")
 @click.option(
     "--repository",

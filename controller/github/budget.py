@@ -78,7 +78,7 @@ class Budget:
         self._time_taken = _Recent(interval)
         self._time_of_others = _Recent(interval)
         self._checks, self._late_checks = _Recent(interval), _Recent(interval)
-        self.latest_stretch = 1
+        self.stretch = 1
         # After a rise, the checks that were overdue already still go at the earlier rate.
         self._earlier_stretch, self._catching_up_until = 1, 0.0
         self._by_quota, self._by_pace = _Peak(), _Peak()
@@ -100,11 +100,11 @@ class Budget:
         last_charged = self._charged_at.pop(read, -math.inf)
         if charged:
             self._charged_at[read] = now()
-            if now() - last_charged < (self.latest_stretch + 1) * self._interval:
+            if now() - last_charged < (self.stretch + 1) * self._interval:
                 self.note_recurring_cost()
 
     def note_recurring_cost(self) -> None:
-        self._quota_spent.add(self.latest_stretch)
+        self._quota_spent.add(self.stretch)
 
     def note_time_taken(self, seconds: float, *, by_check: bool) -> None:
         if not by_check:
@@ -112,26 +112,29 @@ class Budget:
         elif now() < self._catching_up_until:
             self._time_taken.add(seconds * self._earlier_stretch)
         else:
-            self._time_taken.add(seconds * self.latest_stretch)
+            self._time_taken.add(seconds * self.stretch)
 
     def note_check_done(self, *, late: bool) -> None:
-        """`late` if it has cost a turn. Any less may be caught up, which a stretch would hinder."""
+        """Counts a drift check. It is `late` only if it has missed its next slot as well.
+
+        A shorter delay can still be caught up, and stretching the interval would prevent that.
+        """
         self._checks.add(1)
         if late:
             self._late_checks.add(1)
 
-    def stretch(self, quota: Quota | None) -> int:
-        """How many intervals a round of drift checks has to take."""
+    def revise_stretch(self, quota: Quota | None) -> int:
+        """Works out how many intervals a round of drift checks has to take, and keeps to that."""
         by_quota, by_pace = self._quota_needs(quota) if quota else 1, self._pace_needs()
         needed = max(
             self._by_quota.following(by_quota, 2 * self._interval),
             # For two whole rounds, since some intervals of a round have more checks than others.
             self._by_pace.following(by_pace, 2 * by_pace * self._interval),
         )
-        if needed > self.latest_stretch:
-            self._earlier_stretch = self.latest_stretch
+        if needed > self.stretch:
+            self._earlier_stretch = self.stretch
             self._catching_up_until = now() + self._interval
-        self.latest_stretch = needed
+        self.stretch = needed
         return needed
 
     def _pace_needs(self) -> int:

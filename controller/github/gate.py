@@ -60,8 +60,11 @@ class Gate:
 
     @property
     def stretch(self) -> int:
-        """How many intervals the quota needs for one round of drift checks."""
-        return self.budget.stretch(self.quota())
+        """How many intervals one round of drift checks takes, as last worked out."""
+        return self.budget.stretch
+
+    def revise_stretch(self) -> int:
+        return self.budget.revise_stretch(self.quota())
 
     @property
     def troubled(self) -> bool:

@@ -14,7 +14,7 @@ from controller.github.errors import Refused, Unavailable
 
 T = TypeVar("T")
 
-# Names one thing that the reader knows, such as ("rulesets", 42).
+# Names one entry of the cache, such as ("repository", 42).
 CacheKey = tuple[Hashable, ...]
 
 
@@ -33,7 +33,6 @@ class Plaintext:
 
     value: bytes = field(repr=False)
     key_path: str
-    cache_key: CacheKey
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +42,7 @@ class Request:
     method: str
     path: str
     body: Mapping[str, Any] | None = field(default=None, repr=False)
-    # What the reader may no longer trust once this has been sent.
+    # The cache entries that are out of date once this has been sent.
     invalidates: tuple[CacheKey, ...] = ()
     # Counts against GitHub's hourly limit on creating content.
     creates: bool = False

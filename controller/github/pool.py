@@ -1,4 +1,4 @@
-"""The way in: one hub for the process, and from it a connection for each organisation."""
+"""The way in to GitHub: one pool for the process, and from it a client for each organisation."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,6 @@ from prometheus_client import CollectorRegistry
 from controller.clock import now
 from controller.github.auth import Credential, keyed_digest
 from controller.github.bulk.prefetch import PrefetchPlan
-from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import Consistency, OrgCache, View
 from controller.github.client import Client
 from controller.github.endpoint import Endpoint
@@ -42,13 +41,10 @@ class OrgClient:
         self, priority: RequestPriority, consistency: Consistency, not_before: float
     ) -> Reader:
         """A reader whose every answer was asked of GitHub at `horizon` or later."""
-        return Reader(View(self._cache, priority, consistency, not_before))
+        return Reader(self._cache, priority, consistency, not_before)
 
     def writer(self, priority: RequestPriority) -> Writer:
         return Writer(self._cache, priority)
-
-    def overlay(self, github: Reader) -> PlanOverlay:
-        return PlanOverlay(self._cache, github)
 
     def digest(self, salt: str, value: bytes) -> str:
         return keyed_digest(self._client.credential, salt, value)
@@ -85,6 +81,11 @@ class ClientPool:
         """How many intervals a round of drift checks takes for the connection called `name`."""
         connection = self._connections.get(name)
         return connection.gate.stretch if connection else 1
+
+    def revise_stretch(self, name: str) -> int:
+        """As `stretch`, after working it out again from what has been spent lately."""
+        connection = self._connections.get(name)
+        return connection.gate.revise_stretch() if connection else 1
 
     def note_check_done(self, name: str, *, late: bool) -> None:
         if connection := self._connections.get(name):

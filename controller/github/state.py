@@ -1,12 +1,11 @@
-"""What GitHub holds, as frozen values under GitHub's own field names.
+"""Repositories, environments, teams and users, as frozen values under GitHub's own field names.
 
 Fields that we do not use are dropped on reading, `temp_clone_token` among them. `None` in a
 setting means that GitHub did not say, which is not the same as off.
 """
 
 from collections.abc import Iterable
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -98,47 +97,12 @@ class Repository(State, frozen=True):
     squash_merge_commit_message: str | None = None
 
     @property
-    def path(self) -> str:
-        return path("repos", self.owner.login, self.name)
-
-
-class RulesetSummary(State, frozen=True):
-    id: int
-    name: str
-    source_type: str = "Repository"
-
-
-class BypassActor(State, frozen=True):
-    actor_type: str
-    actor_id: int | None = None
-    bypass_mode: str = "always"
-
-
-class Rule(State, frozen=True, omit_defaults=True):
-    type: str
-    parameters: dict[str, Any] | None = None
-
-
-class _Link(State, frozen=True):
-    href: str = ""
-
-
-class _Links(State, frozen=True):
-    html: _Link | None = None
-
-
-class Ruleset(RulesetSummary, frozen=True, kw_only=True):
-    enforcement: str
-    target: str = "branch"
-    conditions: dict[str, Any] | None = None
-    rules: tuple[Rule, ...] = ()
-    # Left out for a credential that may not edit the ruleset.
-    bypass_actors: tuple[BypassActor, ...] | None = None
-    links: _Links = msgspec.field(default=_Links(), name="_links")
+    def ids(self) -> tuple[int]:
+        return (self.id,)
 
     @property
-    def html_url(self) -> str:
-        return self.links.html.href if self.links.html else ""
+    def path(self) -> str:
+        return path("repos", self.owner.login, self.name)
 
 
 class TeamLink(State, frozen=True):
@@ -155,6 +119,10 @@ class Team(State, frozen=True):
     parent: TeamLink | None = None
     type: str = "organization"
     organization_id: int = 0
+
+    @property
+    def ids(self) -> tuple[int]:
+        return (self.id,)
 
     @property
     def path(self) -> str:
@@ -188,82 +156,46 @@ class Roster:
         return list(self._by_id.values())
 
 
-class Grant(State, frozen=True):
-    """Access to a repository. GitHub reports the highest role from any source."""
-
-    role: str
-    # The role granted on the repository itself, where that is known.
-    direct_role: str | None = None
-    # Where else `role` comes from, in words.
-    inherited_from: str = ""
-
-
-class Collaborator(State, frozen=True):
-    user: User
-    role: str
-    direct_role: str | None = None
-
-
-class RepositoryInvitation(State, frozen=True):
-    id: int
-    permissions: str
-    invitee: User | None = None
-    expired: bool = False
-
-
 class Environment(State, frozen=True):
     id: int
     name: str
 
 
-class Reviewer(NamedTuple):
-    type: str
-    id: int
-    name: str = ""
-
-
-class Protection(State, frozen=True):
-    """What guards an environment, in the shape in which GitHub takes it."""
-
-    wait_timer: int = 0
-    reviewers: tuple[Reviewer, ...] = ()
-    prevent_self_review: bool = False
-    can_admins_bypass: bool = True
-    # Which refs may deploy: `any`, `protected` or `patterns`.
-    refs: str = "any"
-
-
-class RefPattern(State, frozen=True):
-    id: int
-    name: str
-    type: str = "branch"
-
-
-class ActionsValue(State, frozen=True):
-    """A secret or a variable. Only a variable has a value; only the organisation's a visibility."""
-
-    name: str
-    updated_at: datetime
-    value: str | None = None
-    visibility: str | None = None
-
-    def __repr__(self) -> str:
-        return f"ActionsValue({self.name!r})"
-
-
 class Scope(NamedTuple):
-    """Where secrets and variables live."""
+    """Where an external resource lives: the organisation, and what inside it, as GitHub has it."""
 
     organization: str
     repository: Repository | None = None
     environment: Environment | None = None
+    team: Team | None = None
+
+    @property
+    def in_repository(self) -> Repository:
+        assert self.repository
+        return self.repository
+
+    @property
+    def in_team(self) -> Team:
+        assert self.team
+        return self.team
 
     @property
     def ids(self) -> tuple[int, ...]:
-        return tuple(part.id for part in (self.repository, self.environment) if part)
+        return tuple(part.id for part in (self.repository, self.environment, self.team) if part)
 
-    def path(self, *segments: str) -> str:
-        if self.repository is None:
-            return path("orgs", self.organization, "actions", *segments)
-        within = ("environments", self.environment.name) if self.environment else ("actions",)
-        return self.repository.path + path(*within, *segments)
+    @property
+    def names(self) -> tuple[str, ...]:
+        """From the outside in, without the organisation's."""
+        if self.team:
+            return (self.team.slug,)
+        return tuple(part.name for part in (self.repository, self.environment) if part)
+
+    @property
+    def label(self) -> str:
+        """For messages: `api/production`, `the team platform` or `the organisation`."""
+        return ("the team " if self.team else "") + "/".join(self.names) or "the organisation"
+
+
+def is_planned(owner: Repository | Team | Scope) -> bool:
+    """Whether it exists only in a plan, which gives what it would create a negative ID."""
+    return any(number < 0 for number in owner.ids)

@@ -1,6 +1,8 @@
 """Webhook deliveries: their signatures, and the little of their payloads that we look at."""
 
 import hmac
+from collections.abc import Iterable
+from typing import Any, cast
 from urllib.parse import parse_qs
 
 import msgspec
@@ -9,31 +11,42 @@ SIGNATURE_HEADER = "X-Hub-Signature-256"
 EVENT_HEADER = "X-GitHub-Event"
 
 
-class Thing(msgspec.Struct, frozen=True, omit_defaults=True):
+class Mention(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Something that an event names. What the event says of it is never believed, or read."""
+
     id: int = 0
     name: str | None = None
     login: str | None = None
     slug: str | None = None
+    # Of a membership.
+    user: "Mention | None" = None
 
-
-class _Membership(msgspec.Struct, frozen=True, omit_defaults=True):
-    user: Thing | None = None
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.login, self.slug, self.name)))
 
 
 class Payload(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What an event is about. What it says happened is never believed, so it is not read."""
+    """Where an event happened. `payload_type` adds the fields that say to what."""
 
-    organization: Thing | None = None
-    repository: Thing | None = None
-    repository_ruleset: Thing | None = None
-    team: Thing | None = None
-    member: Thing | None = None
-    user: Thing | None = None
-    membership: _Membership | None = None
+    organization: Mention | None = None
+    repository: Mention | None = None
+    team: Mention | None = None
 
-    @property
-    def person(self) -> Thing | None:
-        return self.member or self.user or (self.membership.user if self.membership else None)
+    def at(self, path: str) -> Mention | None:
+        """The mention under a dotted path, such as `membership.user`."""
+        found: Any = self
+        for name in path.split("."):
+            found = found and getattr(found, name)
+        mention: Mention | None = found
+        return mention
+
+
+def payload_type(paths: Iterable[str]) -> type[Payload]:
+    """A `Payload` that also keeps these paths. All else in a delivery is skipped unread."""
+    names = {path.partition(".")[0] for path in paths} - set(Payload.__struct_fields__)
+    fields: list[Any] = [(name, Mention | None, None) for name in sorted(names)]
+    return cast(type[Payload], msgspec.defstruct("Payload", fields, bases=(Payload,)))
 
 
 def signature(secret: bytes, body: bytes) -> str:
@@ -47,11 +60,11 @@ def is_signed(secret: bytes, body: bytes, claimed: str) -> bool:
     return any(hmac.compare_digest(signature(key, body).encode(), given) for key in keys)
 
 
-def parse(body: bytes, content_type: str) -> Payload:
+def parse(body: bytes, content_type: str, kind: type[Payload]) -> Payload:
     """Raises `ValueError` if the body is not an event. Call it only on a signed body."""
     if content_type == "application/x-www-form-urlencoded":
         body = parse_qs(body.decode()).get("payload", [""])[0].encode()
     try:
-        return msgspec.json.decode(body, type=Payload)
+        return msgspec.json.decode(body, type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None

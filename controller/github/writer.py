@@ -1,4 +1,4 @@
-"""Sends write requests, seals their secrets, and tells the reader what they outdate."""
+"""Sends write requests, seals their secrets, and invalidates what they change in the cache."""
 
 import base64
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from nacl.exceptions import CryptoError
 from nacl.public import PublicKey, SealedBox
 
 from controller.clock import now
+from controller.github.cache import keys
 from controller.github.cache.view import Consistency, OrgCache, View
 from controller.github.errors import Refused, SealingFailed
 from controller.github.messages import Plaintext, Request, Response
@@ -44,7 +45,7 @@ class Writer:
             return await self._cache.client.write(sealed, guard)
         except Refused:
             if request.plaintext:
-                snapshots.invalidate(request.plaintext.cache_key)
+                snapshots.invalidate(keys.public_key(request.plaintext.key_path))
             raise
         finally:
             # Also after a failure: a write whose answer was lost may have happened.
@@ -53,16 +54,15 @@ class Writer:
 
     async def _sealed(self, request: Request, plaintext: Plaintext) -> Request:
         view = View(self._cache, self._priority, Consistency.FRESH, now() - PUBLIC_KEY_LIFETIME)
+        cache_key = keys.public_key(plaintext.key_path)
         try:
-            key = await view.cached(
-                plaintext.cache_key, lambda: view.get(plaintext.key_path, _SealingKey)
-            )
+            key = await view.cached(cache_key, lambda: view.get(plaintext.key_path, _SealingKey))
             box = SealedBox(PublicKey(base64.b64decode(key.key))).encrypt(plaintext.value)
         except Refused:
-            self._cache.snapshots.invalidate(plaintext.cache_key)
+            self._cache.snapshots.invalidate(cache_key)
             raise
         except (CryptoError, ValueError):
-            self._cache.snapshots.invalidate(plaintext.cache_key)
+            self._cache.snapshots.invalidate(cache_key)
             raise SealingFailed("GitHub's public key cannot be used to seal the value") from None
         fields = {"encrypted_value": base64.b64encode(box).decode(), "key_id": key.key_id}
         return replace(request, body={**(request.body or {}), **fields}, plaintext=None)

@@ -1,29 +1,31 @@
-"""One module per kind: observe, describe, diff and delete. This is the registry."""
+"""The registry. Each kind is a folder, and all else in the program learns of it from here.
 
-from controller.kinds import (
-    collaborator,
-    environment,
-    member,
-    repository,
-    ruleset,
-    secret,
-    team,
-    team_access,
-    team_membership,
-    variable,
-)
+In a folder, `model.py` is the custom resource, `remote.py` GitHub's side of it, `kind.py` how the
+two are compared, and `discover.py` how GitHub's side is listed and written as a spec.
+"""
+
+from controller.kinds.collaborator.kind import KIND as COLLABORATOR
+from controller.kinds.environment.kind import KIND as ENVIRONMENT
+from controller.kinds.member.kind import KIND as MEMBER
+from controller.kinds.repository.kind import KIND as REPOSITORY
+from controller.kinds.ruleset.kind import KIND as RULESET
+from controller.kinds.secret.kind import KIND as SECRET
+from controller.kinds.team.kind import KIND as TEAM
+from controller.kinds.team_access.kind import KIND as TEAM_ACCESS
+from controller.kinds.team_membership.kind import KIND as TEAM_MEMBERSHIP
+from controller.kinds.variable.kind import KIND as VARIABLE
 from controller.lifecycle.kind import AnyKind
 
-# Parents come before what lives in them.
+# `plan` goes in this order, so a kind comes after those that it lives in or refers to.
 KINDS: tuple[AnyKind, ...] = (
-    member.KIND,
-    team.KIND,
-    team_membership.KIND,
-    repository.KIND,
-    team_access.KIND,
-    collaborator.KIND,
-    ruleset.KIND,
-    environment.KIND,
-    secret.KIND,
-    variable.KIND,
+    MEMBER,
+    TEAM,
+    TEAM_MEMBERSHIP,
+    REPOSITORY,
+    TEAM_ACCESS,
+    COLLABORATOR,
+    RULESET,
+    ENVIRONMENT,
+    SECRET,
+    VARIABLE,
 )

@@ -1,10 +1,13 @@
-"""Changes as data: what a kind's `diff` and `delete` return."""
+"""A change to GitHub, as a frozen value: what a kind's `diff` and `delete` return.
+
+The operator sends changes, Observe mode lists them in status, and `plan` prints them.
+"""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -36,8 +39,10 @@ class Difference:
     new: Any
     # The values are never shown. `new` is then a digest, which still tells changes apart.
     hidden: bool = False
-    # The two sides cannot be compared. The operator writes; a plan or an observer says so.
-    unknown: bool = False
+    # Why the two sides cannot be compared. The operator writes anyway; `plan` prints this.
+    unknown: str = ""
+    # The old and the new value as `plan` prints them, where that is not as they are compared.
+    display: tuple[Any, Any] | None = None
 
     def __str__(self) -> str:
         if self.hidden:
@@ -46,25 +51,42 @@ class Difference:
         return f"{self.field}: {arrow}{shown(self.new)}"
 
 
+class Cascade(NamedTuple):
+    """Says that GitHub also removes what the objects with a tag declare. `plan` warns of them."""
+
+    tag: Hashable
+    # Follows such an object's name, to say what it will do about that.
+    consequence: str
+
+
 @dataclass(frozen=True, slots=True)
 class Change:
     verb: Verb
-    # What it changes, in words: "repository api".
+    # What it changes, in words: "repository api". Status stores a hash of it, so do not reword it.
     subject: str
     request: Request
     differences: tuple[Difference, ...] = ()
     # Status fields that become true once GitHub has accepted the request, and not before.
     records: Mapping[str, Any] = field(default_factory=dict)
-    # Later requests would be aimed wrongly after this one, so look again first.
+    # Later requests would be aimed wrongly after this one, so GitHub is read again first.
     reobserve_after: bool = False
     # It cannot be undone, so the spec is read again from the API server first. Deletes always are.
     irreversible: bool = False
     # Whether it is safe depends on others like it, so only one is decided and sent at a time.
     exclusive: bool = False
-    # Nothing in the repository can be written afterwards, so what is on its way goes first.
+    # Nothing inside can be written afterwards, so `Parent.before_freeze` is asked first.
     freezes: bool = False
     # GitHub may refuse it for a while, so a refusal is not final at once.
     may_be_early: bool = False
+    # Of a create: what `status.pendingCreate` finds the resource by, if not the spec's name.
+    intent: str = ""
+    # Of a create: it has a side effect to undo, so the intent is stored even under Orphan.
+    store_intent: bool = False
+    # Of a create: added to the Event if the resource had existed before.
+    if_recreated: str = ""
+    # Of a create: further fields for `plan` to print, which would be too much for an Event.
+    details: tuple[Difference, ...] = ()
+    cascade: Cascade | None = None
 
     @property
     def certain(self) -> bool:
@@ -94,11 +116,13 @@ def differences(wanted: Mapping[str, Any], actual: Mapping[str, Any]) -> tuple[D
 
 
 def fingerprint(changes: Iterable[Change]) -> str:
+    """The hash that `status.unappliedChange` stores."""
     effects = sorted(effect for change in changes for effect in change.effects)
     return hashlib.sha256("\n".join(effects).encode()).hexdigest()[:16]
 
 
 def shown(value: Any) -> str:
+    """A value as short, printable JSON."""
     text = readable(_encoded(value))
     return text if len(text) <= MAX_SHOWN_VALUE else text[: MAX_SHOWN_VALUE - 3] + "..."
 

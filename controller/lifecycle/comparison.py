@@ -1,15 +1,25 @@
-"""One look at GitHub for one object: find its site, observe, describe and diff. It cannot write."""
+"""Compares one object with GitHub, by calling its kind's functions in order. It cannot write.
 
-import msgspec
+The operator, Observe mode and `plan` all compare through here, so they find the same changes and
+the same problems.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
 from msgspec.structs import replace
 
 from controller.api.base import Managed, Named, ScopeRef
 from controller.api.reasons import Reason
-from controller.github import state
-from controller.github.errors import Moved
+from controller.github.errors import Moved, Refused
 from controller.github.reader import Reader
+from controller.github.state import Repository, Scope
 from controller.lifecycle.change import Change
-from controller.lifecycle.kind import ABSENT, AnyKind, Observation, Site
+from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.decide.location import Location
+from controller.lifecycle.decide.ownership import Ownership
+from controller.lifecycle.kind import ABSENT, AnyKind, AnyResolved, Observation, Resolved
+from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Stalled
 
 _UNUSABLE_SPEC = (
@@ -20,16 +30,35 @@ _UNUSABLE_SPEC = (
 
 
 class ParentGone(Exception):
-    """The place that an object lives in provably no longer exists."""
+    """The repository, environment or team that an object lives in provably no longer exists."""
 
     def __init__(self, noun: str, part: Named) -> None:
         super().__init__(f"the {noun} {part.name} does not exist in GitHub")
 
 
-class Comparison(msgspec.Struct, frozen=True):
-    site: Site
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """All that a comparison needs from the cluster. One serves every round of a reconcile."""
+
+    kind: AnyKind
+    cache: ObjectCache
+    location: Location
+    inputs: Any = None
+    requested: bool = False
+    deleting: bool = False
+
+
+def prepare(kind: AnyKind, obj: Managed, cluster: Cluster, *, requested: bool) -> Prepared:
+    """Resolves an object's references, or raises which of them is not ready for use."""
+    location = cluster.chain.location()
+    return Prepared(kind, cluster.cache, location, kind.resolve(obj, cluster), requested)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    obj: AnyResolved
     observation: Observation
-    changes: tuple[Change, ...]
+    changes: tuple[Change, ...] = ()
     # Why no change can be made.
     obstacle: Problem | None = None
 
@@ -37,31 +66,68 @@ class Comparison(msgspec.Struct, frozen=True):
     def problem(self) -> Problem | None:
         return self.obstacle or self.observation.problem
 
-    def external_id(self, obj: Managed) -> int:
-        seen = replace(obj.status.cleared(), **self.observation.fields)
-        return seen.external_id
+    @property
+    def external_id(self) -> int:
+        """The ID of the resource that was found, or 0."""
+        return replace(self.obj.status.cleared(), **self.observation.fields).external_id
+
+    @property
+    def scope_ref(self) -> ScopeRef:
+        _, repository, environment, team = self.obj.scope
+        return ScopeRef(
+            Named(repository.id, repository.name) if repository else None,
+            Named(environment.id, environment.name) if environment else None,
+            Named(team.id, team.slug) if team else None,
+        )
 
 
-async def compare(
-    kind: AnyKind, obj: Managed, scope_ref: ScopeRef, site: Site, github: Reader
-) -> Comparison:
-    """`site` holds what came from Kubernetes. What GitHub has at `place` is added to it."""
-    site = await locate(scope_ref, site, github)
-    actual = await kind.observe(obj, site, github)
-    observation = kind.describe(obj, site, actual)
+async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Comparison:
+    """Reads GitHub and works out the changes. Raises `Conflict` if it finds another's resource."""
+    kind, location = prepared.kind, prepared.location
+    scope = await locate(location.provider.spec.organization, location.scope_ref, github)
+    resolved = Resolved(
+        obj.metadata,
+        obj.spec,
+        obj.status,
+        scope,
+        prepared.inputs,
+        prepared.requested,
+        prepared.deleting,
+    )
+    comparison = diff(kind, resolved, await kind.observe(resolved, github))
+    if not obj.status.observing and (external_id := comparison.external_id):
+        Ownership(prepared.cache, kind.model.kind).check_id(obj, location, external_id)
+    return comparison
+
+
+async def compare_cached(prepared: Prepared, obj: Managed, github: Reader) -> Comparison | None:
+    """As `compare`, for a reader of cached answers. `None` in place of a failure.
+
+    Those answers may be old or approximate, so only a fresh read may say that something is wrong.
+    """
     try:
-        changes = tuple((kind.delete if site.deleting else kind.diff)(obj, site, actual))
+        return await compare(prepared, obj, github)
+    except (Problem, Refused, ParentGone):
+        return None
+
+
+def diff(kind: AnyKind, obj: AnyResolved, observed: Any) -> Comparison:
+    """The pure half of `compare`: from what was observed to the status and the changes."""
+    observation = kind.status(obj, observed)
+    try:
+        changes = tuple((kind.delete if obj.deleting else kind.diff)(obj, observed))
     except Problem as obstacle:
-        # Adopting would let the deletion policy loose on a thing that the spec never applied to.
+        # Adopting would let the deletion policy loose on a resource that the spec never applied to.
         adopts = obj.status.claimed or obj.status.observing or obstacle.reason not in _UNUSABLE_SPEC
-        return Comparison(site, observation if adopts else ABSENT, (), obstacle)
-    writes = changes and not (site.deleting or obj.status.observing)
-    if writes and site.repository and site.repository.archived:
-        return Comparison(site, observation, (), archived(site.repository, changes[0]))
-    return Comparison(site, observation, changes)
+        return Comparison(obj, observation if adopts else ABSENT, (), obstacle)
+    writes = changes and not (obj.deleting or obj.status.observing)
+    if writes and obj.scope.repository and obj.scope.repository.archived:
+        return Comparison(obj, observation, (), archived(obj.scope.repository, changes[0]))
+    return Comparison(obj, observation, changes)
 
 
-async def locate(scope_ref: ScopeRef, site: Site, github: Reader) -> Site:
+async def locate(organization: str, scope_ref: ScopeRef, github: Reader) -> Scope:
+    """Reads the repository, environment or team that a status records."""
     repository = scope_ref.repository and await _repository(scope_ref.repository, github)
     environment = team = None
     if repository and scope_ref.environment:
@@ -73,17 +139,19 @@ async def locate(scope_ref: ScopeRef, site: Site, github: Reader) -> Site:
         team = await (github.teams.by_id(number) if number else github.teams.by_slug(slug))
         if team is None:
             raise ParentGone("team", scope_ref.team)
-    return replace(site, repository=repository, environment=environment, team=team)
+    return Scope(organization, repository, environment, team)
 
 
-def archived(repository: state.Repository, change: Change) -> Stalled:
+def archived(repository: Repository, change: Change) -> Stalled:
     return Stalled(
         Reason.REPOSITORY_ARCHIVED,
         f"the repository {repository.name} is archived, so GitHub would refuse to {change}",
+        # The change may not be needed at all.
+        unknown="" if change.certain else change.differences[0].unknown,
     )
 
 
-def transferred(repository: state.Repository) -> Stalled:
+def transferred(repository: Repository) -> Stalled:
     return Stalled(
         Reason.REPOSITORY_TRANSFERRED,
         f"the repository now belongs to {repository.owner.login} as {repository.name}, "
@@ -91,7 +159,7 @@ def transferred(repository: state.Repository) -> Stalled:
     )
 
 
-async def _repository(named: Named, github: Reader) -> state.Repository:
+async def _repository(named: Named, github: Reader) -> Repository:
     if named.id:
         found = await github.repositories.by_id(named.id)
     else:

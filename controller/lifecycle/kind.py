@@ -1,126 +1,167 @@
-"""What a kind supplies, and what the lifecycle gives it in return."""
+"""What a kind supplies to the engine, and what its functions are given.
+
+For one object, the engine calls `resolve`, `observe`, `status`, and then `diff` or `delete`. Only
+`observe` reads GitHub, and none of them can write to it.
+"""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, Object, ScopeRef
+from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, Object
 from controller.api.model import Model
 from controller.api.reasons import Reason
-from controller.github import state
+from controller.api.references import PROVIDER
+from controller.github.bulk.prefetch import Bulk
+from controller.github.cache.collection import Collection
+from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
+from controller.github.state import Scope
 from controller.lifecycle.change import Change
+from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.discovery import Discovery
+from controller.lifecycle.parent import Parent
 from controller.lifecycle.problems import Problem
 
-S = TypeVar("S", bound=ManagedSpec)
-T = TypeVar("T", bound=ManagedStatus)
-A = TypeVar("A")
+S = TypeVar("S", bound=ManagedSpec, covariant=True)
+T = TypeVar("T", bound=ManagedStatus, covariant=True)
+# What a kind's `resolve` returns, and what its `observe` returns.
+InputsT = TypeVar("InputsT", covariant=True)
+ObservedT = TypeVar("ObservedT")
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
-    """The value of a secret or variable, and which version of its Secret that came from."""
+class Resolved(Object[S, T], Generic[S, T, InputsT], frozen=True):
+    """An object, together with all that it refers to."""
 
-    value: bytes = field(repr=False)
-    digest: str
-    uid: str = ""
-    resource_version: str = ""
-    key: str = ""
-    sensitive: bool = True
-    # Only in a plan, when the object that holds it is not among the files.
-    unknown: bool = False
-
-
-class Selection(msgspec.Struct, frozen=True):
-    """The repositories that an organisation's value is to be shared with."""
-
-    repositories: tuple[Named, ...] = ()
-    # Why each of the other entries could not be resolved.
-    unresolved: tuple[str, ...] = ()
-
-
-class Site(msgspec.Struct, frozen=True):
-    """Everything that an object refers to, resolved."""
-
-    organization: str
-    repository: state.Repository | None = None
-    environment: state.Environment | None = None
-    team: state.Team | None = None
-    source: Source | None = None
-    selection: Selection = Selection()
-    # The team that a team is to be nested under.
-    above: Named | None = None
-    # IDs of the teams that GitHubTeam objects manage under the slugs that the spec names.
-    managed_teams: frozenset[int] = frozenset()
-    # Why no secret may be put in the environment yet.
-    unprotected: str = ""
-    # Another object may have filled the variable from a Secret, so its value is not to be shown.
-    concealed: bool = False
-    # A person has just edited the spec or asked for a pass.
+    # Its parents, as GitHub has them now.
+    scope: Scope
+    resolved: InputsT | None = None
+    # A person has just edited the spec or asked for a reconcile.
     requested: bool = False
-    # The deletion policy is being applied here, so only what is recorded may be found.
+    # The deletion policy is being applied, so only what status records may be found.
     deleting: bool = False
 
     @property
-    def in_repository(self) -> state.Repository:
-        assert self.repository
-        return self.repository
+    def inputs(self) -> InputsT:
+        """What `resolve` returned. A deletion has none, as what the spec refers to may be gone."""
+        assert self.resolved is not None
+        return self.resolved
 
     @property
-    def in_team(self) -> state.Team:
-        assert self.team
-        return self.team
+    def names_to_try(self) -> tuple[str, ...]:
+        """The names that may find the external resource when no recorded ID does."""
+        names = (self.status.pending_create, "" if self.deleting else self.spec.external_name)
+        return tuple(dict.fromkeys(name for name in names if name))
 
-    @property
-    def scope(self) -> state.Scope:
-        return state.Scope(self.organization, self.repository, self.environment)
 
-    @property
-    def scope_ref(self) -> ScopeRef:
-        return ScopeRef(
-            Named(self.repository.id, self.repository.name) if self.repository else None,
-            Named(self.environment.id, self.environment.name) if self.environment else None,
-            Named(self.team.id, self.team.slug) if self.team else None,
-        )
+AnyResolved = Resolved[ManagedSpec, ManagedStatus, Any]
+
+
+class Masked(NamedTuple):
+    """A value that GitHub may show wrongly, so that only an earlier status can tell it."""
+
+    # What `plan` prints in place of an error, if it has no base to tell it.
+    why: str
+    # The status fields that the operator would have recorded when it applied the spec.
+    fields: Mapping[str, Any]
 
 
 class Observation(msgspec.Struct, frozen=True):
-    """What status is to say of the thing as it is now."""
+    """What a kind's `status` says of the external resource as it is now."""
 
+    # Fields of the object's status.
     fields: Mapping[str, Any] = {}
     # Something that people should know even though all is well.
     note: str = ""
-    # Why the object is not Ready even when nothing is left to change.
+    # Why the object will not be Ready even once every change is made. Give it also while the
+    # resource is absent, or `plan` would miss it.
     problem: Problem | None = None
     exists: bool = True
-    # What GitHub hides, and the spec has been taken at its word for. A plan calls it unknown.
+    # What GitHub hides, and the spec has been taken at its word for. `plan` calls it unknown.
     doubt: str = ""
+    masked: Masked | None = None
 
 
 ABSENT = Observation(exists=False)
 
 
+@dataclass(frozen=True, slots=True)
+class Read:
+    """Something that `observe` reads, so that one bulk read can fetch it for many objects."""
+
+    what: Collection[Any, Any] | Bulk
+    # Whether this object needs it.
+    when: Callable[[Any], bool] = lambda _: True
+    # The team that it is read from, if that is neither the object's resource nor its parent's.
+    owner: Callable[[Any], Named] | None = None
+
+    @property
+    def bulk(self) -> Bulk | None:
+        return self.what.bulk if isinstance(self.what, Collection) else self.what
+
+
+class Event(NamedTuple):
+    """A webhook event that calls for a reconcile of the object whose resource it names."""
+
+    name: str
+    # Where the payload names the resource, as a dotted path.
+    about: str
+    # The kind of the parent that the event happened in.
+    within: str = PROVIDER
+
+
+class Applied(NamedTuple):
+    """What an object's changes would do, for `predict`."""
+
+    created: bool
+    deleted: bool
+    # The new value of each field that differs.
+    edits: Mapping[str, Any]
+
+
+StatusFields = Mapping[str, Any]
+
+
+def _nothing(_obj: Managed, _cluster: Cluster) -> Any:
+    return None
+
+
+async def _no_effect(_obj: AnyResolved, _applied: Applied, _overlay: PlanOverlay) -> StatusFields:
+    return {}
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Kind(Generic[S, T, A]):
-    """One kind. `A` is whatever `observe` needs to tell the other three, which are pure."""
+class Kind(Generic[S, T, InputsT, ObservedT]):
+    """One kind. What `plan`, `import`, bulk reads and webhooks need of it has no default."""
 
     model: Model[S, T]
-    observe: Callable[[Object[S, T], Site, Reader], Awaitable[A]]
-    describe: Callable[[Object[S, T], Site, A], Observation]
-    diff: Callable[[Object[S, T], Site, A], Iterable[Change]]
-    delete: Callable[[Object[S, T], Site, A], Iterable[Change]]
-    # If set, objects that live in this one hold its deletion, under this reason.
-    in_use: Reason | None = None
-    # The reason to give when GitHub does not show the parent.
+    # The kinds that can be its parent. The provider stands for the organisation.
+    lives_in: tuple[str, ...]
+    # Looks up the other objects that the spec refers to. It does no I/O.
+    resolve: Callable[[Object[S, T], Cluster], InputsT] = _nothing
+    # Reads from GitHub whatever the next three need. They are pure.
+    observe: Callable[[Resolved[S, T, InputsT], Reader], Awaitable[ObservedT]]
+    status: Callable[[Resolved[S, T, InputsT], ObservedT], Observation]
+    # The changes that make GitHub match the spec, and those that the deletion policy calls for.
+    diff: Callable[[Resolved[S, T, InputsT], ObservedT], Iterable[Change]]
+    delete: Callable[[Resolved[S, T, InputsT], ObservedT], Iterable[Change]]
+    # Lists every resource of the kind in a scope, declared or not.
+    discover: Discovery
+    reads: tuple[Read, ...]
+    events: tuple[Event, ...]
+    # For `plan`, where other objects would see the changes: puts their effect in the overlay, and
+    # returns the status fields that would follow.
+    predict: Callable[[Resolved[S, T, InputsT], Applied, PlanOverlay], Awaitable[StatusFields]] = (
+        _no_effect
+    )
+    # Set if other kinds live in this one.
+    parent: Parent | None = None
+    # The reason to give when GitHub does not show the object's own parent.
     parent_unavailable: Reason = Reason.DEPENDENCY_UNAVAILABLE
 
 
-AnyKind = Kind[Any, Any, Any]
-
-
-def names_to_try(obj: Managed, site: Site) -> tuple[str, ...]:
-    """The names that may find a thing when no recorded ID does."""
-    names = (obj.status.pending_create, "" if site.deleting else obj.spec.external_name)
-    return tuple(dict.fromkeys(name for name in names if name))
+AnyKind = Kind[Any, Any, Any, Any]
+# The registry, by the name of each kind. Parents come before what lives in them.
+Kinds = Mapping[str, AnyKind]

@@ -1,20 +1,14 @@
-"""Every object that the operator knows, found by reference or by what refers to it."""
+"""Every object that the operator knows, with indexes: by reference, by name, by ID and by tag.
+
+The operator fills it from its informers, and `plan` from manifests.
+"""
 
 from collections.abc import Hashable, Iterator, Mapping
 from typing import cast
 
-from controller.api.base import AnyObject, ManagedSpec, ManagedStatus, Named, ScopeRef
+from controller.api.base import AnyObject, Managed, ManagedSpec, ManagedStatus, Named, ScopeRef
 from controller.api.provider import Provider, ProviderSpec
-from controller.api.references import (
-    ENVIRONMENT,
-    PROVIDER,
-    REPOSITORY,
-    TEAM,
-    Ref,
-    provider_ref,
-    team_slug_ref,
-)
-from controller.api.team import TeamStatus
+from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.runtime.store import Store
 
 _REFERS = "refers"
@@ -34,6 +28,7 @@ def references(obj: AnyObject) -> set[Ref]:
 
 
 def _claims(obj: AnyObject) -> Iterator[Hashable]:
+    """The keys for `declaring`, `recording`, `waiting_for` and `tagged`."""
     spec, status = obj.spec, obj.status
     if isinstance(spec, ManagedSpec) and isinstance(status, ManagedStatus):
         yield spec.parent(obj.metadata.namespace), folded(spec.external_name)
@@ -41,10 +36,9 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
             yield status.scope_ref.ids, folded(spec.external_name)
         if status.external_id:
             yield status.scope_ref.ids, status.external_id
-        if isinstance(status, TeamStatus) and status.claimed and status.slug:
-            yield team_slug_ref(status.slug)
         if status.owned_by:
             yield status.owned_by
+        yield from spec.tags()
 
 
 class ObjectCache:
@@ -75,12 +69,13 @@ class ObjectCache:
                 yield cast(Provider, obj)
 
     def dependants(self, ref: Ref) -> Iterator[tuple[Ref, AnyObject]]:
+        """The objects that refer to this one in any way."""
         for kind, store in self.stores.items():
             for obj in store.by_index(_REFERS, ref):
                 yield Ref(kind, obj.metadata.key), obj
 
     def children(self, ref: Ref) -> Iterator[tuple[Ref, AnyObject]]:
-        """The objects whose things live directly in this one's."""
+        """The objects whose parent this one is."""
         for child, obj in self.dependants(ref):
             if isinstance(obj.spec, ManagedSpec) and obj.spec.parent(child.key.namespace) == ref:
                 yield child, obj
@@ -90,30 +85,49 @@ class ObjectCache:
             yield child, obj
             yield from self.descendants(child)
 
-    def declaring(self, kind: str, parent: Ref, name: str) -> list[AnyObject]:
-        return self.stores[kind].by_index(_CLAIMS, (parent, folded(name)))
+    def nesting(self, ref: Ref) -> list[Ref]:
+        """The objects of its own kind that one is nested under, nearest first, up to a repeat."""
+        chain: dict[Ref, None] = {}
+        above = self._above(ref)
+        while above and above not in chain:
+            chain[above] = None
+            above = self._above(above)
+        return list(chain)
 
-    def recording(self, kind: str, scope_ref: ScopeRef, name_or_id: str | int) -> list[AnyObject]:
+    def declaring(self, kind: str, parent: Ref, name: str) -> list[Managed]:
+        """The objects whose spec gives this name under this parent."""
+        return self._claiming(kind, (parent, folded(name)))
+
+    def recording(self, kind: str, scope_ref: ScopeRef, name_or_id: str | int) -> list[Managed]:
+        """The objects whose status records this resource in this scope, in any organisation."""
         identity = folded(name_or_id) if isinstance(name_or_id, str) else name_or_id
-        return self.stores[kind].by_index(_CLAIMS, (scope_ref.ids, identity))
+        return self._claiming(kind, (scope_ref.ids, identity))
 
-    def teams_with(self, slug: Ref) -> list[AnyObject]:
-        return self.stores[TEAM].by_index(_CLAIMS, slug)
+    def waiting_for(self, owner: Ref) -> list[Managed]:
+        """The objects that are in an ownership conflict with this one, and have lost it."""
+        return self._claiming(owner.kind, str(owner.key))
 
-    def waiting_for(self, owner: Ref) -> list[AnyObject]:
-        """The objects that have lost a thing to this one."""
-        return self.stores[owner.kind].by_index(_CLAIMS, str(owner.key))
+    def tagged(self, tag: Hashable) -> Iterator[tuple[Ref, Managed]]:
+        """The objects of any kind that have this among their `spec.tags()`."""
+        for kind in self.stores:
+            for obj in self._claiming(kind, tag):
+                yield Ref(kind, obj.metadata.key), obj
 
     def names_of(self, scope_ref: ScopeRef) -> list[tuple[str, str]]:
-        """The kind and name that would declare each part of a place, outermost first."""
-        parts = zip((REPOSITORY, ENVIRONMENT, TEAM), scope_ref, strict=True)
-        return [(kind, self._declared_name(kind, part)) for kind, part in parts if part]
+        """The kind and name that would declare each part of a scope, outermost first."""
+        return [(kind, self._declared_name(kind, part)) for kind, part in scope_ref.parts if part]
+
+    def _claiming(self, kind: str, key: Hashable) -> list[Managed]:
+        return cast(list[Managed], self.stores[kind].by_index(_CLAIMS, key))
+
+    def _above(self, ref: Ref) -> Ref | None:
+        obj = self.get(ref)
+        used = obj.spec.uses(ref.key.namespace) if obj and isinstance(obj.spec, ManagedSpec) else ()
+        return next((each for each in used if each.kind == ref.kind), None)
 
     def _on_change(self, _old: AnyObject | None, _new: AnyObject | None) -> None:
         self.version += 1
 
     def _declared_name(self, kind: str, part: Named) -> str:
-        for obj in self.recording(kind, ScopeRef(), part.id):
-            if isinstance(obj.spec, ManagedSpec):
-                return obj.spec.external_name
-        return part.name
+        recording = self.recording(kind, ScopeRef(), part.id)
+        return recording[0].spec.external_name if recording else part.name

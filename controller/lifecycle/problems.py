@@ -5,9 +5,11 @@ Problem
 │   ├── Polling     with nothing to wake it
 │   └── Invited     for a person to accept
 ├── Retrying        on the error backoff
-│   └── Elusive     for a minute, and then Stalled
+│   └── RetryThenStall  for a minute, and then Stalled
 ├── Postponed       until a known time
+│   └── Superseded  because the object changed during the reconcile
 ├── Stalled         until a person fixes it
+│   ├── Conflict    in `decide/ownership.py`: another object owns the resource
 │   └── Drifted     under Observe, where that is an answer and no error
 └── Suspended
 """
@@ -19,19 +21,30 @@ from controller.kube.errors import KubeError
 
 class Problem(Exception):
     def __init__(
-        self, reason: Reason, message: str, *, transient: bool = False, quiet: bool = False
+        self,
+        reason: Reason,
+        message: str,
+        *,
+        transient: bool = False,
+        quiet: bool = False,
+        unknown: str = "",
+        needs_history: bool = False,
     ) -> None:
         super().__init__(message)
         self.reason = reason
         self.message = message
         # It says nothing about the object itself, so one with no work waiting stays Ready.
         self.transient = transient
-        # The pass is unfinished rather than failed, so conditions stay as they are.
+        # The reconcile is unfinished rather than failed, so conditions stay as they are.
         self.quiet = quiet
+        # The operator may not meet it, as it knows more than `plan`, which prints this instead.
+        self.unknown = unknown
+        # An object with a recorded ID would not meet it. Only `plan --base` knows which have one.
+        self.needs_history = needs_history
 
 
 class Waiting(Problem):
-    pass
+    """A change in the cluster will end the wait, or else the next drift check."""
 
 
 class Polling(Waiting):
@@ -44,7 +57,7 @@ class Invited(Waiting):
 
 
 class Retrying(Problem):
-    pass
+    """A failure that another try may mend."""
 
 
 class RetryThenStall(Retrying):
@@ -67,7 +80,7 @@ class Postponed(Problem):
 
 
 class Superseded(Postponed):
-    """What the pass set out from has changed under it."""
+    """The object, its provider or the leader has changed since the reconcile began."""
 
     def __init__(self, message: str, seconds: float = 0.1) -> None:
         super().__init__(Reason.RECONCILIATION_FAILED, message, seconds, self_imposed=True)
@@ -75,7 +88,7 @@ class Superseded(Postponed):
 
 
 class Stalled(Problem):
-    pass
+    """A failure that only a person can mend."""
 
 
 class Drifted(Stalled):
@@ -92,7 +105,7 @@ def invalid(message: str) -> Stalled:
     return Stalled(Reason.INVALID_DESIRED_STATE, message)
 
 
-# Everything that a pass can end with, short of a bug.
+# Everything that a reconcile can end with, short of a bug.
 EXPECTED = (Problem, errors.GitHubError, KubeError, TimeoutError)
 
 _STALLS: tuple[tuple[type[Exception], Reason], ...] = (
@@ -104,6 +117,7 @@ _STALLS: tuple[tuple[type[Exception], Reason], ...] = (
 
 
 def problem_of(error: Exception) -> Problem:
+    """Translates an error of GitHub or of Kubernetes into a reason and a way to retry."""
     message = str(error)
     match error:
         case Problem():

@@ -1,1 +1,1 @@
-"""What works without a cluster: `plan` and `import`. Each is given the kinds as an argument."""
+"""`plan` and `import`: the engine's work without a cluster. The operator never imports this."""

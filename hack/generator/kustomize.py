@@ -10,9 +10,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from controller.api import rbac, repository
+from controller.api import rbac
 from controller.cli.crds import MODELS, definitions
 from controller.cli.yaml_out import documents
+from controller.kinds.repository import model as repository
 from generator.chart import CHART, NAME, ROLE_OF_KIND
 from generator.crds import HEADER
 from sandbox.kube import Json, reference

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from controller.cli.importing.names import file_name, object_name
+from controller.offline.importing.names import file_name, object_name
 from sandbox.github.effects import RateLimit, Respond
 from tests.adoption.organisation import (
     command,

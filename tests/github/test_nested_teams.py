@@ -11,13 +11,14 @@ from controller.github.endpoint import Endpoint
 from controller.github.pacing import Rates, RequestPriority
 from controller.github.pool import ClientPool
 from controller.github.state import Who
-from controller.github.writes import people
+from controller.kinds.shared.people.remote import set_team_member
+from controller.kinds.team import remote
 
 SOMEONE = Who("nested-someone", 0)
 
 
 class Teams:
-    """Reads exactly, as a pass does before it writes, and takes any answer that still holds."""
+    """Reads as a reconcile does before it writes, and takes any answer that still holds."""
 
     def __init__(self, connection, organization):
         self._organization = organization
@@ -29,7 +30,7 @@ class Teams:
 
     async def create(self, name, **settings):
         body = {"name": name, "privacy": "closed", **settings}
-        await self.send(people.create_team(self._organization, body))
+        await self.send(remote.create_team(self._organization, body))
 
     async def named(self, name):
         return await self.github.teams.by_name(name)
@@ -62,7 +63,7 @@ async def test_a_member_of_a_new_child_team_is_not_taken_for_a_direct_one(teams)
 
     await teams.create("child", parent_team_id=parent.id)
     child = await teams.named("child")
-    await teams.send(people.set_team_member(child, user, "member", invites=False))
+    await teams.send(set_team_member(child, user, "member", invites=False))
     await teams.create("unrelated")
 
     assert (await teams.github.teams.member(parent, SOMEONE)).direct is False
@@ -74,7 +75,7 @@ async def test_a_team_that_is_moved_leaves_one_parent_and_joins_the_other(teams)
     child = await teams.named("child")
     assert [await teams.children_alone(old), await teams.children_alone(new)] == [["child"], []]
 
-    await teams.send(people.edit_team(child, {"parent_team_id": new.id}))
+    await teams.send(remote.edit_team(child, {"parent_team_id": new.id}))
 
     assert [await teams.children(old), await teams.children(new)] == [[], ["child"]]
 
@@ -85,6 +86,6 @@ async def test_a_team_that_is_deleted_leaves_its_parent(teams):
     child = await teams.named("child")
     assert await teams.children_alone(parent) == ["child"]
 
-    await teams.send(people.remove_team(child))
+    await teams.send(remote.remove_team(child))
 
     assert await teams.children(parent) == []

@@ -6,9 +6,9 @@ import msgspec
 import pytest
 
 from controller.api.base import Condition, Status
-from controller.api.membership import MembershipStatus
 from controller.api.reasons import Reason
 from controller.cli.flags import parse_settings
+from controller.kinds.shared.people.model import MembershipStatus
 from controller.kube.objects import ObjectMeta
 from controller.lifecycle.decide.conditions import (
     MAX_MESSAGE,

@@ -9,9 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from controller.api import actions, provider, team
+from controller.api import provider
 from controller.api.model import GROUP
 from controller.health.survey import OVERDUE_INTERVALS, Surveyor, phase_of
+from controller.kinds.team import model as team
+from controller.kinds.variable import model as variable
 from controller.kube.objects import CONFIG_MAPS, Key, ObjectMeta, PartialObject
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.context import Timing
@@ -22,7 +24,7 @@ from controller.runtime.store import Store
 from tests.support.clock import now, virtual_time
 
 INTERVAL = 300.0
-MODELS = provider.MODEL, team.MODEL, actions.VARIABLE
+MODELS = provider.MODEL, team.MODEL, variable.MODEL
 NAMES = ("a", "b", "c")
 KEY_REFS = {"Secret": "secretKeyRef", "ConfigMap": "configMapKeyRef"}
 
@@ -98,7 +100,7 @@ class Caches:
         }
         version = held.metadata.resource_version if held else ""
         status = {"sourceSecretUid": kind, "sourceSecretResourceVersion": version}
-        self.put(actions.VARIABLE, name, spec, status)
+        self.put(variable.MODEL, name, spec, status)
 
     def remove(self, model, name):
         key = Key("default" if model.namespaced else "", name)

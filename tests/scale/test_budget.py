@@ -50,7 +50,7 @@ async def sweep(cost_at, hours):
                 await asyncio.sleep(moment - now())
             hour = int(now() // HOUR)
             quota = Quota(LIMIT, LIMIT - spent[hour], (hour + 1) * HOUR)
-            if schedule.takes_turn(group, moment, budget.stretch(quota)):
+            if schedule.takes_turn(group, moment, budget.revise_stretch(quota)):
                 checks[group].append(moment)
                 for _ in range(cost_at(moment, group)):
                     spent[hour] += 1
@@ -62,7 +62,7 @@ async def sweep(cost_at, hours):
 async def test_checks_that_fit_the_quota_are_not_stretched():
     _, checks, budget = await sweep(lambda _, group: group % 4 == 0, hours=1)
 
-    assert budget.latest_stretch == 1
+    assert budget.stretch == 1
     assert {len(moments) for moments in checks.values()} == {12}
 
 
@@ -70,7 +70,7 @@ async def test_checks_that_fit_the_quota_are_not_stretched():
 async def test_checks_that_do_not_fit_are_stretched_until_they_do():
     spent, checks, budget = await sweep(lambda *_: 2, hours=3)  # 24,000 an hour, unstretched
 
-    assert budget.latest_stretch > 1
+    assert budget.stretch > 1
     assert max(spent.values()) <= LIMIT - RESERVE
     assert min(spent.values()) > LIMIT / 2
     assert all(checks.values())
@@ -88,14 +88,14 @@ async def test_only_reads_that_a_token_pays_for_twice_running_stretch(tokens, re
         for group in GROUPS:
             budget.note_read(f"/{group}", token, charged=recurs or group % 2 == number % 2)
 
-    assert (budget.stretch(Quota(LIMIT, 1500, HOUR)) > 1) == stretched
+    assert (budget.revise_stretch(Quota(LIMIT, 1500, HOUR)) > 1) == stretched
 
 
 @virtual_time
 async def test_the_stretch_ends_when_checks_are_cheap_again():
     _, checks, budget = await sweep(lambda moment, _: 2 * (moment < HOUR / 2), hours=1)
 
-    assert budget.latest_stretch == 1
+    assert budget.stretch == 1
     assert min(moments[-1] for moments in checks.values()) >= HOUR - INTERVAL
 
 

@@ -9,19 +9,28 @@ from prometheus_client import CollectorRegistry
 from benchmark.workload import Owner, Workload, seed
 from controller.clock import now
 from controller.github.auth import App, Token
-from controller.github.bulk.prefetch import Facet, PrefetchItem, PrefetchPlan
+from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
 from controller.github.cache.view import Consistency
+from controller.github.directory.environments import ENVIRONMENTS
+from controller.github.directory.teams import TEAM_MEMBERS
 from controller.github.endpoint import Endpoint
 from controller.github.errors import Paced, Refused
 from controller.github.pacing import Rates, RequestPriority
 from controller.github.pool import ClientPool
+from controller.kinds.collaborator.remote import COLLABORATORS
+from controller.kinds.repository.remote import ALERTS
+from controller.kinds.ruleset.remote import RULESETS
+from controller.kinds.team_access.remote import TEAM_REPOSITORIES, grant_of
 from sandbox.github.effects import Hold, Respond
 from sandbox.github.records import ALL_PERMISSIONS
 from tests.scale.estate import routes
 
 WORKLOAD = Workload(6)
 CROWD = [f"crowd-{n}" for n in range(115)]  # over the first page, and over the largest
-EVERYTHING = ~Facet(0)
+EVERYTHING = {
+    "repositories": frozenset(it.bulk for it in (ALERTS, RULESETS, ENVIRONMENTS, COLLABORATORS)),
+    "teams": frozenset({TEAM_MEMBERS.bulk, TEAM_REPOSITORIES}),
+}
 # What is read through REST even while GraphQL works.
 ORGANIZATION_WIDE = {"/graphql", "/teams"}
 
@@ -52,7 +61,7 @@ class Client:
         self._simulator, self._credential = owner.simulator, credential
         state = self._simulator.state(owner.org)
         self._repositories, self._teams = (
-            [PrefetchItem(name, each["id"], EVERYTHING) for name, each in state[part].items()]
+            [PrefetchItem(name, each["id"], EVERYTHING[part]) for name, each in state[part].items()]
             for part in ("repositories", "teams")
         )
         prefetch = PrefetchPlan(lambda: self._repositories, lambda: self._teams)
@@ -74,13 +83,13 @@ class Client:
         for wanted in self._repositories:
             repository = found[wanted.name] = await github.repositories.by_id(wanted.id)
             found[wanted.name, "inside"] = [
-                await or_refusal(github.repositories.alerts(repository)),
-                await or_refusal(github.repositories.rulesets(repository)),
-                await or_refusal(github.environments.all(repository)),
+                await or_refusal(github.read(ALERTS, repository)),
+                await or_refusal(rulesets_of(github, repository)),
+                await or_refusal(github.read(ENVIRONMENTS, repository)),
                 await or_refusal(collaborators_of(github, repository)),
             ]
             for team in teams.values() if self._grants else ():
-                found[wanted.name, team.slug] = await github.access.team_grant(repository, team)
+                found[wanted.name, team.slug] = await grant_of(github, repository, team)
         self.log = self._simulator.requests(credential=self._credential, since=cursor)
         return found
 
@@ -89,12 +98,16 @@ class Client:
         return [request.status for request in self.log if request.resource == "graphql"]
 
 
+async def rulesets_of(github, repository):
+    return [(each.id, each.name) for each in await github.read(RULESETS, repository)]
+
+
 async def members_of(github, team):
     return sorted((each.user.login, each.role) for each in (await github.teams.members(team)).all())
 
 
 async def collaborators_of(github, repository):
-    return [(each.user, each.role) for each in await github.access.collaborators(repository)]
+    return [(each.user, each.role) for each in await github.read(COLLABORATORS, repository)]
 
 
 async def or_refusal(read):

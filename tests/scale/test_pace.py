@@ -57,7 +57,7 @@ class Sweep:
         due = wake = schedule.first_check(group, 0, 10_000)
         while True:
             await asyncio.sleep(max(wake - now(), 0.001))
-            stretch, waited = self.gate.stretch, now() - max(checks, default=0)
+            stretch, waited = self.gate.revise_stretch(), now() - max(checks, default=0)
             if schedule.takes_turn(group, due, stretch) or waited >= stretch * INTERVAL:
                 try:
                     await self._check()
@@ -80,7 +80,7 @@ class Sweep:
     async def stretches(self, until):
         reported = set()
         while now() < until:
-            reported.add(self.gate.stretch)
+            reported.add(self.gate.revise_stretch())
             await asyncio.sleep(INTERVAL / 4)
         return reported
 
@@ -137,4 +137,4 @@ async def test_a_full_pace_stretches_only_when_more_than_a_few_checks_miss_a_tur
         due = now() - by if number < late else now()
         budget.note_check_done(late=Schedule(INTERVAL).misses_turn(due, now()))
 
-    assert budget.stretch(None) == stretch
+    assert budget.revise_stretch(None) == stretch

@@ -4,19 +4,20 @@ import asyncio
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
 
-from controller.api.model import GROUP, VERSION
-from controller.api.references import PROVIDER
+from controller.api.model import GROUP, VERSION, AnyModel
+from controller.api.references import PROVIDER, REPOSITORY
 from controller.cli import github_access
 from controller.cli.importing import files
-from controller.cli.importing.findings import AnyModel, Findings, Request, Why
-from controller.cli.importing.organization import Survey
 from controller.cli.yaml_out import documents
 from controller.kinds import KINDS
+from controller.lifecycle.discovery import Why
+from controller.offline.importing.findings import Findings, Request
+from controller.offline.importing.survey import Survey
 
 MODELS = tuple(kind.model for kind in KINDS)
 _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -30,6 +31,7 @@ def run(
     *,
     org: str,
     out: Path,
+    everything: bool,
     kinds: tuple[str, ...],
     repositories: tuple[str, ...],
     observe: bool,
@@ -42,15 +44,23 @@ def run(
         raise click.ClickException(f"--namespace: {namespace!r} is not a valid namespace")
     if not _OBJECT_NAME.fullmatch(provider):
         raise click.ClickException(f"--provider: {provider!r} is not a valid object name")
+    if everything and kinds:
+        raise click.ClickException("pass --all or --kind, not both")
+    plain = not (everything or kinds)
+    models = _models(kinds) if kinds else (each for each in MODELS if each.core or everything)
     request = Request(
-        kinds=frozenset(_models(kinds) if kinds else MODELS),
+        kinds=frozenset(each.kind for each in models),
+        mentioned=frozenset(each.kind for each in MODELS if plain and not each.core),
         globs=repositories,
         observe=observe,
         namespace=namespace,
         provider=provider,
     )
-    files.check(out, force=force)
-    if (kinds or repositories) and files.present(out):
+    layout = files.Layout.of(
+        [it for it in KINDS if it.model.core or it.model.kind in request.kinds]
+    )
+    files.check(out, layout, force=force)
+    if (kinds or repositories) and files.present(out, layout):
         raise click.ClickException(
             f"{out} holds an earlier import, which a filtered one would cut down; choose another "
             "folder"
@@ -60,9 +70,12 @@ def run(
     _print(_skipped(found.values()))
     if not content:
         raise click.ClickException("found nothing to import, and wrote no file")
-    files.write(out, content, force=force)
-    _print(_written(out, found))
-    if repositories and not any(path.startswith(files.REPOSITORIES) for path in found):
+    files.write(out, layout, content, force=force)
+    _print(_written(out, layout, found))
+    if request.mentioned:
+        _print(["", f"To write {_listed(sorted(request.mentioned))} as well, pass --all."])
+    folder = next(kind.discover.path for kind in KINDS if kind.model.kind == REPOSITORY)
+    if repositories and not any(path.startswith(folder) for path in found):
         _print(["", f"No repository matches {' or '.join(repositories)}."])
     click.echo(_provider_advice(options, org, request), nl=False)
     return 0
@@ -70,11 +83,11 @@ def run(
 
 async def _read(options: github_access.Options, org: str, request: Request) -> dict[str, Findings]:
     async with github_access.access(options) as access:
-        return await Survey(access, org, request).read()
+        return await Survey(KINDS, access, org, request).read()
 
 
 def _models(kinds: Iterable[str]) -> Iterator[AnyModel]:
-    """By any name that kubectl knows, with or without `GitHub` in front."""
+    """Finds kinds by any name that kubectl knows, with or without `GitHub` in front."""
     known = {
         name.lower().removeprefix("github"): model
         for model in MODELS
@@ -87,6 +100,10 @@ def _models(kinds: Iterable[str]) -> Iterator[AnyModel]:
         yield model
 
 
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
 def _print(lines: Iterable[str]) -> None:
     for line in lines:
         # Names come from GitHub, and must not steer the terminal.
@@ -94,7 +111,7 @@ def _print(lines: Iterable[str]) -> None:
 
 
 def _skipped(found: Iterable[Findings]) -> Iterator[str]:
-    skipped = [entry for each in found for entry in each.skipped]
+    skipped = {entry for each in found for entry in each.skipped}
     for why in Why:
         if things := sorted(what for reason, what in skipped if reason is why):
             yield f"Skipped: {why.value}"
@@ -102,7 +119,7 @@ def _skipped(found: Iterable[Findings]) -> Iterator[str]:
             yield ""
 
 
-def _written(out: Path, found: Mapping[str, Findings]) -> Iterator[str]:
+def _written(out: Path, layout: files.Layout, found: Mapping[str, Findings]) -> Iterator[str]:
     counts = Counter(manifest["kind"] for each in found.values() for manifest in each.manifests)
     yield f"Wrote {counts.total()} object{'' if counts.total() == 1 else 's'} to {out}"
     yield from (f"{counts[each.kind]:7} {each.kind}" for each in MODELS if counts[each.kind])
@@ -111,7 +128,7 @@ def _written(out: Path, found: Mapping[str, Findings]) -> Iterator[str]:
         yield f"Parents of a kind that was not asked for: {stand_ins}. They have only a name and"
         yield "are marked Observe. Drop any that you already declare elsewhere."
     current = {files.KUSTOMIZATION, *(path for path, each in found.items() if each.manifests)}
-    if stale := [path for path in files.present(out) if path not in current]:
+    if stale := [path for path in files.present(out, layout) if path not in current]:
         yield ""
         yield f"Left in place, and not in {files.KUSTOMIZATION}:"
         yield from (f"  {path}" for path in stale)

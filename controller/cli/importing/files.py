@@ -1,40 +1,53 @@
 """The folder that an import writes. No file is replaced unasked, and none is ever deleted."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from controller.cli.importing.findings import Manifest
 from controller.cli.yaml_out import documents
+from controller.lifecycle.kind import AnyKind
+from controller.offline.importing.findings import Manifest
 
 KUSTOMIZATION = "kustomization.yaml"
-MEMBERS = "members.yaml"
-VARIABLES = "variables.yaml"
-TEAMS = "teams"
-REPOSITORIES = "repositories"
 
 
-def present(out: Path) -> list[str]:
+class Layout(NamedTuple):
+    """The files, and the folders of files, that an import may write."""
+
+    files: tuple[str, ...]
+    folders: tuple[str, ...]
+
+    @classmethod
+    def of(cls, kinds: Sequence[AnyKind]) -> "Layout":
+        written = [kind for kind in kinds if kind.discover.path]
+        return cls(
+            (KUSTOMIZATION, *(kind.discover.path for kind in written if not kind.parent)),
+            tuple(kind.discover.path for kind in written if kind.parent),
+        )
+
+
+def present(out: Path, layout: Layout) -> list[str]:
     """What is there already, under a path that an import may write."""
-    paths = [out / name for name in (KUSTOMIZATION, MEMBERS, VARIABLES)]
+    paths = [out / name for name in layout.files]
     try:
-        paths += (path for name in (TEAMS, REPOSITORIES) for path in (out / name).glob("*.yaml"))
+        paths += (path for name in layout.folders for path in (out / name).glob("*.yaml"))
     except OSError as error:
         raise click.ClickException(f"cannot read {error.filename}: {error.strerror}") from None
     return sorted(path.relative_to(out).as_posix() for path in paths if os.path.lexists(path))
 
 
-def check(out: Path, *, force: bool) -> None:
-    """Also called before anything is read, so that a mistake costs no quota."""
-    for folder in (out, out / TEAMS, out / REPOSITORIES):
+def check(out: Path, layout: Layout, *, force: bool) -> None:
+    """Raises unless the import can be written. Call it before reading too, to waste no quota."""
+    for folder in (out, *(out / name for name in layout.folders)):
         nearest = next(
             each for each in (folder, *folder.absolute().parents) if os.path.lexists(each)
         )
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise click.ClickException(f"{nearest} is not a folder that can be written to")
-    if not force and (taken := present(out)):
+    if not force and (taken := present(out, layout)):
         others = f" and {len(taken) - 1} more" if len(taken) > 1 else ""
         raise click.ClickException(
             f"{out} already has {taken[0]}{others}; choose another folder, or pass --force to "
@@ -42,11 +55,11 @@ def check(out: Path, *, force: bool) -> None:
         )
 
 
-def write(out: Path, content: Mapping[str, list[Manifest]], *, force: bool) -> None:
+def write(out: Path, layout: Layout, content: Mapping[str, list[Manifest]], *, force: bool) -> None:
     texts = {path: documents(manifests) for path, manifests in content.items()}
     # Last, so that a folder which has it is whole.
     texts[KUSTOMIZATION] = documents([_kustomization(content)])
-    check(out, force=force)
+    check(out, layout, force=force)
     try:
         for name, text in texts.items():
             path = out / name

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from controller.api.base import ManagedSpec
-from controller.api.references import ENVIRONMENT, REPOSITORY, TEAM, Ref
+from controller.api.references import Ref, object_refs
 from controller.cli.manifests import kustomization
 from controller.cli.manifests.admission import Fault, fixed_edits
 from controller.cli.manifests.documents import Document, Fields, Parser
-from controller.cli.manifests.documents import Path as FieldPath
 from controller.cli.manifests.files import STANDARD_INPUT, Files, entries
 from controller.cli.manifests.kustomization import Kustomization
 from controller.cli.manifests.mistakes import Mistake, OverLimit, Unusable, suggestion
@@ -21,18 +19,9 @@ from controller.cli.manifests.objects import (
     looks_like_a_manifest,
     spec_schema,
 )
-from controller.kube.objects import Key
 
 # Each compares a name with every other, and a run of them has one cause.
 MAX_SUGGESTIONS = 50
-
-_REFERENCES = {
-    "repositoryRef": REPOSITORY,
-    "selectedRepositoryRefs": REPOSITORY,
-    "environmentRef": ENVIRONMENT,
-    "teamRef": TEAM,
-    "parentTeamRef": TEAM,
-}
 
 
 @dataclass
@@ -184,23 +173,12 @@ def _dangling(found: Manifests) -> Iterator[Mistake]:
     hints: dict[Ref, str] = {}
     for each in found.ours:
         namespace = each.ref.key.namespace
-        for path, kind, name in _references(each.spec, ("spec",)):
-            ref = Ref(kind, Key(namespace, name))
+        for path, reference in object_refs(each.obj and each.obj.spec, ("spec",)):
+            ref = reference.within(namespace)
             if ref in found.declared:
                 continue
             if ref not in hints and len(hints) < MAX_SUGGESTIONS:
-                near = (r.key for r in found.declared if r.kind == kind)
+                near = (r.key for r in found.declared if r.kind == ref.kind)
                 hints[ref] = suggestion(str(ref.key), map(str, near), cutoff=0.85)
-            yield each.mistake(Fault(path, f"{ref} is not among the files{hints.get(ref, '')}"))
-
-
-def _references(value: Any, path: FieldPath) -> Iterator[tuple[FieldPath, str, str]]:
-    for name, inner in value.items():
-        here = (*path, name)
-        if name not in _REFERENCES:
-            yield from _references(inner, here) if isinstance(inner, dict) else ()
-        elif isinstance(inner, list):
-            for index, item in enumerate(inner):
-                yield (*here, index, "name"), _REFERENCES[name], item["name"]
-        elif "name" in inner:
-            yield (*here, "name"), _REFERENCES[name], inner["name"]
+            message = f"{ref} is not among the files{hints.get(ref, '')}"
+            yield each.mistake(Fault((*path, "name"), message))

@@ -1,23 +1,27 @@
-"""Asks about one thing together with those that will be asked about next."""
+"""Reads one repository or team through GraphQL, together with those that will be read next."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Protocol
 
 from cachetools import LRUCache, TTLCache
 
 from controller.clock import now
-from controller.github.bulk.prefetch import Facet, PrefetchItem
+from controller.github.bulk.prefetch import (
+    LARGEST_PAGE,
+    SMALLEST_PAGE,
+    Bulk,
+    Connection,
+    Node,
+    PrefetchItem,
+)
 from controller.github.cache.snapshots import Snapshots
 from controller.github.errors import Paced
 from controller.github.graphql import COOLDOWN, Answer, GraphQL, TooHeavy
 from controller.github.messages import CacheKey
 from controller.github.pacing import RequestPriority
-
-Node = dict[str, Any]
 
 # A hundred parents with nested lists often run past GitHub's 10 s.
 LARGEST_BATCH = 50
@@ -26,53 +30,37 @@ SMALLEST_BATCH = 3
 TRIES = 5
 # How long a size that has proved too heavy is avoided, before twice the smaller one is tried.
 SHRUNK_FOR = 600.0
-SMALLEST_PAGE, LARGEST_PAGE = 10, 100
 MAX_NESTED_PAGES = 200
 MAX_REMEMBERED = 50_000
 # Checks wait this long for another's batch. Then they free their workers, and come back later.
 BATCH_PATIENCE = 1.0
 
 
-@dataclass(frozen=True, slots=True)
-class Connection:
-    """A nested list, as `field(arguments, first: N) { selection }`."""
+class Basics(Protocol):
+    """What is fetched of every repository, or of every team, whichever parts are asked for."""
 
-    field: str
-    selection: str
-    arguments: str = ""
-    # The page size until a count has been seen.
-    first_size: int = SMALLEST_PAGE
-
-    def text(self, size: int, after: str = "") -> str:
-        arguments = ", ".join(filter(None, (self.arguments, f"first: {size}", after)))
-        page = "pageInfo { hasNextPage endCursor }"
-        return f"{self.field}({arguments}) {{ {page} edges {{ {self.selection} }} }}"
-
-
-class Subject(Protocol):
-    """What is particular to repositories, or to teams."""
+    connections: tuple[Connection, ...]
 
     def lookup(self, variable: str) -> str:
         """The field of `organization` that finds one by the name in `variable`."""
 
-    def fields(self, facets: Facet, hidden: frozenset[str]) -> str: ...
-
-    def connections(self, facets: Facet, hidden: frozenset[str]) -> Sequence[Connection]: ...
+    def fields(self, hidden: frozenset[str]) -> str:
+        """Its plain fields, without those that GitHub hides from the credential."""
 
     def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
-        """What a complete node says. A nested list is under its field, as a list of edges."""
+        """The cache entries that a complete node gives. A list is under its field, as edges."""
 
 
 class Batches:
     def __init__(
         self,
-        subject: Subject,
+        basics: Basics,
         graphql: GraphQL,
         snapshots: Snapshots,
         organization: str,
         wanted: Callable[[], Sequence[PrefetchItem]],
     ) -> None:
-        self._subject = subject
+        self._basics = basics
         self._graphql = graphql
         self._snapshots = snapshots
         self._organization = organization
@@ -81,7 +69,7 @@ class Batches:
         self._locked_at = 0.0
         self._size = LARGEST_BATCH
         self._grow_at = 0.0
-        self._asked: LRUCache[str | int, tuple[float, Facet]] = LRUCache(MAX_REMEMBERED)
+        self._asked: LRUCache[str | int, tuple[float, frozenset[Bulk]]] = LRUCache(MAX_REMEMBERED)
         self._counts: LRUCache[tuple[str, str], int] = LRUCache(MAX_REMEMBERED)
         # Fields that GitHub refuses this credential everywhere.
         self._hidden: TTLCache[str, bool] = TTLCache(64, 4 * COOLDOWN, timer=now)
@@ -118,12 +106,12 @@ class Batches:
 
     def _was_asked(self, one: PrefetchItem, not_before: float) -> bool:
         held = self._asked.get(one.id) or self._asked.get(one.name.casefold())
-        return held is not None and held[0] >= not_before and one.facets in held[1]
+        return held is not None and held[0] >= not_before and one.parts <= held[1]
 
     def _note_asked(self, one: PrefetchItem, moment: float) -> None:
-        self._asked[one.name.casefold()] = moment, one.facets
+        self._asked[one.name.casefold()] = moment, one.parts
         if one.id:
-            self._asked[one.id] = moment, one.facets
+            self._asked[one.id] = moment, one.parts
 
     def _batch(self, first: PrefetchItem, not_before: float) -> list[PrefetchItem]:
         everything = self._wanted()
@@ -135,7 +123,7 @@ class Batches:
         own = everything[start]
         following = (*everything[start + 1 :], *everything[:start])
         stale = (each for each in following if not self._was_asked(each, not_before))
-        return [own._replace(facets=own.facets | first.facets), *islice(stale, self._size - 1)]
+        return [own._replace(parts=own.parts | first.parts), *islice(stale, self._size - 1)]
 
     def _shrink(self, failed_size: int) -> None:
         if failed_size == 1:
@@ -152,15 +140,27 @@ class Batches:
             node = organization.get(f"n{index}")
             if answer and node and one.id in (0, node["databaseId"]):
                 usable = await self._completed(priority, one, node, answer, index, hidden)
-                for key, value in self._subject.entries(usable, organization) if usable else ():
+                for key, value in self._entries(one, usable, organization) if usable else ():
                     self._snapshots.put(key, value, started, approximate=True)
                 one = one._replace(id=node["databaseId"])
             self._note_asked(one, started)
 
+    def _entries(
+        self, one: PrefetchItem, node: Node, organization: Node
+    ) -> Iterator[tuple[CacheKey, Any]]:
+        yield from self._basics.entries(node, organization)
+        for part in one.parts:
+            if part.field in node:
+                yield part.key(node["databaseId"]), part.decode(node[part.field])
+
     def _selection(self, one: PrefetchItem, hidden: frozenset[str]) -> str:
-        lists = self._subject.connections(one.facets, hidden)
-        pages = (each.text(self._page_size(one, each)) for each in lists)
-        return " ".join((self._subject.fields(one.facets, hidden), *pages))
+        plain = (each for each in _selections(one, hidden) if isinstance(each, str))
+        pages = (each.text(self._page_size(one, each)) for each in self._connections(one, hidden))
+        return " ".join((self._basics.fields(hidden), *plain, *pages))
+
+    def _connections(self, one: PrefetchItem, hidden: frozenset[str]) -> list[Connection]:
+        basic = (each for each in self._basics.connections if each.field not in hidden)
+        return [*basic, *(it for it in _selections(one, hidden) if isinstance(it, Connection))]
 
     def _page_size(self, one: PrefetchItem, connection: Connection) -> int:
         """Room for twice what was there last time. GitHub weighs a query by what it could hold."""
@@ -180,7 +180,7 @@ class Batches:
         hidden: frozenset[str],
     ) -> Node | None:
         """The node with every list whole. A list that an error touches is left out."""
-        lists = {each.field: each for each in self._subject.connections(one.facets, hidden)}
+        lists = {each.field: each for each in self._connections(one, hidden)}
         result: Node = {}
         for field, value in node.items():
             whole = answer.complete("organization", f"n{index}", field)
@@ -231,7 +231,7 @@ class Batches:
         variables = {"organization": self._organization, **names, **(extra or {})}
         declared = ", ".join(f"${name}: String!" for name in variables)
         lookups = " ".join(
-            f"{alias}: {self._subject.lookup(f'${alias}')} {{ {selection(one)} }}"
+            f"{alias}: {self._basics.lookup(f'${alias}')} {{ {selection(one)} }}"
             for alias, one in zip(names, batch, strict=True)
         )
         body = f"organization(login: $organization) {{ databaseId login {lookups} }}"
@@ -251,6 +251,12 @@ class Batches:
             if not shown and len(aliases) > 1 and field not in self._hidden:
                 self._hidden[field] = learnt = True
         return learnt
+
+
+def _selections(one: PrefetchItem, hidden: frozenset[str]) -> Iterator[Connection | str]:
+    for part in sorted(one.parts, key=lambda each: each.field):
+        if hidden.isdisjoint((part.field, *part.needs)):
+            yield part.selection
 
 
 def _same(one: PrefetchItem, other: PrefetchItem) -> bool:

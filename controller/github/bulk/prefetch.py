@@ -1,34 +1,65 @@
-"""What is managed, so that a bulk read fetches that and nothing else."""
+"""Says what a bulk read is to fetch: which repositories and teams, and which lists in each."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Flag, auto
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from controller.github.messages import CacheKey
+
+Node = dict[str, Any]
+# The two things that GraphQL can be asked about by the dozen.
+Subject = Literal["repository", "team"]
+
+SMALLEST_PAGE, LARGEST_PAGE = 10, 100
 
 
-class Facet(Flag):
-    # Of a repository.
-    SETTINGS = auto()
-    ALERTS = auto()
-    RULESETS = auto()
-    ENVIRONMENTS = auto()
-    COLLABORATORS = auto()
-    # Of a team.
-    MEMBERS = auto()
-    GRANTS = auto()
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """A nested list in GraphQL, as `field(arguments, first: N) { edges { selection } }`."""
+
+    field: str
+    selection: str
+    arguments: str = ""
+    # The page size until a count has been seen.
+    first_size: int = SMALLEST_PAGE
+
+    def text(self, size: int, after: str = "") -> str:
+        arguments = ", ".join(filter(None, (self.arguments, f"first: {size}", after)))
+        page = "pageInfo { hasNextPage endCursor }"
+        return f"{self.field}({arguments}) {{ {page} edges {{ {self.selection} }} }}"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Bulk:
+    """How GraphQL gives one part of a repository or a team."""
+
+    of: Subject
+    # A list, or the name of a plain field.
+    selection: Connection | str
+    # Turns the list's edges, or the field's value, into what REST would have given.
+    decode: Callable[[Any], Any]
+    # Nested fields without which the answer would mislead. If GitHub hides one, REST is used.
+    needs: tuple[str, ...] = ()
+
+    @property
+    def field(self) -> str:
+        return self.selection if isinstance(self.selection, str) else self.selection.field
+
+    def key(self, owner_id: int) -> CacheKey:
+        return self, owner_id
 
 
 class PrefetchItem(NamedTuple):
-    """A repository's name or a team's slug, with its ID if that is known."""
+    """A repository's name or a team's slug, its ID if that is known, and the parts to fetch."""
 
     name: str
     id: int
-    facets: Facet
+    parts: frozenset[Bulk] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
 class PrefetchPlan:
-    """Each list is in the order in which its entries will be asked for, round and round."""
+    """Everything that will be read, in that order, so that a batch can hold what comes next."""
 
     repositories: Callable[[], Sequence[PrefetchItem]] = tuple
     teams: Callable[[], Sequence[PrefetchItem]] = tuple

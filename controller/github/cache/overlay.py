@@ -1,26 +1,30 @@
 """Lets a plan read on as if its earlier changes had been made.
 
-It only adds to what the reader knows, dated so that no later read replaces it. A thing that does
-not exist yet has a negative ID, and nothing in it.
+It only adds to the cache, with a date that no later read can replace. What does not exist yet
+gets a negative ID, and every collection in it is empty.
 
 GitHub counts the members of child teams in, and the reader tells them apart by the hierarchy. So
 that stays as GitHub has it until `settle_hierarchy`, after which no member may be read.
 """
 
+import asyncio
 import re
 import unicodedata
-from collections import Counter
+from collections.abc import Callable
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from controller.github.cache import keys
-from controller.github.cache.view import OrgCache
+from controller.github.cache.collection import Collection, Owner
+from controller.github.directory.environments import ENVIRONMENTS
 from controller.github.errors import Moved
 from controller.github.messages import CacheKey
 from controller.github.reader import Reader
-from controller.github.state import Environment, Repository, Roster, Scope, Team, TeamLink, User
+from controller.github.state import Environment, Repository, Team, TeamLink, User
+
+T = TypeVar("T")
 
 FOR_EVER = float("inf")
 
@@ -31,12 +35,25 @@ def likely_slug(name: str) -> str:
 
 
 class PlanOverlay:
-    def __init__(self, cache: OrgCache, github: Reader) -> None:
-        self._cache = cache
+    def __init__(self, github: Reader) -> None:
+        self._cache = github.cache
         self._github = github
+        self._amending = asyncio.Lock()
         self._ids = count(-1, -1)
         self._new_parents: dict[int, TeamLink | None] = {}
         self._settled = False
+
+    def put(self, key: CacheKey, value: Any) -> None:
+        """Makes `value` the answer for the rest of the plan."""
+        self._cache.snapshots.put(key, value, FOR_EVER)
+
+    async def amend(
+        self, collection: Collection[Owner, T], owner: Owner, change: Callable[[T], T]
+    ) -> None:
+        """Replaces a collection by a changed one. The lock keeps two changes from losing one."""
+        await self._github.read(collection, owner)  # Any request is made outside the lock.
+        async with self._amending:
+            self.put(collection.key(owner), change(await self._github.read(collection, owner)))
 
     def check_logins(self, how_many: int) -> None:
         self._cache.spare_lookups = how_many
@@ -44,45 +61,27 @@ class PlanOverlay:
     def repository(self, name: str) -> int:
         organization = self._cache.organization
         made = Repository(next(self._ids), name, User(0, organization))
-        self._know(keys.repository(made.id), made)
-        self._know(keys.team_grants(made.id), {})
-        self._know(keys.protections(made.id), {})
-        for key in (keys.rulesets, keys.environments, keys.collaborators, keys.invitations):
-            self._know(key(made.id), ())
-        self._empty(Scope(organization, made))
+        self.put(keys.repository(made.id), made)
         return made.id
 
     async def repository_renamed(self, repository_id: int, name: str) -> None:
         """The repository itself stays as it is, so that what is in it can still be read."""
         if held := await self._github.repositories.by_id(repository_id):
             redirect = Moved(f"{held.name} is a former name of another repository")
-            self._know(keys.repository_named(held.name), redirect)
-
-    async def ruleset_renamed(self, repository: Repository, ruleset_id: int, name: str) -> None:
-        await self._github.repositories.rulesets(repository)
-        listed = await self._github.repositories.rulesets(repository)  # as in `environment`
-        renamed = (replace(each, name=name) if each.id == ruleset_id else each for each in listed)
-        self._know(keys.rulesets(repository.id), tuple(renamed))
+            self.put(keys.repository_named(held.name), redirect)
 
     async def unarchived(self, repository_id: int) -> None:
         if held := await self._github.repositories.by_id(repository_id):
-            self._know(keys.repository(held.id), replace(held, archived=False))
+            self.put(keys.repository(held.id), replace(held, archived=False))
 
     async def environment(self, repository: Repository, name: str) -> int:
         made = Environment(next(self._ids), name)
-        await self._github.environments.all(repository)
-        # Asked again with nothing to wait for, so that no other supposition comes in between.
-        listed = await self._github.environments.all(repository)
-        self._know(keys.environments(repository.id), (*listed, made))
-        self._empty(Scope(self._cache.organization, repository, made))
+        await self.amend(ENVIRONMENTS, repository, lambda listed: (*listed, made))
         return made.id
 
     async def team(self, name: str) -> Team:
         teams = await self._teams()
         made = Team(next(self._ids), likely_slug(name), name)
-        self._know(keys.team_members(made.id), Roster(()))
-        self._know(keys.team_invited(made.id), Counter())
-        self._know(keys.team_repositories(made.id), {})
         teams[made.id] = made
         return made
 
@@ -96,7 +95,7 @@ class PlanOverlay:
 
     async def team_gone(self, team_id: int) -> None:
         teams = await self._teams()
-        self._know(keys.team(team_id), None)
+        self.put(keys.team(team_id), None)
         if (team := teams.pop(team_id, None)) and not self._settled:
             # Still its parent's child, but no longer to be found by ID or by name.
             key = next(self._ids)
@@ -107,9 +106,6 @@ class PlanOverlay:
         for key, parent in self._new_parents.items():
             await self._edit_team(key, parent=parent)
 
-    def access(self, repository_id: int, actor_type: str, actor_id: int) -> None:
-        self._know(keys.reaches(repository_id, actor_type, actor_id), True)
-
     async def _edit_team(self, team_id: int, **fields: Any) -> None:
         teams = await self._teams()
         if team_id in teams:
@@ -117,12 +113,5 @@ class PlanOverlay:
 
     async def _teams(self) -> dict[int, Team]:
         teams = await self._github.teams.all()
-        self._know(keys.TEAMS, teams)
+        self.put(keys.TEAMS, teams)
         return teams
-
-    def _empty(self, scope: Scope) -> None:
-        for collection in ("secrets", "variables"):
-            self._know(keys.values(collection, scope), {})
-
-    def _know(self, key: CacheKey, value: Any) -> None:
-        self._cache.snapshots.put(key, value, FOR_EVER)

@@ -1,44 +1,39 @@
-"""How one pass looks at GitHub: how recent its answers must be, and which may come in bulk."""
+"""Reads GitHub through the cache, with a limit on how old an answer may be."""
 
-import math
-import random
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 from typing import Any, TypeVar
 
-from cachetools import LRUCache
-
-from controller.clock import now
-from controller.github.bulk.batches import MAX_REMEMBERED, Batches
-from controller.github.bulk.prefetch import Facet, PrefetchItem, PrefetchPlan
-from controller.github.bulk.repositories import RepositorySubject
-from controller.github.bulk.teams import TeamSubject
+from controller.github.bulk.batches import Batches
+from controller.github.bulk.prefetch import Bulk, PrefetchItem, PrefetchPlan
+from controller.github.bulk.repositories import RepositoryBasics
+from controller.github.bulk.teams import TeamBasics
 from controller.github.cache import keys
+from controller.github.cache.collection import Collection, Owner
 from controller.github.cache.snapshots import Snapshot, Snapshots
 from controller.github.client import Client
 from controller.github.errors import NotFound
 from controller.github.graphql import GraphQL
 from controller.github.messages import CacheKey, path
 from controller.github.pacing import RequestPriority
-from controller.github.state import ROLES, Organization, Repository
+from controller.github.state import Organization, Repository, Scope, Team, is_planned
 
 T = TypeVar("T")
 
-# GraphQL shows a team's custom role as the role that it builds on. So each repository's teams are
-# also read through REST this often, and always once a custom role has been seen.
-EXACT_GRANTS_INTERVAL = 12 * 3600.0
 ANY_AGE = float("-inf")
 
 
 class Consistency(Enum):
-    # One of many: read whole collections, since the others will want them.
+    """How a reconcile reads."""
+
+    # As one of many: whole collections and bulk reads, since other reconciles will want them too.
     CACHED = auto()
-    # After an edit, and around a write: read exactly the thing concerned.
+    # After an edit, and around a write: exactly the resource concerned, through REST.
     FRESH = auto()
 
 
 class OrgCache:
-    """What is known of one organisation through one credential. It outlives any pass."""
+    """What is known of one organisation through one credential. All reconciles share it."""
 
     def __init__(self, client: Client, organization: str, prefetch: PrefetchPlan) -> None:
         self.client = client
@@ -46,25 +41,23 @@ class OrgCache:
         self.snapshots = Snapshots()
         self.graphql = GraphQL(client)
         shared = self.graphql, self.snapshots, organization
-        self.repositories = Batches(RepositorySubject(), *shared, prefetch.repositories)
-        self.teams = Batches(TeamSubject(), *shared, prefetch.teams)
-        self.has_custom_roles = False
+        self.repositories = Batches(RepositoryBasics(), *shared, prefetch.repositories)
+        self.teams = Batches(TeamBasics(), *shared, prefetch.teams)
         # How many logins may be looked up though no write is at hand, to catch a misspelt one.
         self.spare_lookups = 0
-        self._exact_grants_at: LRUCache[int, float] = LRUCache(MAX_REMEMBERED)
+        self._memos: dict[type[Any], Any] = {}
 
-    def needs_exact_grants(self, repository_id: int) -> bool:
-        if repository_id not in self._exact_grants_at:
-            self._exact_grants_at[repository_id] = now() + random.uniform(0, EXACT_GRANTS_INTERVAL)
-        return self.has_custom_roles or self._exact_grants_at[repository_id] <= now()
-
-    def note_exact_grants(self, repository_id: int, roles: Iterable[str]) -> None:
-        self.has_custom_roles |= not set(roles) <= set(ROLES)
-        if self._exact_grants_at.get(repository_id, math.inf) <= now():
-            self._exact_grants_at[repository_id] = now() + EXACT_GRANTS_INTERVAL
+    def memo(self, kind: type[T]) -> T:
+        """This organisation's one instance of a class, for what a kind learns between reads."""
+        if kind not in self._memos:
+            self._memos[kind] = kind()
+        memo: T = self._memos[kind]
+        return memo
 
 
 class View:
+    """The cache as one reconcile sees it: no answer was read before `not_before`."""
+
     def __init__(
         self,
         cache: OrgCache,
@@ -113,17 +106,18 @@ class View:
         return self.consistency is Consistency.FRESH
 
     async def in_bulk(self, key: CacheKey, batches: Batches, wanted: PrefetchItem) -> None:
-        """Reads the fact along with its neighbours', if this is one pass of many."""
+        """Fills `key` by a bulk read that also covers the neighbours, unless reads are fresh."""
         if not self.exact and not self._held(key, self.not_before):
             await batches.fill(self.priority, wanted, self.not_before)
 
     def shared(self, key: CacheKey, newer_than: CacheKey) -> Any:
-        """A fact that only bulk reads give, unless `newer_than` was read or written since."""
+        """A value that only bulk reads give. `None` if `newer_than` was read or written since."""
         not_before = max(self.not_before, self.cache.snapshots.changed_at(newer_than))
         snapshot = self._held(key, not_before)
         return snapshot and self._use(snapshot)
 
     async def cached(self, key: CacheKey, load: Callable[[], Awaitable[T]]) -> T:
+        """The value under `key`, loaded only if the cache has none that is recent enough."""
         snapshot = self._held(key, self.not_before) or await self._fetch(key, self.not_before, load)
         result: T = self._use(snapshot)
         return result
@@ -146,12 +140,36 @@ class View:
         result: T = self._use(snapshot)
         return result
 
-    async def of_repository(
-        self, key: CacheKey, repository: Repository, facet: Facet, load: Callable[[], Awaitable[T]]
-    ) -> T:
-        wanted = PrefetchItem(repository.name, repository.id, facet)
-        await self.in_bulk(key, self.cache.repositories, wanted)
-        return await self.cached(key, load)
+    async def read(self, collection: Collection[Owner, T], owner: Owner) -> T:
+        """A whole collection: from the cache, from a bulk read, or else through REST."""
+        key = collection.key(owner)
+        if is_planned(owner):
+            predicted = self._held(key, ANY_AGE)
+            return predicted.value if predicted else collection.empty()
+        await self.prefetch(collection.bulk, owner)
+        return await self.cached(key, lambda: collection.load(self, owner))
+
+    async def read_for(
+        self, item: CacheKey, collection: Collection[Owner, T], owner: Owner, *, cheap: bool = False
+    ) -> T | None:
+        """As `read`, for the sake of one item. `None` if that is better read on its own."""
+        if is_planned(owner):
+            return await self.read(collection, owner)
+        await self.prefetch(collection.bulk, owner)
+        return await self.collection_for(
+            item, collection.key(owner), lambda: collection.load(self, owner), cheap=cheap
+        )
+
+    async def prefetch(self, part: Bulk | None, owner: Repository | Team | Scope) -> None:
+        """Puts one part of a repository or a team in the cache, if a bulk read can give it."""
+        if part is None or isinstance(owner, Scope):
+            return
+        if isinstance(owner, Team):
+            batches, name = self.cache.teams, owner.slug
+        else:
+            batches, name = self.cache.repositories, owner.name
+        item = PrefetchItem(name, owner.id, frozenset({part}))
+        await self.in_bulk(part.key(owner.id), batches, item)
 
     async def organization_id(self) -> int:
         snapshots = self.cache.snapshots

@@ -12,17 +12,19 @@ from controller.github.state import CredentialRole, Membership, Roster, State, U
 
 class _Invitation(State, frozen=True):
     login: str | None = None
+    email: str | None = None
 
 
-async def invited_logins(view: View, key: CacheKey, target: str) -> Counter[str]:
-    async def load() -> Counter[str]:
-        try:
-            listed = await view.get_all(target, _Invitation)
-        except NotFound:
-            return Counter()  # Enterprise Server has no invitations.
-        return Counter(each.login.casefold() for each in listed if each.login)
+async def _invitations(view: View, target: str) -> list[_Invitation]:
+    try:
+        return await view.get_all(target, _Invitation)
+    except NotFound:
+        return []  # Enterprise Server has no invitations.
 
-    return await view.cached(key, load)
+
+async def invited_logins(view: View, target: str) -> Counter[str]:
+    """How often each login, in lower case, is in the list of invitations at `target`."""
+    return Counter(each.login.casefold() for each in await _invitations(view, target) if each.login)
 
 
 class People:
@@ -72,15 +74,22 @@ class People:
     async def owners(self) -> list[User]:
         return await self._view.cached(keys.OWNERS, lambda: self._with_role("admin"))
 
-    async def expired_invitations(self, login: str) -> int:
+    async def invitees(self) -> list[str]:
+        """The login, or else the address, of each open invitation to the organisation."""
         view = self._view
-        failed = await invited_logins(view, keys.EXPIRED, view.org_path("failed_invitations"))
-        return failed[login.casefold()]
+        target = view.org_path("invitations")
+        listed = await view.cached(keys.INVITEES, lambda: _invitations(view, target))
+        return [each.login or each.email or "someone" for each in listed]
+
+    async def expired_invitations(self, login: str) -> int:
+        return (await self._logins(keys.EXPIRED, "failed_invitations"))[login.casefold()]
 
     async def _invited(self, who: Who) -> bool:
+        return who.login.casefold() in await self._logins(keys.INVITED, "invitations")
+
+    async def _logins(self, key: CacheKey, listing: str) -> Counter[str]:
         view = self._view
-        invited = await invited_logins(view, keys.INVITED, view.org_path("invitations"))
-        return who.login.casefold() in invited
+        return await view.cached(key, lambda: invited_logins(view, view.org_path(listing)))
 
     async def _with_role(self, role: str) -> list[User]:
         return await self._view.get_all(f"{self._view.org_path('members')}?role={role}", User)

@@ -1,17 +1,31 @@
-"""Repositories, and their rulesets."""
+"""Finds repositories, by ID or by name, and proves that one is gone."""
 
-from controller.github.bulk.prefetch import Facet, PrefetchItem
+from controller.github.bulk.prefetch import PrefetchItem
 from controller.github.cache import keys
 from controller.github.cache.view import View
 from controller.github.directory.credential_role import sees_every_repository
 from controller.github.errors import AccessLost, Moved
 from controller.github.messages import path
-from controller.github.state import Repository, Ruleset, RulesetSummary, same_name
+from controller.github.state import Repository, State, same_name
+
+
+class Listed(State, frozen=True):
+    id: int
+    name: str
 
 
 class Repositories:
     def __init__(self, view: View) -> None:
         self._view = view
+
+    async def listed(self) -> list[Listed]:
+        """Every repository that the credential sees. The answer is not cached."""
+        # Oldest first, so that one which is created meanwhile shifts no page.
+        target = self._view.org_path("repos") + "?sort=created&direction=asc"
+        return list({each.id: each for each in await self._view.get_all(target, Listed)}.values())
+
+    async def sees_all(self) -> bool:
+        return await sees_every_repository(self._view)
 
     async def by_id(self, repository_id: int) -> Repository | None:
         """The repository, under whatever name and owner. `None` only if it is provably gone."""
@@ -26,7 +40,7 @@ class Repositories:
 
     async def _visible(self, repository_id: int) -> Repository | None:
         view, key = self._view, keys.repository(repository_id)
-        wanted = PrefetchItem("", repository_id, Facet.SETTINGS)
+        wanted = PrefetchItem("", repository_id)
         await view.in_bulk(key, view.cache.repositories, wanted)
         target = path("repositories", repository_id)
         return await view.cached(key, lambda: view.find(target, Repository))
@@ -49,34 +63,8 @@ class Repositories:
             return found
 
         key = keys.repository_named(name)
-        await view.in_bulk(key, view.cache.repositories, PrefetchItem(name, 0, Facet.SETTINGS))
+        await view.in_bulk(key, view.cache.repositories, PrefetchItem(name, 0))
         return await view.cached(key, load)
 
     def owns(self, repository: Repository) -> bool:
         return same_name(repository.owner.login, self._view.organization)
-
-    async def alerts(self, repository: Repository) -> bool:
-        view, target = self._view, repository.path + "/vulnerability-alerts"
-        key = keys.alerts(repository.id)
-        return await view.of_repository(key, repository, Facet.ALERTS, lambda: view.exists(target))
-
-    async def rulesets(self, repository: Repository) -> tuple[RulesetSummary, ...]:
-        """Its own rulesets, without those that it inherits."""
-
-        async def load() -> tuple[RulesetSummary, ...]:
-            target = repository.path + "/rulesets?includes_parents=false"
-            listed = await self._view.get_all(target, RulesetSummary)
-            return tuple(each for each in listed if each.source_type == "Repository")
-
-        key = keys.rulesets(repository.id)
-        return await self._view.of_repository(key, repository, Facet.RULESETS, load)
-
-    async def ruleset(self, repository: Repository, ruleset_id: int) -> Ruleset | None:
-        target = repository.path + path("rulesets", ruleset_id) + "?includes_parents=false"
-        found = await self._view.cached(
-            keys.ruleset(ruleset_id), lambda: self._view.find(target, Ruleset)
-        )
-        if found is None:
-            # The 404 proves something only while the list can be read.
-            await self.rulesets(repository)
-        return found

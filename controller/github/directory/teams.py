@@ -1,10 +1,12 @@
 """Teams, and who is in them."""
 
+from collections import Counter
+
 import msgspec
 
-from controller.github.bulk.prefetch import Facet, PrefetchItem
-from controller.github.bulk.teams import membership
+from controller.github.bulk.prefetch import LARGEST_PAGE, Bulk, Connection, Node
 from controller.github.cache import keys
+from controller.github.cache.collection import Collection
 from controller.github.cache.view import Consistency, View
 from controller.github.directory.people import People, invited_logins
 from controller.github.errors import AccessLost
@@ -70,30 +72,25 @@ class Teams:
             return [each for each in teams.values() if each.parent and each.parent.id == team.id]
         return await view.cached(key, lambda: self._list(team.path + "/teams"))
 
+    async def of_the_enterprise(self) -> list[Team]:
+        """The enterprise's teams, which the organisation lists and cannot manage."""
+        listed = await self._view.get_all(self._view.org_path("teams"), Team)
+        return [each for each in listed if each.type == "enterprise"]
+
     async def members(self, team: Team) -> Roster:
-        await self._members_in_bulk(team)
-        return await self._view.cached(keys.team_members(team.id), lambda: self._load_members(team))
+        return await self._view.read(TEAM_MEMBERS, team)
 
     async def member(self, team: Team, who: Who) -> Membership | None:
         view, key = self._view, keys.team_member(team.id, who.id or who.login)
-        await self._members_in_bulk(team)
-        roster = await view.collection_for(
-            key, keys.team_members(team.id), lambda: self._load_members(team)
-        )
-        if roster:
+        if roster := await view.read_for(key, TEAM_MEMBERS, team):
             if found := roster.find(who):
                 return found
             if view.consistency is not Consistency.FRESH and not await self._invited(team, who):
                 return None
         return await view.cached(key, lambda: self._load_member(team, who))
 
-    async def _members_in_bulk(self, team: Team) -> None:
-        view, wanted = self._view, PrefetchItem(team.slug, team.id, Facet.MEMBERS)
-        await view.in_bulk(keys.team_members(team.id), view.cache.teams, wanted)
-
     async def _invited(self, team: Team, who: Who) -> bool:
-        key, target = keys.team_invited(team.id), team.path + "/invitations"
-        return who.login.casefold() in await invited_logins(self._view, key, target)
+        return who.login.casefold() in await self._view.read(TEAM_INVITEES, team)
 
     async def _prove_absence(self, maybe_secret: bool) -> None:
         credential_role = await self._people.credential_role()
@@ -129,11 +126,11 @@ class Teams:
             return None
         direct: bool | None = True
         if found.state == "active" and await self.children(team):
-            listed = (await self._load_members(team)).find(Who(user.login, user.id))
+            listed = (await self.load_members(team)).find(Who(user.login, user.id))
             direct = listed.direct if listed else False
         return Membership(user, found.role, found.state, direct)
 
-    async def _load_members(self, team: Team) -> Roster:
+    async def load_members(self, team: Team) -> Roster:
         """REST counts the members of child teams in, and only GraphQL can tell them apart."""
         children = await self.children(team)
         if children and (roster := await self._query_members(team)):
@@ -158,7 +155,30 @@ class Teams:
             found = answer.data["organization"]["team"] if answer and answer.complete() else None
             if not found or found["databaseId"] != team.id:
                 return None
-            memberships += map(membership, found["members"]["edges"])
+            memberships += map(_membership, found["members"]["edges"])
             if not found["members"]["pageInfo"]["hasNextPage"]:
                 return Roster(memberships)
             variables["after"] = found["members"]["pageInfo"]["endCursor"]
+
+
+def _membership(edge: Node) -> Membership:
+    return Membership(User(edge["node"]["databaseId"], edge["node"]["login"]), edge["role"].lower())
+
+
+TEAM_MEMBERS: Collection[Team, Roster] = Collection(
+    load=lambda view, team: Teams(view, People(view)).load_members(team),
+    empty=lambda: Roster(()),
+    bulk=Bulk(
+        "team",
+        # Most teams have more than a small page, and a further page takes a query of its own.
+        Connection(
+            "members", "role node { databaseId login }", "membership: IMMEDIATE", LARGEST_PAGE
+        ),
+        lambda edges: Roster(map(_membership, edges)),
+    ),
+)
+TEAM_INVITEES: Collection[Team, Counter[str]] = Collection(
+    load=lambda view, team: invited_logins(view, team.path + "/invitations"),
+    empty=Counter,
+    bulk=None,
+)

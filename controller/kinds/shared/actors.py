@@ -4,19 +4,24 @@ A name finds its actor once. From then on the recorded ID does, so that a name w
 never lets a stranger in.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from controller.api.base import Managed
 from controller.api.reasons import Reason
+from controller.api.references import TEAM, Ref, team_slug_ref
 from controller.github.reader import Reader
-from controller.github.state import Team, User, Who
-from controller.kinds.shared import people
-from controller.lifecycle.kind import Site
+from controller.github.state import Team, User, Who, same_name
+from controller.kinds.shared.people import users
+from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.kind import AnyResolved
 from controller.lifecycle.problems import Stalled
 
 
 class Nameable(Protocol):
+    """An entry of a spec that may name a team or a user."""
+
     @property
     def team_slug(self) -> str | None: ...
 
@@ -25,7 +30,29 @@ class Nameable(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class ManagedTeams:
+    """The teams that objects in the cluster stand for."""
+
+    cluster: Cluster
+
+    def manages(self, team: Team) -> bool:
+        """Whether an object owns the team, and knows it by this slug."""
+        statuses = (each.status for each in self.cluster.recording(TEAM, team.id))
+        return any(each.claimed and same_name(each.scope_name, team.slug) for each in statuses)
+
+    def slug_of(self, team_id: int) -> str:
+        return next((it.status.scope_name for it in self.cluster.recording(TEAM, team_id)), "")
+
+
+def managed_teams(_obj: Managed, cluster: Cluster) -> ManagedTeams:
+    """The `resolve` of a kind that refers to nothing else."""
+    return ManagedTeams(cluster)
+
+
+@dataclass(frozen=True, slots=True)
 class Actors:
+    """The actors that a spec names, each under a label such as "team platform"."""
+
     # `None` where GitHub has no such actor.
     found: Mapping[str, Team | User | None]
     # For status. An actor that has gone keeps its ID.
@@ -40,8 +67,16 @@ class Actors:
         actor = self.found.get(_label(named))
         return actor.id if actor else None
 
+    def name_of(self, sort: str, number: str) -> str:
+        """The slug or login that the spec gives for the "Team" or "User" with this ID."""
+        labels = (label for label, each in (self.ids or {}).items() if str(each) == number)
+        prefix = f"{sort.lower()} "
+        return next((it.removeprefix(prefix) for it in labels if it.startswith(prefix)), "")
 
-async def find_team(github: Reader, site: Site, recorded_id: int, slug: str) -> Team | None:
+
+async def find_team(
+    github: Reader, obj: AnyResolved, managed: ManagedTeams | None, recorded_id: int, slug: str
+) -> Team | None:
     """The recorded team while it exists, whatever it is called now.
 
     After that, another with its slug counts only if a GitHubTeam manages it or a person asks.
@@ -49,10 +84,10 @@ async def find_team(github: Reader, site: Site, recorded_id: int, slug: str) -> 
     if recorded_id and (team := await github.teams.by_id(recorded_id)):
         return team
     team = await github.teams.by_slug(slug) if slug else None
-    vouched = site.requested or (team is not None and team.id in site.managed_teams)
+    vouched = obj.requested or (team and managed and managed.manages(team))
     if team is None or not recorded_id or team.id == recorded_id or vouched:
         return team
-    if site.deleting:
+    if obj.deleting:
         return None
     raise namesake(team)
 
@@ -66,22 +101,32 @@ def namesake(team: Team) -> Stalled:
 
 
 async def find_actors(
-    github: Reader, site: Site, declared: Iterable[Nameable], recorded: Mapping[str, int] | None
+    github: Reader,
+    obj: AnyResolved,
+    managed: ManagedTeams,
+    declared: Iterable[Nameable],
+    recorded: Mapping[str, int] | None,
 ) -> Actors:
+    """`recorded` is what `Actors.ids` gave the last time."""
     found: dict[str, Team | User | None] = {}
     ids, notes = {}, []
     for named in declared:
         label = _label(named)
         earlier = (recorded or {}).get(label, 0)
         if named.team_slug:
-            found[label] = await find_team(github, site, earlier, named.team_slug)
+            found[label] = await find_team(github, obj, managed, earlier, named.team_slug)
         elif named.username:
             user = found[label] = await github.people.user(Who(named.username, earlier))
-            notes.append(people.login_note(named.username, user) if user else "")
+            notes.append(users.login_note(named.username, user) if user else "")
         actor = found.get(label)
         if number := actor.id if actor else earlier:
             ids[label] = number
-    return Actors(found, ids or None, people.joined(*notes))
+    return Actors(found, ids or None, users.joined(*notes))
+
+
+def team_slug_refs(declared: Iterable[Nameable] | None) -> Iterator[Ref]:
+    """For `spec.uses`, so that a team's arrival wakes the objects that wait for it."""
+    return (team_slug_ref(each.team_slug) for each in declared or () if each.team_slug)
 
 
 def _label(named: Nameable) -> str:

@@ -1,4 +1,4 @@
-"""Turns the verdict of a pass into conditions and a phase. Pure: the time is an argument."""
+"""Turns the verdict of a reconcile into conditions and a phase. Pure: the time is an argument."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,7 +15,7 @@ StatusT = TypeVar("StatusT", bound=Status)
 
 # Far under the API's 32,768 bytes: a message is for reading, and every one is held in memory.
 MAX_MESSAGE = 1024
-# A window can end between a pass's verdict and its requeue, and still needs a pass to say so.
+# A window can end between a verdict and its requeue, and still needs a reconcile to say so.
 SHORTEST_WINDOW_LEFT = 0.5
 
 _STATUS: dict[bool, Literal["True", "False"]] = {True: "True", False: "False"}
@@ -23,6 +23,8 @@ _STATUS: dict[bool, Literal["True", "False"]] = {True: "True", False: "False"}
 
 @dataclass(frozen=True, slots=True)
 class Settled:
+    """The verdict that GitHub matches the spec."""
+
     reason: str
     message: str
 
@@ -42,6 +44,7 @@ def spell(seconds: float) -> str:
 
 
 def has_been_ready(status: Status) -> bool:
+    """Whether the object was ever Ready, after which it has no provisioning window."""
     if not status.reason or status.provisioning_since:
         return False
     # The reference operator stored no phase. What it had recorded was most likely Ready once.
@@ -50,7 +53,7 @@ def has_been_ready(status: Status) -> bool:
 
 
 def window_left(status: Status, moment: datetime, window: float) -> float | None:
-    """Seconds until a pass is due to end a running provisioning window. Always positive."""
+    """Seconds until a reconcile is due to end a running provisioning window. Always positive."""
     running = status.provisioning_since and not status.provisioning_paused_at
     if status.phase != Phase.PROVISIONING or not running:
         return None
@@ -66,6 +69,7 @@ def condition(
     generation: int,
     moment: datetime,
 ) -> Condition:
+    """A condition that keeps the earlier one's transition time, unless its status has changed."""
     old, status = previous.condition(kind), _STATUS[is_true]
     return Condition(
         type=kind,
@@ -82,6 +86,7 @@ def condition(
 def conclude(
     status: StatusT, metadata: ObjectMeta, verdict: Verdict, moment: datetime, window: float
 ) -> StatusT:
+    """The status with Ready, Reconciling, Stalled and the phase that the verdict calls for."""
     timed = _with_window(status, verdict, moment)
     running = bool(timed.provisioning_since) and not timed.provisioning_paused_at
     late = running and not metadata.deleting and _window_left(timed, moment, window) <= 0
@@ -119,7 +124,7 @@ def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool
 
 
 def _with_window(status: StatusT, verdict: Verdict, moment: datetime) -> StatusT:
-    """Runs the window only while the operator is the one expected to make progress."""
+    """Starts, pauses or ends the provisioning window. It pauses while a person has to act."""
     if isinstance(verdict, Settled) or has_been_ready(status):
         return replace(status, provisioning_since="", provisioning_paused_at="")
     since = status.provisioning_since or stamp(moment)

@@ -1,4 +1,4 @@
-"""Follows an object's references to its provider, and to the place in GitHub that it means.
+"""Follows an object's references to its provider, and to the scope in GitHub that it lives in.
 
 Nothing here asks GitHub. A child learns its parent's ID from the parent's status, so it follows
 the parent through a rename and never mistakes a namesake for it.
@@ -9,66 +9,64 @@ from typing import cast
 import msgspec
 from msgspec.structs import replace
 
-from controller.api.access import CollaboratorStatus, TeamAccessStatus
-from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, ScopeRef
-from controller.api.environment import EnvironmentStatus
-from controller.api.membership import MembershipStatus
+from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, ScopeRef, Status
+from controller.api.fields import pinned_fields
 from controller.api.provider import Provider, ProviderSpec
 from controller.api.reasons import Reason
-from controller.api.references import PROVIDER, REPOSITORY, Ref, provider_ref
-from controller.api.repository import RepositoryStatus
-from controller.api.ruleset import RulesetStatus
-from controller.api.team import TeamStatus
+from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem, Stalled, Waiting
 
-_IDENTITIES = (
-    (CollaboratorStatus, ("user_id", "username")),
-    (MembershipStatus, ("user_id", "username")),
-    (TeamAccessStatus, ("team_id",)),
-    (RulesetStatus, ("bypass_actor_ids",)),
-)
-
 
 class Location(msgspec.Struct, frozen=True):
+    """A scope, and the provider that gives its organisation."""
+
     provider: Provider
     scope_ref: ScopeRef
 
     def matches(self, status: ManagedStatus) -> bool:
-        """Whether what a status records is here."""
+        """Whether a status records a resource in this scope of this organisation."""
         return at_home(status, self.provider) and same_scope(status.scope_ref, self.scope_ref)
 
 
 class ParentChain(msgspec.Struct, frozen=True):
+    """The objects between one object and its provider."""
+
     provider: Provider
     # From the nearest parent outwards.
     parents: tuple[tuple[Ref, Managed], ...]
 
     @property
-    def repository(self) -> Managed | None:
-        return next((obj for ref, obj in self.parents if ref.kind == REPOSITORY), None)
+    def outermost(self) -> Managed | None:
+        return self.parents[-1][1] if self.parents else None
+
+    @property
+    def missing(self) -> Ref | None:
+        """An observed parent that GitHub lacks. What would live in it is missing too."""
+        return next((ref for ref, parent in self.parents if seen_missing(parent.status)), None)
 
     def observes(self, obj: Managed) -> bool:
         return obj.spec.observes or self.provider.spec.observes
 
     def location(self) -> Location:
-        """Raises until every parent has been created or adopted."""
+        """The scope that the parents record. Raises until each has been created or adopted."""
         scope_ref = ScopeRef()
         for ref, parent in reversed(self.parents):
-            if not parent.status.has_identity or not Location(self.provider, scope_ref).matches(
-                parent.status
-            ):
+            status = parent.status
+            if not (status.has_identity and Location(self.provider, scope_ref).matches(status)):
                 raise Waiting(
                     Reason.DEPENDENCY_UNAVAILABLE,
                     f"{ref} has not been created or adopted in GitHub",
-                    # Its first pass is on its way, and will wake this object.
-                    quiet=not parent.status.reason,
+                    # Its first reconcile is on its way, and will wake this object.
+                    quiet=not status.reason,
                 )
-            scope_ref = _inside(scope_ref, parent)
+            name = status.scope_name or parent.spec.external_name
+            scope_ref = scope_ref.inside(ref.kind, Named(status.external_id, name))
         return Location(self.provider, scope_ref)
 
 
 def parent_chain(cache: ObjectCache, obj: Managed) -> ParentChain:
+    """Raises `Waiting` if a parent, or the provider, is missing or invalid."""
     parents: list[tuple[Ref, Managed]] = []
     ref = obj.spec.parent(obj.metadata.namespace)
     while ref.kind != PROVIDER:
@@ -88,7 +86,7 @@ def provider_named(cache: ObjectCache, name: str) -> Provider:
 
 
 def recorded_location(cache: ObjectCache, obj: Managed) -> Location:
-    """Where status says that the thing is. It needs no parent, which may be gone by now."""
+    """Where status says that the resource is. It needs no parent, which may be gone by now."""
     status = obj.status
     try:
         current: Location | None = parent_chain(cache, obj).location()
@@ -102,6 +100,17 @@ def recorded_location(cache: ObjectCache, obj: Managed) -> Location:
     return location
 
 
+def has_moved(status: ManagedStatus, location: Location) -> bool:
+    """Whether the spec now points elsewhere, and leaves a resource behind in the old scope."""
+    # The reference operator recorded no IDs, and by names alone a parent's rename looks the same.
+    return not location.matches(status) and 0 not in status.scope_ref.ids
+
+
+def seen_missing(status: Status) -> bool:
+    """Whether an observer has looked for its resource, and GitHub has none."""
+    return status.reason == Reason.DRIFT_DETECTED and not status.has_identity
+
+
 def with_provider(status: ManagedStatus, provider: Provider) -> ManagedStatus:
     return replace(
         status,
@@ -112,6 +121,7 @@ def with_provider(status: ManagedStatus, provider: Provider) -> ManagedStatus:
 
 
 def check_provider(status: ManagedStatus, provider: Provider) -> None:
+    """Raises if the provider has been made again, for another organisation or host."""
     same_name = status.provider_config_ref == provider.metadata.name
     if status.claimed and same_name and not at_home(status, provider):
         raise Stalled(
@@ -124,6 +134,7 @@ def check_provider(status: ManagedStatus, provider: Provider) -> None:
 
 
 def at_home(status: ManagedStatus, provider: Provider) -> bool:
+    """Whether a status records the provider's host and organisation, or none yet."""
     root, organization = provider.spec.home
     recorded = status.api_url.casefold(), status.organization.casefold()
     return recorded[0] in ("", root) and recorded[1] in ("", organization)
@@ -134,14 +145,9 @@ def same_scope(recorded: ScopeRef, scope_ref: ScopeRef) -> bool:
 
 
 def without_identity(status: ManagedStatus, provider: Provider) -> ManagedStatus:
-    """A status that claims nothing, and still knows whom the names in the spec stand for.
-
-    Otherwise a login or slug that has changed hands would let a stranger into the next place.
-    """
+    """A status that claims no resource. It keeps its `PINNED` fields, in the same organisation."""
     blank = status.cleared()
-    kept: tuple[str, ...] = ()
-    if at_home(status, provider):
-        kept = next((names for kind, names in _IDENTITIES if isinstance(status, kind)), ())
+    kept = pinned_fields(type(status)) if at_home(status, provider) else ()
     known = {name: getattr(status, name) for name in (*kept, "observing")}
     return with_provider(replace(blank, **known), provider)
 
@@ -150,17 +156,6 @@ def _same(one: Named | None, other: Named | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.id == other.id if one.id and other.id else folded(one.name) == folded(other.name)
-
-
-def _inside(scope_ref: ScopeRef, parent: Managed) -> ScopeRef:
-    match parent.status:
-        case RepositoryStatus(repository_id=number, name=name):
-            return scope_ref._replace(repository=Named(number, name or parent.spec.external_name))
-        case EnvironmentStatus(environment_id=number, environment=name):
-            return scope_ref._replace(environment=Named(number, name or parent.spec.external_name))
-        case TeamStatus(team_id=number, slug=slug):
-            return scope_ref._replace(team=Named(number, slug or parent.spec.external_name))
-    raise TypeError(f"nothing lives in a {type(parent.status).__name__}")
 
 
 def _unavailable(ref: Ref, *, exists: bool) -> Waiting:

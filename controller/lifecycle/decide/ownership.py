@@ -1,18 +1,17 @@
-"""One thing in GitHub has one owner: the object that has recorded it, else the oldest.
+"""Decides which object owns an external resource: the one that has recorded it, else the oldest.
 
 Objects are rivals across namespaces, letter case and providers of the same organisation. One that
 only observes, or that its provider does not admit, claims nothing.
 """
 
 from collections.abc import Iterator
-from typing import cast
 
-from controller.api.base import AnyObject, Managed, ManagedSpec
+from controller.api.base import Managed
 from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.api.references import Ref, provider_ref
-from controller.lifecycle.decide import tenancy
-from controller.lifecycle.decide.location import Location, ParentChain, parent_chain, provider_named
+from controller.lifecycle.decide.location import Location, parent_chain, provider_named
+from controller.lifecycle.decide.tenancy import admitted, admitted_at
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Stalled
 
@@ -27,17 +26,6 @@ class Conflict(Stalled):
         )
 
 
-def admitted(kind: str, obj: Managed, found: ParentChain) -> bool:
-    names = tenancy.repository_names(found.repository or obj)
-    return tenancy.admits(found.provider, kind, obj, names)
-
-
-def admitted_at(kind: str, obj: Managed, location: Location) -> bool:
-    repository = location.scope_ref.repository
-    names = (repository.name,) if repository else tenancy.repository_names(obj)
-    return tenancy.admits(location.provider, kind, obj, names)
-
-
 class Ownership:
     def __init__(self, cache: ObjectCache, kind: str) -> None:
         self._cache = cache
@@ -45,12 +33,12 @@ class Ownership:
 
     def check(self, obj: Managed, location: Location) -> None:
         """Raises `Conflict` if the name that this object declares is another's."""
-        mine = _holds(obj, location)
+        mine = _claims(obj, location)
         for rival in self._rivals(obj, location):
-            if _holds(rival, location):
+            if _claims(rival, location):
                 ids = obj.status.external_id, rival.status.external_id
-                different_things = all(ids) and ids[0] != ids[1]
-                wins = not mine or (_older(rival, obj) and not different_things)
+                different = all(ids) and ids[0] != ids[1]
+                wins = not mine or (_older(rival, obj) and not different)
             else:
                 wins = not mine and _older(rival, obj) and self._able(rival)
             if wins:
@@ -64,13 +52,13 @@ class Ownership:
                 raise Conflict(self._kind, rival)
 
     def successor(self, obj: Managed, location: Location) -> Managed | None:
-        """An object that waits for this one's thing, or for a parent that it would find it in."""
+        """Another object that declares this one's resource, and so takes over when this goes."""
         for rival in self._rivals(obj, location):
             elsewhere = rival.status.external_id not in (0, obj.status.external_id)
-            if rival.metadata.deleting or (elsewhere and _holds(rival, location)):
+            if rival.metadata.deleting or (elsewhere and _claims(rival, location)):
                 continue
             return rival
-        # After a rename in GitHub, a rival can have found the thing under its new name.
+        # After a rename in GitHub, a rival can have found the resource under its new name.
         waiting = self._cache.waiting_for(Ref(self._kind, obj.metadata.key))
         return next((each for each in _others(obj, waiting) if _still_waits(each)), None)
 
@@ -82,11 +70,11 @@ class Ownership:
 
     def _recording(self, obj: Managed, location: Location, what: str | int) -> Iterator[Managed]:
         for rival in _others(obj, self._cache.recording(self._kind, location.scope_ref, what)):
-            if _holds(rival, location) and not self._excluded(rival):
+            if _claims(rival, location) and not self._excluded(rival):
                 yield rival
 
     def _parents_at(self, obj: Managed, location: Location) -> set[Ref]:
-        """Every object that stands for the place at `address`, whether it owns that or not."""
+        """Every object that stands for the scope at `location`, whether it owns that or not."""
         refs = {provider_ref(each.metadata.name) for each in self._twins(location.provider)}
         for kind, name in self._names_along(obj, location):
             refs = {
@@ -99,28 +87,30 @@ class Ownership:
     def _names_along(self, obj: Managed, location: Location) -> list[tuple[str, str]]:
         """The declared names from the organisation inwards, which outlast a rename in GitHub."""
         try:
-            found = parent_chain(self._cache, obj)
-            if found.location().scope_ref.ids == location.scope_ref.ids:
+            chain = parent_chain(self._cache, obj)
+            if chain.location().scope_ref.ids == location.scope_ref.ids:
                 return [
-                    (ref.kind, parent.spec.external_name) for ref, parent in found.parents[::-1]
+                    (ref.kind, parent.spec.external_name) for ref, parent in chain.parents[::-1]
                 ]
         except Problem:
             pass
         return self._cache.names_of(location.scope_ref)
 
     def _twins(self, provider: Provider) -> Iterator[Provider]:
+        """The providers of the same organisation, this one among them."""
         home = provider.spec.home
         return (each for each in self._cache.providers() if each.spec.home == home)
 
     def _declares_validly(self, rival: Managed) -> bool:
         try:
-            found = parent_chain(self._cache, rival)
+            chain = parent_chain(self._cache, rival)
         except Problem:
             return False
         valid = rival.status.claimed or rival.spec.problem() is None
-        return valid and not found.observes(rival) and admitted(self._kind, rival, found)
+        return valid and not chain.observes(rival) and admitted(self._kind, rival, chain)
 
     def _excluded(self, rival: Managed) -> bool:
+        """Whether a rival has lost its claim, since it now only observes or is not admitted."""
         try:
             provider = provider_named(self._cache, rival.status.provider_config_ref)
         except Problem:
@@ -131,7 +121,7 @@ class Ownership:
         )
 
     def _able(self, rival: Managed) -> bool:
-        """An older object that cannot act must not keep a younger one from acting."""
+        """Whether a rival could act. An older one that cannot must not hold up a younger one."""
         try:
             parent_chain(self._cache, rival).location()
         except Problem:
@@ -139,7 +129,7 @@ class Ownership:
         return not rival.metadata.deleting and rival.status.reason != Reason.PROVIDER_CHANGED
 
 
-def _holds(obj: Managed, location: Location) -> bool:
+def _claims(obj: Managed, location: Location) -> bool:
     return obj.status.claimed and location.matches(obj.status)
 
 
@@ -154,7 +144,5 @@ def _older(one: Managed, other: Managed) -> bool:
     )
 
 
-def _others(obj: Managed, found: list[AnyObject]) -> Iterator[Managed]:
-    for each in found:
-        if each.metadata.key != obj.metadata.key and isinstance(each.spec, ManagedSpec):
-            yield cast(Managed, each)
+def _others(obj: Managed, found: list[Managed]) -> Iterator[Managed]:
+    return (each for each in found if each.metadata.key != obj.metadata.key)

@@ -7,27 +7,20 @@ from controller.api.base import Managed
 from controller.api.provider import AccessRule, Provider
 from controller.api.reasons import Reason
 from controller.api.references import provider_ref
-from controller.api.repository import RepositoryStatus
+from controller.lifecycle.decide.location import Location, ParentChain
 from controller.lifecycle.problems import Stalled
 
 
-def admits(provider: Provider, kind: str, obj: Managed, repositories: Iterable[str]) -> bool:
-    """`repositories` holds every name under which the object touches a repository."""
-    rules = provider.spec.access
-    names = {name.casefold() for name in repositories if name}
-    return rules is None or any(
-        _admits(rule, obj.metadata.namespace, kind, names) for rule in rules
-    )
+def admitted(kind: str, obj: Managed, chain: ParentChain) -> bool:
+    """Whether the provider admits the object where its spec puts it."""
+    return _any_rule(chain.provider, kind, obj, _repository_names(chain.outermost or obj))
 
 
-def repository_names(repository: Managed | None) -> tuple[str, ...]:
-    """Both declared names, or an edit could rename a forbidden repository into a permitted one.
-
-    A name given in GitHub is not among them: that is drift, which the owner may set back.
-    """
-    if repository is None or not isinstance(repository.status, RepositoryStatus):
-        return ()
-    return repository.spec.external_name, repository.status.declared_name
+def admitted_at(kind: str, obj: Managed, location: Location) -> bool:
+    """Whether the provider admits the object where its status puts it."""
+    repository = location.scope_ref.repository
+    names = (repository.name,) if repository else _repository_names(obj)
+    return _any_rule(location.provider, kind, obj, names)
 
 
 def denied(provider: Provider, kind: str, obj: Managed) -> Stalled:
@@ -35,6 +28,23 @@ def denied(provider: Provider, kind: str, obj: Managed) -> Stalled:
         Reason.ACCESS_DENIED,
         f"no rule in spec.access of {provider_ref(provider.metadata.name)} admits this {kind} "
         f"from the namespace {obj.metadata.namespace}",
+    )
+
+
+def _repository_names(obj: Managed) -> tuple[str, ...]:
+    """The name that a repository's spec gives, and the one that it gave before an edit.
+
+    Both must be admitted, or an edit could rename a forbidden repository into a permitted one. A
+    name given in GitHub is not among them: that is drift, which the owner may set back.
+    """
+    return obj.spec.repository_name, obj.status.declared_repository
+
+
+def _any_rule(provider: Provider, kind: str, obj: Managed, repositories: Iterable[str]) -> bool:
+    rules = provider.spec.access
+    names = {name.casefold() for name in repositories if name}
+    return rules is None or any(
+        _admits(rule, obj.metadata.namespace, kind, names) for rule in rules
     )
 
 

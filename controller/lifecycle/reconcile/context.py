@@ -1,4 +1,4 @@
-"""What every reconciler works with."""
+"""The clients, caches and settings that all reconciles share."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from prometheus_client import CollectorRegistry, Counter
 from controller.api.references import Ref
 from controller.github.pool import ClientPool
 from controller.kube.client import KubeClient
+from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.lifecycle.reconcile.schedule import Schedule
@@ -18,6 +19,8 @@ from controller.runtime.secrets import Secrets
 
 @dataclass(frozen=True, slots=True)
 class Timing:
+    """The flags that say how long things take, in seconds."""
+
     drift_interval: float
     provisioning_timeout: float
     # How long a write may take to show in GitHub's reads.
@@ -26,7 +29,7 @@ class Timing:
 
 @dataclass(slots=True)
 class Findings:
-    """What passes have learnt about the operator's own condition, for the health checks."""
+    """What reconciles have learnt about the operator's own condition, for the health checks."""
 
     # For each provider, why its last check could not reach GitHub.
     unreachable: dict[str, str] = field(default_factory=dict)
@@ -50,6 +53,7 @@ def changes_counter(registry: CollectorRegistry, kinds: Iterable[str]) -> Counte
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
+    kinds: Kinds
     kube: KubeClient
     github: ClientPool
     cache: ObjectCache
@@ -63,7 +67,7 @@ class Context:
     findings: Findings
     # Whether this replica leads, and its Lease is not in doubt.
     may_write: Callable[[], bool]
-    # Asks for a pass that reads afresh.
+    # Asks for a reconcile that reads GitHub afresh.
     enqueue_refresh: Callable[[Ref], None]
-    # How many objects of a kind are due for a pass.
+    # How many objects of a kind are due for a reconcile.
     backlog: Callable[[str], int]

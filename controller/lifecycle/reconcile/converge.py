@@ -1,7 +1,7 @@
-"""Makes GitHub match one object: look, send what differs, and look again.
+"""Makes GitHub match one object: compare, send what differs, and compare again.
 
-A shared answer may only ever confirm that all is well. A write, or a new reason not to be Ready,
-rests on reads that are seconds old and newer than whatever prompted the pass.
+A cached answer may only ever confirm that all is well. A write, or a new reason not to be Ready,
+rests on reads that are seconds old and newer than whatever caused the reconcile.
 """
 
 import asyncio
@@ -12,17 +12,20 @@ from controller.api.reasons import Reason
 from controller.clock import now
 from controller.github.cache.view import Consistency
 from controller.github.errors import AccessLost, NotFound, Refused
-from controller.github.pacing import RequestPriority
 from controller.github.pool import OrgClient
 from controller.lifecycle.change import Change, Verb, fingerprint
-from controller.lifecycle.comparison import Comparison, ParentGone, compare
-from controller.lifecycle.decide.location import Location
-from controller.lifecycle.decide.ownership import Ownership
-from controller.lifecycle.kind import AnyKind, Site
-from controller.lifecycle.problems import Postponed, Problem, Retrying, RetryThenStall, Stalled
-from controller.lifecycle.reconcile import children
+from controller.lifecycle.comparison import (
+    Comparison,
+    ParentGone,
+    Prepared,
+    compare,
+    compare_cached,
+)
+from controller.lifecycle.problems import Postponed, Retrying, RetryThenStall, Stalled
+from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.object_state import NEVER
-from controller.lifecycle.reconcile.sending import ManagedReconciliation, Sender
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.reconcile.sending import Sender
 
 # How old a read may be when a write rests on it.
 RECENT = 5.0
@@ -34,30 +37,26 @@ SHORTEST_LAG_WAIT = 0.25
 class Convergence:
     def __init__(
         self,
-        kind: AnyKind,
         run: ManagedReconciliation,
-        location: Location,
-        site: Site,
-        connection: OrgClient,
+        prepared: Prepared,
+        client: OrgClient,
         exclusive: asyncio.Lock,
     ) -> None:
-        self._kind = kind
         self._run = run
-        self._address = location
-        self._site = site
-        self._connection = connection
+        self._prepared = prepared
+        self._client = client
         self._exclusive = exclusive
-        self._ownership = Ownership(run.context.cache, kind.model.kind)
-        state = run.state
-        postponed = run.status.reason == Reason.RATE_LIMITED
-        urgent = state.refresh_after is not None or not run.obj.generation_observed or postponed
-        self._priority = RequestPriority(urgent=urgent, from_webhook=state.webhook_at is not None)
-        run.request_priorities.append(self._priority)
-        self._sender = Sender(run, location.provider, connection.writer(self._priority))
-        # A first pass that nothing prompted can share the exact reads of its neighbours.
-        self._not_before = state.news_at or (run.started if run.obj.generation_observed else NEVER)
+        edited, postponed = (
+            not run.obj.generation_observed,
+            run.status.reason == Reason.RATE_LIMITED,
+        )
+        self._priority = run.request_priority(urgent=edited or postponed)
+        self._sender = Sender(run, prepared.location.provider, client.writer(self._priority))
+        # A first reconcile after a start can share the fresh reads of its neighbours.
+        self._not_before = run.state.news_at or (NEVER if edited else run.started)
+        # When the oldest answer behind the last comparison was read.
         self._oldest = 0.0
-        self._holding = False
+        self._holds_exclusive = False
 
     async def reconcile(self) -> str:
         """Returns a note for the Ready message, or raises why the object is not Ready."""
@@ -71,7 +70,7 @@ class Convergence:
         return found.observation.note
 
     async def delete_external(self) -> None:
-        """Applies the deletion policy. GitHub's word is final for a delete; an edit is checked."""
+        """Applies the deletion policy. A successful DELETE is not read back; an archive is."""
         self._not_before = now()
         async with AsyncExitStack() as held:
             for _ in range(MAX_ROUNDS):
@@ -91,32 +90,32 @@ class Convergence:
         raise _unsettled()
 
     async def _compare_cached(self) -> Comparison | None:
-        """A look at shared answers, if that is enough to know that nothing has changed."""
+        """A comparison with cached answers, if that is enough to know that nothing has changed."""
         run = self._run
-        not_before = run.cached_not_before(self._connection.gate.stretch)
+        not_before = run.cached_not_before(self._client.gate.stretch)
         if not_before is None:
             return None
-        try:
-            found = await self._compare(Consistency.CACHED, not_before)
-        except (Problem, Refused, ParentGone):
+        reader = self._client.reader(self._priority, Consistency.CACHED, not_before)
+        found = await compare_cached(self._prepared, run.obj, reader)
+        if found is None:
             return None
         if found.changes and run.has_pending_work and not run.state.wrote:
-            # Before the exact reads, which would be wasted if the turn were a long way off.
+            # Before the fresh reads, which would be wasted if the turn were a long way off.
             await self._sender.wait_for_turn(found.changes[0])
         if found.changes or (found.problem and found.problem.reason != run.status.reason):
             return None
-        run.state.triage((), now(), 0)
+        run.state.note_outstanding(())
         return found
 
     async def _converge(self, held: AsyncExitStack) -> Comparison:
         run = self._run
         for _ in range(MAX_ROUNDS):
-            with self._newborn(AccessLost):
+            with self._patient_after_create(AccessLost):
                 found = await self._compare_fresh(held)
             if not found.changes:
-                run.state.triage((), now(), 0)
+                run.state.note_outstanding(())
                 return found
-            run.has_pending_work = True
+            run.note_pending_work()
             self._adopt(found)
             await self._send_due(found.changes)
         raise _unsettled()
@@ -124,12 +123,13 @@ class Convergence:
     async def _send_due(self, changes: tuple[Change, ...]) -> None:
         """Sends what has not been sent already, or raises why the rest still differs."""
         run = self._run
+        run.state.note_outstanding(changes)
         triage = run.state.triage(changes, now(), run.context.timing.consistency_window)
         given_up = run.status.unapplied_change == fingerprint(changes)
         if given_up and not run.state.requested:
             raise _ignored(changes)
         if triage.due:
-            with self._newborn(NotFound):
+            with self._patient_after_create(NotFound):
                 await self._send_all(triage.due)
         elif triage.lagging:
             raise self._lag()
@@ -138,8 +138,8 @@ class Convergence:
             raise _ignored(changes)
 
     @contextmanager
-    def _newborn(self, unseen: type[Refused]) -> Iterator[None]:
-        """Just after a create, GitHub's not knowing the thing means wait."""
+    def _patient_after_create(self, unseen: type[Refused]) -> Iterator[None]:
+        """Turns `unseen` into a short wait just after a create, which reads may not show yet."""
         run = self._run
         try:
             yield
@@ -149,28 +149,23 @@ class Convergence:
             raise
 
     async def _compare_fresh(self, held: AsyncExitStack) -> Comparison:
-        found = await self._compare(Consistency.FRESH, max(self._not_before, now() - RECENT))
-        if self._holding or not any(change.exclusive for change in found.changes):
-            return found
-        await held.enter_async_context(self._exclusive)
-        self._holding, self._not_before = True, now()
-        return await self._compare_fresh(held)
-
-    async def _compare(self, consistency: Consistency, not_before: float) -> Comparison:
-        obj = self._run.obj
-        reader = self._connection.reader(self._priority, consistency, not_before)
-        found = await compare(self._kind, obj, self._address.scope_ref, self._site, reader)
+        """Compares with fresh reads. For an exclusive change it does so again, under the lock."""
+        not_before = max(self._not_before, now() - RECENT)
+        reader = self._client.reader(self._priority, Consistency.FRESH, not_before)
+        found = await compare(self._prepared, self._run.obj, reader)
         # Time that the reads themselves took cannot be helped by reading again.
         self._oldest = now() - min(now() - reader.oldest, RECENT)
-        if external_id := found.external_id(obj):
-            self._ownership.check_id(obj, self._address, external_id)
-        return found
+        if self._holds_exclusive or not any(change.exclusive for change in found.changes):
+            return found
+        await held.enter_async_context(self._exclusive)
+        self._holds_exclusive, self._not_before = True, now()
+        return await self._compare_fresh(held)
 
     async def _send_all(self, changes: Sequence[Change]) -> bool:
-        """False if it has to look again before sending the rest."""
+        """Sends changes in order. Returns False if GitHub has to be read again before the rest."""
         for change in changes:
-            if change.freezes:
-                children.let_children_settle(self._run)
+            if change.freezes and (parent := self._prepared.kind.parent):
+                parent.before_freeze(children_of(self._run))
             await self._sender.wait_for_turn(change)
             if now() - self._oldest > 2 * RECENT:
                 return False
@@ -185,35 +180,33 @@ class Convergence:
         return True
 
     def _adopt(self, found: Comparison) -> None:
+        """Records in status the resource that was found."""
         run = self._run
-        earlier, number = run.status, found.external_id(run.obj)
-        if (
-            earlier.has_identity
-            and earlier.external_id not in (0, number)
-            and number
-            and not earlier.pending_create
-        ):
+        earlier, number = run.status, found.external_id
+        replaced = number and earlier.external_id not in (0, number)
+        if replaced and earlier.has_identity and not earlier.pending_create:
             note = f"ID {earlier.external_id} is gone; now managing its namesake, ID {number}"
             run.event("Replaced", note, warning=True)
-        run.status = run.status.in_scope(found.site.scope_ref)
+        run.status = run.status.in_scope(found.scope_ref)
         run.set_status(**found.observation.fields)
         if found.observation.exists:
             run.set_status(pending_create="")
 
     def _outwait_create(self) -> None:
-        """Finding nothing so soon after a create does not prove that there is nothing."""
+        """Raises while a create is too recent for an empty read to prove that it made nothing."""
         run, state = self._run, self._run.state
         unseen = run.status.pending_create or run.status.reason == Reason.AWAITING_GITHUB
         if unseen and state.create_attempted_at is None:
-            state.create_attempted_at = now()
+            state.note_create_attempt(now())
         if state.create_attempted_at is not None:
             left = state.create_attempted_at + run.context.timing.consistency_window - now()
             if left > 0:
                 raise _awaiting(min(left, max(1.0, left / 4)))
 
     def _lag(self) -> Postponed:
+        """Asks for another fresh read, after a wait that doubles up to the consistency window."""
         state = self._run.state
-        state.refresh_after = now()
+        state.request_refresh(now())
         waited = state.lagging_for(now())
         left = self._run.context.timing.consistency_window - waited
         return _awaiting(max(min(waited, left), SHORTEST_LAG_WAIT))

@@ -1,4 +1,4 @@
-"""Turns a provider into a connection to its organisation."""
+"""Reads a provider's credential from its Secret, and returns the client for its organisation."""
 
 from functools import partial
 
@@ -16,6 +16,7 @@ from controller.lifecycle.watch.prefetch import prefetch_plan
 async def connect(
     context: Context, provider: Provider, missing: Reason = Reason.DEPENDENCY_UNAVAILABLE
 ) -> OrgClient:
+    """`missing` is the reason to give if the Secret, or its key, is absent or blank."""
     spec = provider.spec
     secret = await _filled(context, spec.credentials.secret, missing)
     bundle = await _filled(context, spec.ca_bundle_ref, missing) if spec.ca_bundle_ref else b""
@@ -23,7 +24,7 @@ async def connect(
     credential: Credential = App(app.app_id, app.installation_id, secret) if app else Token(secret)
     endpoint = Endpoint.parse(spec.api_url, bundle)
     name = provider.metadata.name
-    prefetch = partial(prefetch_plan, context.cache, name)
+    prefetch = partial(prefetch_plan, context.kinds, context.cache, name)
     return context.github.connect(name, endpoint, spec.organization, credential, prefetch)
 
 

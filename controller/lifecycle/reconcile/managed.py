@@ -1,37 +1,32 @@
-"""The lifecycle of every kind that stands for something in GitHub.
+"""Reconciles an object of any kind but the provider: admit it, claim its resource, then converge.
 
 Each step that needs no request comes first, so a suspended, denied or outranked object costs none
-and reads no credential.
+and reads no credential. The decisions are in `decide/`; this carries them out.
 """
 
 import asyncio
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from msgspec.structs import replace
-
-from controller.api.base import ORPHAN, ManagedStatus, Unreadable
 from controller.api.provider import Provider
 from controller.api.reasons import READY, Reason
-from controller.api.references import REPOSITORY, Ref, provider_ref
-from controller.clock import now
+from controller.api.references import provider_ref
 from controller.github.errors import NotFound, Unauthorized, Unavailable
-from controller.github.pool import OrgClient
 from controller.lifecycle.change import Verb
-from controller.lifecycle.comparison import ParentGone
-from controller.lifecycle.decide import tenancy
+from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.comparison import ParentGone, Prepared, prepare
+from controller.lifecycle.decide.admission import admit
 from controller.lifecycle.decide.conditions import Settled
+from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
 from controller.lifecycle.decide.location import (
     Location,
     ParentChain,
-    check_provider,
-    parent_chain,
-    recorded_location,
+    has_moved,
     with_provider,
     without_identity,
 )
-from controller.lifecycle.decide.ownership import Conflict, Ownership, admitted, admitted_at
-from controller.lifecycle.kind import AnyKind, Site
+from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import folded
 from controller.lifecycle.problems import (
     EXPECTED,
@@ -40,17 +35,14 @@ from controller.lifecycle.problems import (
     Problem,
     Retrying,
     Superseded,
-    Suspended,
     Waiting,
-    invalid,
     problem_of,
 )
-from controller.lifecycle.reconcile import children, credentials, observe_mode
+from controller.lifecycle.reconcile import credentials, drift_checks, observe_mode
+from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.converge import Convergence
-from controller.lifecycle.reconcile.sending import ManagedReconciliation
-from controller.lifecycle.reconcile.sources import refuse_credential_as_source
-from controller.lifecycle.site import check_spec, site_of, unprotected
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 
 IN_SYNC = "GitHub matches the spec"
 WAY_OUT = "; to delete the object and leave GitHub as it is, set spec.deletionPolicy to Orphan"
@@ -62,64 +54,34 @@ class Lifecycle:
         self._kind = kind
         self._name = kind.model.kind
         self._ownership = Ownership(context.cache, self._name)
+        # Held while an `exclusive` change is decided and sent.
         self._exclusive = asyncio.Lock()
+        # The resources that reconciles are working on at this moment.
         self._in_hand: set[Hashable] = set()
 
     async def reconcile(self, run: ManagedReconciliation) -> Settled | None:
-        found = self._admit(run)
-        if found.observes(run.obj):
-            run.has_pending_work |= not run.status.observing
-            run.set_status(observing=True, owned_by="", pending_create="")
-            observe_mode.check_parents_exist(run, found)
-            return await self._reconcile_spec(run, found, found.location())
-        location = found.location()
+        """Returns the verdict, or `None` if GitHub did not have to be asked."""
+        chain = self._admit(run)
+        if chain.observes(run.obj):
+            observe_mode.begin(run, chain)
+            return await self._reconcile_spec(run, chain, chain.location())
+        location = chain.location()
         try:
             self._claim(run, location)
-            return await self._reconcile_spec(run, found, location)
+            return await self._reconcile_spec(run, chain, location)
         except Conflict as conflict:
-            # The old place goes even so, or two objects that swap places would wait for ever.
-            await self._clean_up_old_scope(run, location)
+            # The old scope is cleaned up even so, or two objects that swap would wait for ever.
+            await self._leave_old_scope(run, location)
             run.status = without_identity(run.status, location.provider)
             run.set_status(owned_by=str(conflict.owner.key), observing=False)
-            run.cleanup.callback(self._catch_up, run, conflict)
+            run.cleanup.callback(self._requeue_if_owner_changed, run, conflict)
             raise
-
-    def _catch_up(self, run: ManagedReconciliation, conflict: Conflict) -> None:
-        """An owner wakes only the rivals whose stored status names it, and this one's did not."""
-        owner = self._context.cache.get(conflict.owner)
-        if owner is None or owner.metadata.resource_version != conflict.owner_version:
-            self._context.enqueue_refresh(Ref(self._name, run.metadata.key))
-
-    async def _reconcile_spec(
-        self, run: ManagedReconciliation, found: ParentChain, location: Location
-    ) -> Settled | None:
-        await self._context.sources.prepare(run.obj)
-        if not self._due(run, location):
-            return None
-        connection = await credentials.connect(self._context, location.provider)
-        site = await self._site(run, found, connection)
-        await self._clean_up_old_scope(run, location)
-        run.status = with_provider(run.status.in_scope(location.scope_ref), location.provider)
-        try:
-            with self._doubting(location.provider):
-                if run.status.observing:
-                    note = await observe_mode.observe(self._kind, run, location, site, connection)
-                else:
-                    note = await self._convergence(run, location, site, connection).reconcile()
-        except Drifted:
-            self._schedule(run, location)
-            raise
-        except ParentGone as gone:
-            raise self._orphaned(found, gone) from None
-        return self._settled(run, location, note)
 
     async def finalize(self, run: ManagedReconciliation) -> None:
-        run.has_pending_work = True
-        if run.spec.deletion_policy == ORPHAN or run.spec.observes or not run.status.claimed:
-            return
+        """Applies the deletion policy of a deleted object, or raises why it cannot go yet."""
+        run.note_pending_work()
         try:
-            _check_spec_parses(run)
-            await self._delete_external(run)
+            await self._apply_deletion_policy(run)
         except EXPECTED as error:
             problem = problem_of(error)
             if not isinstance(problem, Postponed):
@@ -127,154 +89,121 @@ class Lifecycle:
             raise problem from None
 
     def _admit(self, run: ManagedReconciliation) -> ParentChain:
-        """Everything that can stop an object before its place in GitHub is even known."""
-        _check_spec_parses(run)
-        if run.spec.suspended:
-            raise Suspended("this object")
-        obj = run.obj
-        check_spec(self._context.cache, obj)
-        refuse_credential_as_source(self._context.cache, obj)
-        found = parent_chain(self._context.cache, obj)
-        unplaced = not (obj.status.claimed or obj.status.has_identity)
-        if unplaced and (obj.status.reason or not found.parents):
-            run.status = with_provider(run.status, found.provider)
-        _check_not_suspended(found.provider)
-        if not admitted(self._name, obj, found):
-            raise tenancy.denied(found.provider, self._name, obj)
-        check_provider(obj.status, found.provider)
-        return found
+        """Returns the object's parents. Status names the provider even if that refuses it."""
+        admission, status = admit(self._context.cache, self._name, run.obj), run.status
+        chain, unplaced = admission.chain, not (status.claimed or status.has_identity)
+        # A new child is left without it, to save a status write while it waits for its parent.
+        if chain and unplaced and (status.reason or not chain.parents):
+            run.status = with_provider(status, chain.provider)
+        return admission.granted()
 
     def _claim(self, run: ManagedReconciliation, location: Location) -> None:
-        """Keeps rivals out until this pass has stored whatever it comes to own."""
+        """Checks ownership, and keeps rivals out until this reconcile has stored its status."""
         name = folded(run.spec.external_name)
-        thing = location.provider.spec.home, location.scope_ref.ids, name
-        if thing in self._in_hand:
+        resource = location.provider.spec.home, location.scope_ref.ids, name
+        if resource in self._in_hand:
             raise Superseded("another object is working on the same thing")
-        self._in_hand.add(thing)
-        run.cleanup.callback(self._in_hand.discard, thing)
+        self._in_hand.add(resource)
+        run.cleanup.callback(self._in_hand.discard, resource)
         self._ownership.check(run.obj, location)
         run.set_status(owned_by="")
         if run.status.observing:
             self._start_managing(run, location)
 
     def _start_managing(self, run: ManagedReconciliation, location: Location) -> None:
-        """What was observed becomes owned, unless it is another's or the spec means another."""
+        """Takes ownership of what was only observed, unless another object owns it."""
         if not location.matches(run.status):
             run.status = without_identity(run.status, location.provider)
         elif run.status.has_identity and run.status.external_id:
             self._ownership.check_id(run.obj, location, run.status.external_id)
         run.set_status(observing=False, drift=())
-        run.has_pending_work = True
+        run.note_pending_work()
 
-    def _due(self, run: ManagedReconciliation, location: Location) -> bool:
-        """Whether to ask GitHub now. A start, or a change to the provider, causes no burst."""
-        state, context = run.state, self._context
-        applied = context.sources.applied(run.obj)
-        if not (applied and location.matches(run.status)):
-            run.has_pending_work = True
-        if state.requested and state.refresh_after is None and not run.has_pending_work:
-            state.refresh_after = run.started
-        if run.has_pending_work or state.refresh_after is not None:
-            return True
-        if not context.github.affords_webhooks(location.provider.metadata.name):
-            state.webhook_at = None
-        run.next_pass = max(self._check_time(run, location), run.started)
-        if run.next_pass > now() and state.webhook_at is None:
-            return False
-        run.next_pass = run.started + context.timing.drift_interval
-        return True
+    def _requeue_if_owner_changed(self, run: ManagedReconciliation, conflict: Conflict) -> None:
+        """Requeues the loser of a conflict if the owner changed before `ownedBy` was stored.
 
-    def _check_time(self, run: ManagedReconciliation, location: Location) -> float:
-        state, context = run.state, self._context
-        group, schedule = _group(run.status, location), context.schedule
-        if state.due_at is None:
-            state.due_at = schedule.first_check(group, now(), len(context.cache))
-        stretch = context.github.stretch(location.provider.metadata.name)
-        if state.due_at <= now() and not schedule.takes_turn(group, state.due_at, stretch):
-            # A stretch that keeps changing must not pass a group over for ever.
-            waited = now() - (state.checked_at or schedule.start(now()))
-            if waited < stretch * schedule.interval:
-                state.due_at = schedule.next_check(group, now())
-        return state.due_at
+        An owner wakes only the objects whose stored status names it, so this one would miss that.
+        """
+        owner = self._context.cache.get(conflict.owner)
+        if owner is None or owner.metadata.resource_version != conflict.owner_version:
+            self._context.enqueue_refresh(run.ref)
 
-    async def _site(
-        self, run: ManagedReconciliation, found: ParentChain, connection: OrgClient
-    ) -> Site:
-        source = await self._context.sources.value(run.obj, connection)
-        site = site_of(self._context.cache, run.obj, found, source)
-        held_back = "" if run.status.observing else unprotected(found)
-        return replace(site, requested=run.state.requested, unprotected=held_back)
+    async def _reconcile_spec(
+        self, run: ManagedReconciliation, chain: ParentChain, location: Location
+    ) -> Settled | None:
+        context = self._context
+        await context.sources.prepare(run.obj)
+        if not drift_checks.begin_if_due(run, location):
+            return None
+        client = await credentials.connect(context, location.provider)
+        cluster = Cluster(context.cache, chain, await context.sources.value(run.obj, client))
+        prepared = prepare(self._kind, run.obj, cluster, requested=run.state.requested)
+        await self._leave_old_scope(run, location)
+        run.status = with_provider(run.status.in_scope(location.scope_ref), location.provider)
+        try:
+            with self._checking_provider_on_failure(location.provider):
+                if run.status.observing:
+                    note = await observe_mode.observe(run, prepared, client)
+                else:
+                    note = await Convergence(run, prepared, client, self._exclusive).reconcile()
+        except Drifted:
+            drift_checks.book_next(run, location)
+            raise
+        except ParentGone as gone:
+            raise self._wait_for_parent(chain, gone) from None
+        return self._settled(run, note, was_check=drift_checks.book_next(run, location))
 
-    async def _clean_up_old_scope(self, run: ManagedReconciliation, location: Location) -> None:
-        """If the object now points elsewhere, applies its deletion policy to the old place."""
+    async def _leave_old_scope(self, run: ManagedReconciliation, location: Location) -> None:
+        """If the object now points elsewhere, applies its deletion policy in the old scope."""
         status = run.status
         if location.matches(status):
             return
-        # Without IDs, a parent's rename would look like a move.
-        if status.claimed and run.spec.deletion_policy != ORPHAN and 0 not in status.scope_ref.ids:
-            await self._delete_external(run)
+        if has_moved(status, location):
+            await self._apply_deletion_policy(run)
         run.status = without_identity(status, location.provider)
         run.state.forget_sent()
 
-    async def _delete_external(self, run: ManagedReconciliation) -> None:
-        obj, context = run.obj, self._context
-        location = recorded_location(context.cache, obj)
-        if location.provider.spec.observes:
-            return None
-        if not admitted_at(self._name, obj, location):
-            note = tenancy.denied(location.provider, self._name, obj).message
-            return run.event(Reason.ACCESS_DENIED, f"{note}; GitHub is left as it is", warning=True)
-        if obj.spec.suspended:
-            raise Suspended("this object")
-        _check_not_suspended(location.provider)
-        if successor := self._ownership.successor(obj, location):
-            heir = Ref(self._name, successor.metadata.key)
-            return run.event("HandedOver", f"left in place for {heir}, which declares it too")
-        await self._wait_for_dependants(run)
-        connection = await credentials.connect(context, location.provider)
-        site = Site(organization=location.provider.spec.organization, deleting=True)
-        try:
-            self._ownership.check(obj, location)
-            with self._doubting(location.provider):
-                await self._remove(run, location, site, connection)
-        except Conflict as conflict:
-            run.event("HandedOver", f"left in place for {conflict.owner}, which owns it")
-        return None
+    async def _apply_deletion_policy(self, run: ManagedReconciliation) -> None:
+        match deletion(self._context.cache, self._name, run.obj):
+            case Leave() as leave:
+                _announce(run, leave)
+            case Wait(suspension):
+                raise suspension
+            case Delete(location):
+                if self._kind.parent and run.metadata.deleting:
+                    await self._kind.parent.before_delete(run.obj, children_of(run))
+                try:
+                    await self._delete_external(run, location)
+                except Conflict as conflict:
+                    _announce(run, owned_by_another(conflict))
 
-    async def _remove(
-        self, run: ManagedReconciliation, location: Location, site: Site, connection: OrgClient
-    ) -> None:
-        try:
-            await self._convergence(run, location, site, connection).delete_external()
-        except NotFound:
-            # It may have gone by other means just now. Only another look can tell.
-            await self._convergence(run, location, site, connection).delete_external()
+    async def _delete_external(self, run: ManagedReconciliation, location: Location) -> None:
+        client = await credentials.connect(self._context, location.provider)
+        # An heir may have come while the credential was being read.
+        self._ownership.check(run.obj, location)
+        prepared = Prepared(self._kind, self._context.cache, location, deleting=True)
+        with self._checking_provider_on_failure(location.provider):
+            try:
+                await Convergence(run, prepared, client, self._exclusive).delete_external()
+            except NotFound:
+                # It may have gone by other means just now. Only another read can tell.
+                await Convergence(run, prepared, client, self._exclusive).delete_external()
 
-    async def _wait_for_dependants(self, run: ManagedReconciliation) -> None:
-        ref = Ref(self._name, run.metadata.key)
-        if self._kind.in_use and run.metadata.deleting:
-            children.refuse_while_used(self._kind.in_use, self._context.cache.children(ref))
-        if run.spec.deletion_policy == "Archive" and run.metadata.deleting:
-            await children.let_children_finish(self._context, ref, run.metadata)
-        elif self._name == REPOSITORY and run.metadata.deleting:
-            await children.let_children_leave(self._context, ref)
-
-    def _convergence(
-        self, run: ManagedReconciliation, location: Location, site: Site, connection: OrgClient
-    ) -> Convergence:
-        return Convergence(self._kind, run, location, site, connection, self._exclusive)
-
-    def _orphaned(self, found: ParentChain, gone: ParentGone) -> Problem:
-        if not all(parent.status.ready for _, parent in found.parents):
+    def _wait_for_parent(self, chain: ParentChain, gone: ParentGone) -> Problem:
+        """The problem to report when GitHub no longer has a parent. Wakes the parent if need be."""
+        if not all(parent.status.ready for _, parent in chain.parents):
             return Waiting(self._kind.parent_unavailable, str(gone))
         # The parent has not noticed yet, and should not wait for its own drift check.
-        for ref, _ in found.parents:
+        for ref, _ in chain.parents:
             self._context.enqueue_refresh(ref)
         return Retrying(self._kind.parent_unavailable, str(gone))
 
     @contextmanager
-    def _doubting(self, provider: Provider) -> Iterator[None]:
-        """Only the provider's own check tells an outage or a revocation from one bad answer."""
+    def _checking_provider_on_failure(self, provider: Provider) -> Iterator[None]:
+        """Wakes the provider if GitHub fails or refuses the credential.
+
+        Only the provider's own check tells an outage or a revocation from one bad answer.
+        """
         ref = provider_ref(provider.metadata.name)
         try:
             yield
@@ -289,41 +218,15 @@ class Lifecycle:
             self._context.enqueue_refresh(ref)
             raise Retrying(Reason.DEPENDENCY_UNAVAILABLE, str(refusal), transient=True) from None
 
-    def _schedule(self, run: ManagedReconciliation, location: Location) -> bool:
-        """Sets the next drift check, and says whether this pass has been one."""
-        state, schedule = run.state, self._context.schedule
-        checking = state.requested or state.due_at is None or state.due_at <= run.started
-        if checking and state.due_at is not None:
-            late = schedule.misses_turn(state.due_at, now())
-            self._context.github.note_check_done(location.provider.metadata.name, late=late)
-        if checking or state.wrote or state.due_at is None:
-            group = _group(run.status, location)
-            state.due_at = schedule.next_check(group, now())
-        run.next_pass = state.due_at
-        return checking
-
-    def _settled(self, run: ManagedReconciliation, location: Location, note: str) -> Settled:
-        state, reasons = run.state, self._kind.model.reasons
-        checking = self._schedule(run, location)
-        ready = run.status.condition(READY)
-        reason = ready.reason if ready and ready.is_true and not checking else reasons.available
-        if state.wrote:
-            reason = reasons.created if state.wrote is Verb.CREATE else reasons.updated
+    def _settled(self, run: ManagedReconciliation, note: str, *, was_check: bool) -> Settled:
+        """The Ready verdict. Created or Updated stays until a drift check has found nothing."""
+        reasons, ready = self._kind.model.reasons, run.status.condition(READY)
+        reason = ready.reason if ready and ready.is_true and not was_check else reasons.available
+        if wrote := run.state.wrote:
+            reason = reasons.created if wrote is Verb.CREATE else reasons.updated
         return Settled(reason, f"{IN_SYNC}; {note}" if note else IN_SYNC)
 
 
-def _group(status: ManagedStatus, location: Location) -> Hashable:
-    """What the object shares its reads with."""
-    outermost = location.scope_ref.repository or location.scope_ref.team
-    return outermost.id if outermost else status.external_id
-
-
-def _check_spec_parses(run: ManagedReconciliation) -> None:
-    spec: object = run.spec
-    if isinstance(spec, Unreadable):
-        raise invalid(spec.error)
-
-
-def _check_not_suspended(provider: Provider) -> None:
-    if provider.spec.suspended:
-        raise Suspended(str(provider_ref(provider.metadata.name)))
+def _announce(run: ManagedReconciliation, leave: Leave) -> None:
+    if leave.event:
+        run.event(leave.event, leave.note, warning=leave.warning)

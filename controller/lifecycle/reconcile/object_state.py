@@ -1,4 +1,8 @@
-"""What is remembered of an object between passes. Losing it costs time, and never correctness."""
+"""What is remembered of an object between reconciles, in memory only.
+
+Anyone may read the fields, and only the methods here change them. A restart loses them, which costs
+time, with one exception: under a CRD that drops status fields, `unstored` is their only copy.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +21,9 @@ class _Sent(NamedTuple):
     at: float
 
 
+_UNSENT = _Sent(0, NEVER)
+
+
 class Triage(NamedTuple):
     """The changes that a diff asks for, by what became of sending them before."""
 
@@ -28,68 +35,132 @@ class Triage(NamedTuple):
 
 @dataclass(slots=True)
 class ObjectState:
-    # When something last happened that only a newer read of GitHub can answer.
+    # Set while a reconcile is owed whose reads of GitHub are newer than this moment. Such a
+    # reconcile is urgent, and the operator has not converged until it is done.
     refresh_after: float | None = None
     # The same for a webhook, which is neither urgent nor work that must be done.
     webhook_at: float | None = None
     # When the next drift check is, and when the last one was made.
     due_at: float | None = None
     checked_at: float | None = None
-    # When the last pass began, and whether it ended in an error that is being retried.
+    # When the last reconcile began, and whether it ended in an error that is being retried.
     tried_at: float = NEVER
     failing: bool = False
-    # The generation and request token being served, and whether that is still unfinished.
-    serving: tuple[int, str] | None = None
+    # Whether an edit, or a person's request for a reconcile, is still unanswered.
     requested: bool = False
-    # Whether the last pass ended waiting for something else to change.
+    # Whether the stored status says that the object waits for something else to change.
     waiting: bool = False
-    # Since when GitHub has kept answering 404.
-    missing_since: float | None = None
     # What has been written to GitHub since Ready last said so.
     wrote: Verb | None = None
     created_at: float = NEVER
+    # When a create was last sent that may have succeeded, whatever the answer.
     create_attempted_at: float | None = None
     # A status that the API server has not taken, or has taken only in part.
     unstored: Status | None = None
+    # The generation and request token that `requested` was last set for.
+    _serving: tuple[int, str] | None = None
+    _refused_since: float | None = None
+    _polling_since: float | None = None
     _sent: dict[str, _Sent] | None = None
+
+    # What asks for a reconcile
 
     @property
     def news_at(self) -> float | None:
-        """What reads have to be newer than."""
+        """The moment that the next reconcile's reads have to be newer than, if there is one."""
         return max(filter(None, (self.refresh_after, self.webhook_at)), default=None)
 
-    def note_request(self, obj: AnyObject) -> None:
+    def request_refresh(self, moment: float) -> None:
+        self.refresh_after = moment
+
+    def note_webhook(self, moment: float) -> None:
+        self.webhook_at = moment
+
+    def drop_webhook(self) -> None:
+        self.webhook_at = None
+
+    def schedule_check(self, due_at: float) -> None:
+        self.due_at = due_at
+
+    # The course of one reconcile
+
+    def begin(self, obj: AnyObject, moment: float) -> None:
+        """Starts a reconcile. A new edit or request lets changes be sent that were given up on."""
         token = obj.metadata.annotations.requested_at
         serving = obj.metadata.generation, token
         new_token = bool(token) and token != obj.status.last_handled_reconcile_at
-        if serving != self.serving and (new_token or not obj.generation_observed):
+        if serving != self._serving and (new_token or not obj.generation_observed):
             self.requested, self._sent = True, None
-        self.serving = serving
+        self._serving, self.tried_at = serving, moment
+
+    def finish(self, started: float) -> None:
+        """Ends a reconcile that reached a verdict. It answers whatever came before it `started`."""
+        self.requested, self.wrote, self.checked_at = False, None, started
+        self.waiting = self.failing = False
+        if self.refresh_after is not None and self.refresh_after <= started:
+            self.refresh_after = None
+        if self.webhook_at is not None and self.webhook_at <= started:
+            self.webhook_at = None
+
+    def settle(self, started: float) -> None:
+        """As `finish`, for a reconcile that found the object Ready."""
+        self.finish(started)
+        self._refused_since = self._polling_since = None
+
+    def note_failure(self, *, retrying: bool) -> None:
+        self.failing |= retrying
+        self.waiting = False
+
+    def note_waiting(self) -> None:
+        """Call it once status is stored: others combine the flag with the stored reason."""
+        self.waiting = True
+
+    def note_refusal(self, moment: float) -> float:
+        """Returns for how long GitHub has been refusing, since the object was last Ready."""
+        self._refused_since = self._refused_since or moment
+        return moment - self._refused_since
+
+    def note_poll(self, moment: float) -> float:
+        """Returns for how long the object has been polling, since it was last Ready."""
+        self._polling_since = self._polling_since or moment
+        return moment - self._polling_since
+
+    def keep_unstored(self, status: Status | None) -> None:
+        self.unstored = status
+
+    # What has been sent to GitHub
+
+    def note_create_attempt(self, moment: float | None) -> None:
+        self.create_attempted_at = moment
 
     def note_sent(self, change: Change, moment: float) -> None:
         sent = self._sent = self._sent or {}
         for effect in change.effects:
-            sent[effect] = _Sent(sent.get(effect, _Sent(0, NEVER)).times + 1, moment)
+            sent[effect] = _Sent(sent.get(effect, _UNSENT).times + 1, moment)
         if change.verb is Verb.CREATE:
             self.created_at = moment
         if self.wrote is not Verb.CREATE:
             self.wrote = change.verb
 
+    def note_outstanding(self, changes: Sequence[Change]) -> None:
+        """Forgets each change that was sent and is not among these, since it has worked."""
+        wanted = {effect for change in changes for effect in change.effects}
+        sent = {effect: each for effect, each in (self._sent or {}).items() if effect in wanted}
+        self._sent = sent or None
+
     def forget_sent(self) -> None:
         self._sent, self.created_at = None, NEVER
 
     def lagging_for(self, moment: float) -> float:
+        """The time since the last write that GitHub's reads have yet to show."""
         latest = max((sent.at for sent in (self._sent or {}).values()), default=NEVER)
         return moment - max(latest, self.created_at)
 
     def triage(self, changes: Sequence[Change], moment: float, window: float) -> Triage:
-        """Also forgets each earlier change that is no longer asked for, since it has worked."""
-        wanted = {effect for change in changes for effect in change.effects}
-        sent = {effect: each for effect, each in (self._sent or {}).items() if effect in wanted}
-        self._sent = sent or None
-        triage = Triage([], [], [])
+        """Sorts changes into those to send, to wait for, and to give up on."""
+        sent, triage = self._sent or {}, Triage([], [], [])
         for change in changes:
-            times, at = min(sent.get(effect, _Sent(0, NEVER)) for effect in change.effects)
+            times, at = min(sent.get(effect, _UNSENT) for effect in change.effects)
             if change.verb is Verb.CREATE:
                 at = max(at, self.created_at)
             if moment < at + window:
@@ -105,7 +176,7 @@ class ObjectState:
 
 
 class ObjectStates:
-    """One memory for each object in the cache, dropped when the object leaves it."""
+    """One `ObjectState` for each object in the cache, dropped when the object leaves it."""
 
     def __init__(self) -> None:
         self._by_uid: dict[str, ObjectState] = {}

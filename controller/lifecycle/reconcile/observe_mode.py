@@ -1,91 +1,67 @@
-"""Observe mode: the same look at GitHub, with the differences put in status and never sent."""
+"""Observe mode: compares an object with GitHub, and puts the changes in status without sending."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from controller.api.base import Drift, ScopeRef
+from controller.api.base import Drift
 from controller.clock import now
 from controller.github.cache.view import Consistency
 from controller.github.classify import readable
-from controller.github.errors import Refused
-from controller.github.pacing import RequestPriority
 from controller.github.pool import OrgClient
 from controller.lifecycle.change import Change, Verb, shown
-from controller.lifecycle.comparison import Comparison, ParentGone, compare
-from controller.lifecycle.decide.location import Location, ParentChain, without_identity
-from controller.lifecycle.kind import AnyKind, Site
+from controller.lifecycle.comparison import Comparison, Prepared, compare, compare_cached
+from controller.lifecycle.decide.location import ParentChain, without_identity
 from controller.lifecycle.problems import Drifted, Invited, Problem, Waiting
-from controller.lifecycle.reconcile.sending import ManagedReconciliation
-from controller.lifecycle.site import seen_missing
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 
 MAX_DRIFT = 20
-UNCOMPARED = "a secret's value cannot be read, so it is not compared"
 
 
-async def observe(
-    kind: AnyKind, run: ManagedReconciliation, location: Location, site: Site, connection: OrgClient
-) -> str:
+def begin(run: ManagedReconciliation, chain: ParentChain) -> None:
+    """Marks the status as only observed. Raises `Drifted` if GitHub lacks one of the parents."""
+    if not run.status.observing:
+        run.note_pending_work()
+    run.set_status(observing=True, owned_by="", pending_create="")
+    if parent := chain.missing:
+        subject = readable(run.spec.external_name)
+        run.status = without_identity(run.status, chain.provider)
+        drift = (Drift(action=Verb.CREATE.value, subject=subject),)
+        run.set_status(drift=drift, applied_spec=run.spec.fingerprint())
+        raise Drifted(f"managing this would create {subject}, once {parent} exists in GitHub")
+
+
+async def observe(run: ManagedReconciliation, prepared: Prepared, client: OrgClient) -> str:
     """Returns a note for the Ready message, or raises why the object is not Ready."""
-    found = await _compare(kind, run, location.scope_ref, site, connection)
+    found = await _compare(run, prepared, client)
     if not found.observation.exists and not found.obstacle:
-        # Without this, children would go on as if the thing were there.
-        run.status = without_identity(run.status, location.provider)
-    run.status = run.status.in_scope(found.site.scope_ref)
+        # Without this, children would go on as if the resource were there.
+        run.status = without_identity(run.status, prepared.location.provider)
+    run.status = run.status.in_scope(found.scope_ref)
     drift, problem = _verdict(found, run.spec.external_name)
     run.set_status(**found.observation.fields)
     run.set_status(drift=drift, applied_spec=run.spec.fingerprint())
     if problem:
         raise problem
-    notes = (found.observation.note, UNCOMPARED if found.changes else "")
-    return "; ".join(filter(None, notes))
+    hidden = (each.field for change in found.changes for each in change.differences)
+    notes = (f"GitHub does not show the {field}, so it is not compared" for field in hidden)
+    return "; ".join(filter(None, (found.observation.note, *notes)))
 
 
-def check_parents_exist(run: ManagedReconciliation, found: ParentChain) -> None:
-    """What would live in a thing that is missing is missing too. That is drift, and no wait."""
-    for ref, parent in found.parents:
-        if seen_missing(parent.status):
-            subject = readable(run.spec.external_name)
-            run.status = without_identity(run.status, found.provider)
-            drift = (Drift(action=Verb.CREATE.value, subject=subject),)
-            run.set_status(drift=drift, applied_spec=run.spec.fingerprint())
-            raise Drifted(f"managing this would create {subject}, once {ref} exists in GitHub")
-
-
-async def _compare(
-    kind: AnyKind,
-    run: ManagedReconciliation,
-    scope_ref: ScopeRef,
-    site: Site,
-    connection: OrgClient,
-) -> Comparison:
-    """Shared answers may confirm what status says already. News is read exactly."""
-    state, obj = run.state, run.obj
-    request_priority = RequestPriority(
-        urgent=state.refresh_after is not None, from_webhook=state.webhook_at is not None
-    )
-    if (not_before := run.cached_not_before(connection.gate.stretch)) is not None:
-        try:
-            found = await compare(
-                kind,
-                obj,
-                scope_ref,
-                site,
-                connection.reader(request_priority, Consistency.CACHED, not_before),
-            )
-        except (Problem, Refused, ParentGone):
-            pass
-        else:
+async def _compare(run: ManagedReconciliation, prepared: Prepared, client: OrgClient) -> Comparison:
+    """Uses cached answers if they confirm what status says already, and otherwise fresh ones."""
+    obj, priority = run.obj, run.request_priority(urgent=False)
+    if (not_before := run.cached_not_before(client.gate.stretch)) is not None:
+        cached = client.reader(priority, Consistency.CACHED, not_before)
+        if found := await compare_cached(prepared, obj, cached):
             drift, problem = _verdict(found, obj.spec.external_name)
-            expected = problem is None or problem.reason == obj.status.reason
-            if expected and drift == obj.status.drift:
+            if drift == obj.status.drift and (not problem or problem.reason == obj.status.reason):
                 return found
-    recent = max(state.news_at or run.started, now() - run.context.schedule.shelf_life)
-    return await compare(
-        kind, obj, scope_ref, site, connection.reader(request_priority, Consistency.FRESH, recent)
-    )
+    recent = max(run.state.news_at or run.started, now() - run.context.schedule.shelf_life)
+    return await compare(prepared, obj, client.reader(priority, Consistency.FRESH, recent))
 
 
 def _verdict(found: Comparison, name: str) -> tuple[tuple[Drift, ...], Problem | None]:
+    """The entries for `status.drift`, and why the object is not Ready."""
     if changes := [change for change in found.changes if change.certain]:
         return _drift(changes), Drifted(f"managing this would {'; '.join(map(str, changes))}")
     problem = found.problem

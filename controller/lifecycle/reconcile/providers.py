@@ -1,14 +1,15 @@
-"""The lifecycle of a provider: check its credential, and stay while anything needs it."""
+"""Reconciles a provider: checks its credential, and holds its deletion while anything uses it."""
 
-from controller.api.base import Unreadable
 from controller.api.provider import MODEL, ProviderSpec, ProviderStatus
 from controller.api.reasons import Reason
 from controller.api.references import provider_ref
 from controller.github import errors
 from controller.github.endpoint import Endpoint
+from controller.lifecycle.decide.admission import check_readable
 from controller.lifecycle.decide.conditions import Settled, spell
+from controller.lifecycle.parent import refuse_while_used
 from controller.lifecycle.problems import Stalled, Suspended, invalid
-from controller.lifecycle.reconcile import children, credentials
+from controller.lifecycle.reconcile import credentials
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
 
@@ -24,7 +25,7 @@ class ProviderLifecycle:
 
     async def reconcile(self, run: ProviderReconciliation) -> Settled:
         interval = min(RECHECK_INTERVAL, self._context.timing.drift_interval)
-        run.next_pass = run.started + interval
+        run.next_check = run.started + interval
         name = run.metadata.name
         was_unreachable = self._context.findings.unreachable.get(name)
         self._pace(run)  # A failure must not leave an old figure in status.
@@ -43,8 +44,9 @@ class ProviderLifecycle:
         return Settled(MODEL.reasons.available, "GitHub accepts the credential" + self._pace(run))
 
     def _pace(self, run: ProviderReconciliation) -> str:
+        """Puts a stretched drift interval in status, and returns words on it for the message."""
         usual = self._context.timing.drift_interval
-        stretch = self._context.github.stretch(run.metadata.name)
+        stretch = self._context.github.revise_stretch(run.metadata.name)
         actual = spell(stretch * usual) if stretch > 1 and not run.spec.suspended else ""
         run.set_status(stretched_drift_interval=actual)
         return (
@@ -52,17 +54,15 @@ class ProviderLifecycle:
         )
 
     async def finalize(self, run: ProviderReconciliation) -> None:
-        run.has_pending_work = True
+        run.note_pending_work()
         name = run.metadata.name
         self._context.findings.unreachable.pop(name, None)
         users = self._context.cache.dependants(provider_ref(name))
-        children.refuse_while_used(Reason.PROVIDER_IN_USE, users)
+        refuse_while_used(Reason.PROVIDER_IN_USE, (ref for ref, _ in users))
         self._context.github.disconnect(name)
 
     async def _verify(self, run: ProviderReconciliation) -> None:
-        spec: object = run.spec
-        if isinstance(spec, Unreadable):
-            raise invalid(spec.error)
+        check_readable(run.obj)
         if run.spec.suspended:
             raise Suspended("this provider")
         _check_address(run)
@@ -78,7 +78,7 @@ class ProviderLifecycle:
             raise Stalled(Reason.RECONCILIATION_FAILED, message) from None
 
     def _end_backoffs(self, name: str) -> None:
-        """GitHub is back, so work that failed need not sit out up to 15 more minutes."""
+        """Retries all that failed during an outage, which could otherwise wait 15 more minutes."""
         for ref, obj in self._context.cache.dependants(provider_ref(name)):
             if not obj.status.ready:
                 self._context.enqueue_refresh(ref)

@@ -1,4 +1,8 @@
-"""The frame of every pass: the finalizer, the kind's work, one verdict and one status write."""
+"""The function that a worker calls for each key: the frame of every reconcile.
+
+It adds the finalizer, runs the work, turns its outcome into one verdict, writes status once, and
+tells the queue when to come back.
+"""
 
 import asyncio
 import random
@@ -10,21 +14,20 @@ import structlog
 
 from controller.api.base import AnyObject
 from controller.api.model import Model
-from controller.api.reasons import READY, STALLED, Phase, Reason
+from controller.api.reasons import READY, Phase, Reason
 from controller.clock import now
 from controller.kube.errors import KubeError
 from controller.kube.objects import Key
-from controller.lifecycle.decide.conditions import Settled, conclude, has_been_ready, window_left
+from controller.lifecycle.decide.conditions import Settled, conclude, window_left
+from controller.lifecycle.decide.requeue import Circumstances, hardened, requeue, shows_in_status
 from controller.lifecycle.problems import (
     EXPECTED,
-    Drifted,
     Polling,
     Postponed,
     Problem,
     Retrying,
     RetryThenStall,
     Stalled,
-    Suspended,
     Waiting,
     problem_of,
 )
@@ -32,18 +35,13 @@ from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.object_writer import ObjectWriter, Vanished
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
 from controller.runtime.backoff import jittered
-from controller.runtime.controller import Done, Failed, RequeueAfter, Result, Terminal
+from controller.runtime.controller import Done, Failed, RequeueAfter, Result
 from controller.runtime.informer import Informer
-from controller.runtime.queue import CHANGE, ROUTINE
+from controller.runtime.queue import CHANGE
 
 log = structlog.get_logger()
 
 REMOTE_TIMEOUT = 60.0
-JITTER = 0.05
-# A stall that takes more requests than this is rechecked less often, in proportion. At the default
-# interval that comes to 48 an hour.
-STALL_REQUESTS_PER_INTERVAL = 4
-SHORTEST_POLL = 0.5
 
 AnyReconciliation = Reconciliation[Any, Any]
 # `None` means that there was nothing to check yet, or that the finalizer may go.
@@ -107,123 +105,78 @@ class Reconciler:
         except Vanished:
             raise
         except Exception as bug:
-            # Status must not go on saying Ready, and must keep any ID that the pass has learnt.
+            # Status must not go on saying Ready, and must keep any ID that was learnt.
             message = f"the operator met an internal error ({type(bug).__name__}); see its log"
             await self._fail(run, Retrying(Reason.RECONCILIATION_FAILED, message))
             raise
         if obj.metadata.deleting:
-            without_identity = await self._object_writer.remove_finalizer(obj)
-            return Done() if without_identity else RequeueAfter(0, CHANGE)
+            removed = await self._object_writer.remove_finalizer(obj)
+            return Done() if removed else RequeueAfter(0, CHANGE)
         if settled:
             await self._settle(run, settled)
         elif run.state.unstored is not None:
             await run.save()  # GitHub needs no visit, but an earlier verdict is still unstored
-        return RequeueAfter(max(run.next_pass - now(), 0.001))
+        return RequeueAfter(_until_next_check(run))
 
     async def _settle(self, run: AnyReconciliation, settled: Settled) -> None:
         self._conclude(run, settled)
-        _finish(run)
-        run.state.missing_since = None
+        run.state.settle(run.started)
         await run.save()
         self._context.findings.last_success = now()
 
     async def _fail(self, run: AnyReconciliation, problem: Problem) -> Result:
-        problem = self._hardened(run, problem)
-        before = run.status.condition(READY)
-        routine = not run.has_pending_work
-        if _shows(run, problem):
+        """Puts a problem in status if it belongs there, and returns when to try again."""
+        state, window = run.state, self._context.timing.consistency_window
+        if isinstance(problem, RetryThenStall):
+            problem = hardened(problem, state.note_refusal(now()), window)
+        before, pending = run.status.condition(READY), run.has_pending_work
+        if shows_in_status(problem, run.obj, pending_work=pending, consistency_window=window):
             self._conclude(run, problem)
         elif isinstance(problem, Retrying):
             _echo_request(run)
         _report(run, problem, changed=run.status.condition(READY) != before)
         if not isinstance(problem, Retrying | Postponed) and run.status.reason:
-            _finish(run)
-        elif isinstance(problem, Retrying) and not (routine and problem.transient):
-            run.state.refresh_after = now()
-        run.state.failing |= isinstance(problem, Retrying)
-        run.state.waiting = False
+            state.finish(run.started)
+        elif isinstance(problem, Retrying) and (pending or not problem.transient):
+            state.request_refresh(now())
+        state.note_failure(retrying=isinstance(problem, Retrying))
         await run.save()
-        run.state.waiting = isinstance(problem, Waiting)
-        return self._retry(run, problem, ROUTINE if routine else CHANGE)
-
-    def _hardened(self, run: AnyReconciliation, problem: Problem) -> Problem:
-        state = run.state
-        if not isinstance(problem, RetryThenStall):
-            return problem
-        state.missing_since = state.missing_since or now()
-        if now() < state.missing_since + 2 * self._context.timing.consistency_window:
-            return problem
-        return Stalled(problem.reason, problem.message + problem.hint)
+        if isinstance(problem, Waiting):
+            state.note_waiting()
+        polling_for = state.note_poll(now()) if isinstance(problem, Polling) else 0.0
+        return requeue(problem, self._circumstances(run, polling_for))
 
     def _conclude(self, run: AnyReconciliation, verdict: Settled | Problem) -> None:
         window = self._context.timing.provisioning_timeout
         run.status = conclude(run.status, run.metadata, verdict, datetime.now(UTC), window)
         _echo_request(run)
 
-    def _retry(self, run: AnyReconciliation, problem: Problem, priority: int) -> Result:
-        timing = self._context.timing
-        left = window_left(run.status, datetime.now(UTC), timing.provisioning_timeout)
-        # The window has to end on time, with no outside event.
-        deadline = float("inf") if left is None or left <= 0 else left
-        recheck = jittered(run.next_pass - run.started)
-        match problem:
-            case Suspended():
-                return Done()
-            case Drifted():
-                return RequeueAfter(max(run.next_pass - now(), 0.001))
-            case Polling():
-                since = run.state.missing_since = run.state.missing_since or now()
-                return RequeueAfter(min(max(now() - since, SHORTEST_POLL), recheck, deadline))
-            case Stalled():
-                requests = sum(
-                    request_priority.requests for request_priority in run.request_priorities
-                )
-                return Terminal(recheck * max(1, requests / STALL_REQUESTS_PER_INTERVAL))
-            case Postponed(seconds=seconds):
-                wait = seconds + random.uniform(0, JITTER * seconds)
-                return RequeueAfter(min(wait, deadline), priority)
-            case Retrying():
-                patient = problem.transient and priority == CHANGE and self._model.namespaced
-                return Failed(deadline if patient else min(recheck, deadline), priority)
-            case _:
-                return RequeueAfter(min(recheck, deadline))
+    def _circumstances(self, run: AnyReconciliation, polling_for: float) -> Circumstances:
+        window = self._context.timing.provisioning_timeout
+        return Circumstances(
+            pending_work=run.has_pending_work,
+            recheck=jittered(run.next_check - run.started),
+            next_check=_until_next_check(run),
+            window_left=window_left(run.status, datetime.now(UTC), window),
+            polling_for=polling_for,
+            requests=sum(each.requests for each in run.request_priorities),
+            may_back_off=self._model.namespaced,
+            chance=random.random(),
+        )
 
 
-def _shows(run: AnyReconciliation, problem: Problem) -> bool:
-    """Whether a problem belongs in the object's conditions."""
-    if problem.transient and not run.has_pending_work:
-        return False
-    if isinstance(problem, Postponed):
-        return not (problem.quiet or (problem.self_imposed and _can_wait_unseen(run, problem)))
-    return not (problem.quiet and not run.status.reason)
-
-
-def _can_wait_unseen(run: AnyReconciliation, wait: Postponed) -> bool:
-    """An edit shows as a generation that lags. A long wait to repair drift would not show."""
-    status, generation_observed = run.status, run.obj.generation_observed
-    if generation_observed and status.condition(STALLED) and status.reason != Reason.RATE_LIMITED:
-        return True
-    brief = wait.seconds <= run.context.timing.consistency_window
-    return has_been_ready(status) and (brief or not generation_observed)
+def _until_next_check(run: AnyReconciliation) -> float:
+    return max(run.next_check - now(), 0.001)
 
 
 def _echo_request(run: AnyReconciliation) -> None:
+    """Tells whoever set the `requestedAt` annotation that it has been acted on."""
     if token := run.metadata.annotations.requested_at:
         run.set_status(last_handled_reconcile_at=token)
 
 
-def _finish(run: AnyReconciliation) -> None:
-    """The pass has answered whatever prompted it before it began."""
-    state = run.state
-    state.requested, state.wrote, state.checked_at = False, None, run.started
-    state.waiting = state.failing = False
-    if state.refresh_after is not None and state.refresh_after <= run.started:
-        state.refresh_after = None
-    if state.webhook_at is not None and state.webhook_at <= run.started:
-        state.webhook_at = None
-
-
 def _report(run: AnyReconciliation, problem: Problem, *, changed: bool) -> None:
+    """Logs a problem, with a warning Event if it is a failure and news."""
     failed = isinstance(problem, Retrying | Stalled) or run.status.phase == Phase.DEGRADED
     # An outage is one fact, which the provider reports. It is not 10,000 of them.
     repeated = isinstance(problem, Retrying) and run.has_pending_work

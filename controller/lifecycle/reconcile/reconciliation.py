@@ -1,4 +1,4 @@
-"""One pass over one object: the status that it is building, and how that gets stored."""
+"""One reconcile in progress: the status that it is building, and how that gets stored."""
 
 from contextlib import ExitStack
 from typing import Any, Generic
@@ -6,9 +6,10 @@ from typing import Any, Generic
 import msgspec
 import structlog
 
-from controller.api.base import AnyObject, ManagedStatus, Object, SpecT, StatusT
+from controller.api.base import AnyObject, ManagedSpec, ManagedStatus, Object, SpecT, StatusT
 from controller.api.model import Model
 from controller.api.reasons import APPLIED
+from controller.api.references import Ref
 from controller.clock import now
 from controller.github.pacing import RequestPriority
 from controller.lifecycle.reconcile.context import Context
@@ -16,7 +17,7 @@ from controller.lifecycle.reconcile.object_writer import ObjectWriter
 
 log = structlog.get_logger()
 
-# With this many passes waiting, even edits are first compared with reads that they can share.
+# With this many reconciles waiting, even edits are first compared with reads that they can share.
 CROWD = 32
 
 UPDATE_CRDS = "github-platform-operator crds | kubectl apply --server-side --force-conflicts -f -"
@@ -37,24 +38,40 @@ class Reconciliation(Generic[SpecT, StatusT]):
         self.metadata = obj.metadata
         self.spec = obj.spec
         self.state = context.states.of(obj)
-        self.state.tried_at = self.started
         unstored: Any = self.state.unstored
         self.status: StatusT = obj.status if unstored is None else unstored
-        self.state.note_request(self.obj)
+        self.state.begin(self.obj, self.started)
         # Whether there is more to do than check for drift.
         at_rest = self.status.ready or self.status.reason in APPLIED
         self.has_pending_work = not (self.obj.generation_observed and at_rest)
         # When to come back if all goes well.
-        self.next_pass = self.started + context.timing.drift_interval
+        self.next_check = self.started + context.timing.drift_interval
         # Runs once the status has been stored.
         self.cleanup = ExitStack()
-        # Under which it has asked GitHub.
+        # They count its requests to GitHub: a costly stall is rechecked less often.
         self.request_priorities: list[RequestPriority] = []
         self._stored: AnyObject = obj
 
     @property
     def obj(self) -> Object[SpecT, StatusT]:
         return Object(self.metadata, self.spec, self.status)
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.model.kind, self.metadata.key)
+
+    def note_pending_work(self) -> None:
+        """From here on a failure shows in status, and the retry goes ahead of drift checks."""
+        self.has_pending_work = True
+
+    def request_priority(self, *, urgent: bool) -> RequestPriority:
+        """The priority for this reconcile's next requests to GitHub."""
+        priority = RequestPriority(
+            urgent=urgent or self.state.refresh_after is not None,
+            from_webhook=self.state.webhook_at is not None,
+        )
+        self.request_priorities.append(priority)
+        return priority
 
     def set_status(self, **fields: Any) -> None:
         self.status = msgspec.structs.replace(self.status, **fields)
@@ -65,7 +82,7 @@ class Reconciliation(Generic[SpecT, StatusT]):
         )
 
     def cached_not_before(self, stretch: int) -> float | None:
-        """How old a shared answer may be. `None` if this pass should read for itself."""
+        """The oldest moment that a cached answer may date from. `None`: read afresh instead."""
         news_at = self.state.news_at
         if news_at is not None and self.context.backlog(self.model.kind) < CROWD:
             return None
@@ -73,7 +90,7 @@ class Reconciliation(Generic[SpecT, StatusT]):
         return max(not_before, news_at or not_before)
 
     def has_stored_record(self) -> bool:
-        """Whether a crash now would leave a status that knows which thing is this object's."""
+        """Whether a crash now would leave a status that knows which resource is this object's."""
         stored, status = self._stored.status, self.status
         if not (isinstance(stored, ManagedStatus) and isinstance(status, ManagedStatus)):
             return False
@@ -84,18 +101,18 @@ class Reconciliation(Generic[SpecT, StatusT]):
         return stored.has_identity and same
 
     async def save(self) -> None:
-        """Stores the status if it has changed. What cannot be stored is kept for the next pass."""
+        """Stores the status if it has changed. What cannot be stored is kept for the next time."""
         outdated = self.context.findings.outdated_crds
         retry_at = outdated.get(self.model.kind, 0.0)
         if self.status == self.state.unstored and now() < retry_at:
             return
-        self.state.unstored = self.status
+        self.state.keep_unstored(self.status)
         before = self._stored
         self._stored = await self.object_writer.write_status(before, self.status)
         if self._stored.status != self.status:
             self._note_pruning(first=self.model.kind not in outdated)
             return
-        self.state.unstored = None
+        self.state.keep_unstored(None)
         if self._stored is not before:
             outdated.pop(self.model.kind, None)
 
@@ -106,3 +123,6 @@ class Reconciliation(Generic[SpecT, StatusT]):
             log.warning("The CRD is out of date and drops status fields", update_with=UPDATE_CRDS)
             note = f"the CRD is out of date and drops status fields; run: {UPDATE_CRDS}"
             self.event("OutdatedCRD", note, warning=True)
+
+
+ManagedReconciliation = Reconciliation[ManagedSpec, ManagedStatus]

@@ -1,4 +1,4 @@
-"""When drift checks happen.
+"""Gives each drift check its moment in the interval.
 
 Each group of objects that share their reads (a repository and all that is in it, a team and its
 members) has a fixed moment in the interval. That spreads the load as jitter would, and keeps the
@@ -30,6 +30,7 @@ class Schedule:
         return self.interval / 2
 
     def first_check(self, group: Hashable, moment: float, objects: int) -> float:
+        """When a group is first checked after a start. A small cluster need not wait long."""
         spread = min(self.interval, objects * START_UP_SECONDS_PER_OBJECT)
         return self.start(moment) + position(group) * spread
 
@@ -44,13 +45,13 @@ class Schedule:
         return moment + self._shortest_gap > due_at + self.interval
 
     def takes_turn(self, group: Hashable, moment: float, stretch: int) -> bool:
-        """When a round takes several intervals, each group is checked in one of them."""
+        """Whether this is the group's interval, when a round of checks takes `stretch` of them."""
         offset = self.start(moment) + position(group) * self.interval
         number = round((moment - offset) / self.interval)
         return (number + zlib.adler32(repr(group).encode())) % stretch == 0
 
     def start(self, moment: float) -> float:
-        """When the first check was planned."""
+        """The moment that all intervals count from. The first call sets it to `moment`."""
         if self._origin is None:
             self._origin = moment
         return self._origin

@@ -1,4 +1,8 @@
-"""The one way a change reaches GitHub. Only this checks suspension, policy and leadership."""
+"""Sends one change to GitHub. Nothing else does.
+
+Before the request it stores what a crash must not lose. Just as the request leaves, it checks that
+this replica still leads and that neither the object nor its provider has changed.
+"""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -6,9 +10,9 @@ from typing import Any
 import msgspec
 import structlog
 
-from controller.api.base import ORPHAN, ManagedSpec, ManagedStatus
+from controller.api.base import ORPHAN
 from controller.api.provider import Provider
-from controller.api.references import REPOSITORY, TEAM, Ref, provider_ref
+from controller.api.references import provider_ref
 from controller.clock import now
 from controller.github.errors import Busy, Paused, Refused, Unauthorized, Unavailable
 from controller.github.messages import Response
@@ -17,11 +21,9 @@ from controller.kube.errors import KubeError
 from controller.lifecycle.change import Change, FromResponse, Verb
 from controller.lifecycle.decide.conditions import stamp
 from controller.lifecycle.problems import Superseded
-from controller.lifecycle.reconcile.reconciliation import Reconciliation
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 
 log = structlog.get_logger()
-
-ManagedReconciliation = Reconciliation[ManagedSpec, ManagedStatus]
 
 # A replica that has lost its Lease exits. One that has not will have renewed it by then.
 LEASE_DOUBT_WAIT = 1.0
@@ -55,7 +57,7 @@ class Sender:
         except (Refused, Paused, Unauthorized, Superseded, KubeError) as error:
             # Nothing was made, so whatever comes to have this name is not this object's doing.
             run.set_status(pending_create=earlier_intent)
-            run.state.create_attempted_at = earlier_try
+            run.state.note_create_attempt(earlier_try)
             if earlier_intent and type(error) is Refused and self._is_recent(earlier_try):
                 # The name may be taken by an earlier try, which reads do not show yet.
                 raise Busy(str(error)) from None
@@ -82,27 +84,26 @@ class Sender:
         self._guard()
         cleans_up = run.spec.deletion_policy != ORPHAN and not run.metadata.deleting
         if change.verb is Verb.CREATE:
-            run.state.create_attempted_at = now()
-            run.set_status(pending_create=run.spec.external_name)
-            # GitHub gives a team's creator a place in it, which has to go under any policy.
-            if cleans_up or run.status.external_id or run.model.kind == TEAM:
+            run.state.note_create_attempt(now())
+            run.set_status(pending_create=change.intent or run.spec.external_name)
+            if cleans_up or run.status.external_id or change.store_intent:
                 await run.save()
         elif cleans_up and not run.has_stored_record():
             await run.save()
         elif change.verb is Verb.DELETE and not run.metadata.deleting:
-            await run.save()  # what was seen of the thing cannot be seen again
+            await run.save()  # what was seen of the resource cannot be seen again
         if change.irreversible or change.verb is Verb.DELETE:
             await run.object_writer.refresh(run.obj)
 
     def _guard(self) -> None:
-        """Any edit, a suspension among them, changes the generation and so stops the write."""
+        """Raises unless the write may go. Any edit, a suspension among them, stops it."""
         run, context = self._run, self._run.context
         if run.spec.observes or self._provider.spec.observes:
             raise AssertionError("an object that only observes has come to write")
         if not context.may_write():
             raise Superseded("this replica may no longer be the leader", LEASE_DOUBT_WAIT)
         for ref, known in (
-            (Ref(run.model.kind, run.metadata.key), run.metadata),
+            (run.ref, run.metadata),
             (provider_ref(self._provider.metadata.name), self._provider.metadata),
         ):
             current = context.cache.get(ref)
@@ -118,9 +119,7 @@ class Sender:
             run.event(_DONE[change.verb], str(change))
             return
         note = f"it was gone from GitHub, so had to {change} again"
-        if run.model.kind == REPOSITORY:
-            note += "; the original was deleted, or transferred out of the credential's sight"
-        run.event("Recreated", note, warning=True)
+        run.event("Recreated", "; ".join(filter(None, (note, change.if_recreated))), warning=True)
 
 
 def _resolved(value: Any, response: Response) -> Any:

@@ -1,19 +1,16 @@
-"""Reads the values of secrets and variables: from a Secret, a ConfigMap or the spec itself."""
+"""Reads the keys of Secrets and ConfigMaps that objects and providers draw on."""
 
 import asyncio
 from collections.abc import Callable
 from typing import Any
 
 from controller.api.base import Managed
-from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.api.references import CONFIG_MAP, SECRET, SourceRef
 from controller.github.pool import OrgClient
-from controller.github.writes.actions import MAX_VALUE_BYTES
 from controller.kube.objects import PartialObject
-from controller.lifecycle.kind import Source
-from controller.lifecycle.object_cache import ObjectCache
-from controller.lifecycle.problems import Retrying, Waiting, invalid
+from controller.lifecycle.cluster import Source
+from controller.lifecycle.problems import Retrying, Waiting
 from controller.runtime.informer import Informer
 from controller.runtime.secrets import SecretData, Secrets
 
@@ -21,7 +18,7 @@ SYNC_PATIENCE = 10.0
 
 
 class Sources:
-    """ConfigMaps are watched only once a variable uses one, so others need no role for them."""
+    """ConfigMaps are watched only once an object uses one, so others need no role for them."""
 
     def __init__(self, secrets: Secrets, config_maps: Secrets) -> None:
         self._holders = {SECRET: secrets, CONFIG_MAP: config_maps}
@@ -37,6 +34,7 @@ class Sources:
         await self._holders[CONFIG_MAP].informer.run()
 
     async def prepare(self, obj: Managed) -> None:
+        """Starts the watch that the object's source needs, and waits for its first list."""
         source = obj.spec.source(obj.metadata.namespace)
         if source is None or (synced := self._holders[source.ref.kind].informer.synced).is_set():
             return
@@ -61,13 +59,14 @@ class Sources:
         current = holder and (holder.metadata.uid, holder.metadata.resource_version)
         return current == obj.status.source_version
 
-    async def value(self, obj: Managed, connection: OrgClient) -> Source | None:
+    async def value(self, obj: Managed, client: OrgClient) -> Source | None:
+        """The value that the spec's source names, with a digest that the credential keys."""
         source = obj.spec.source(obj.metadata.namespace)
         if source is None:
-            return inline_source(obj)
+            return None
         holder = await self.read(source, Reason.SOURCE_UNAVAILABLE)
-        value = checked(holder.data[source.key])
-        digest = connection.digest(obj.metadata.uid, value)
+        value = holder.data[source.key]
+        digest = client.digest(obj.metadata.uid, value)
         sensitive = source.ref.kind == SECRET
         return Source(value, digest, holder.uid, holder.resource_version, source.key, sensitive)
 
@@ -78,27 +77,3 @@ class Sources:
         if source.key not in holder.data:
             raise Waiting(missing, f"{source.ref} has no key {source.key}")
         return holder
-
-
-def inline_source(obj: Managed) -> Source | None:
-    text = obj.spec.inline_value
-    if text is None:
-        return None
-    return Source(checked(text.encode(), "spec.value"), "", sensitive=False)
-
-
-def checked(value: bytes, field: str = "spec.valueFrom") -> bytes:
-    if len(value) > MAX_VALUE_BYTES:
-        raise invalid(f"{field}: the value is over GitHub's limit of {MAX_VALUE_BYTES // 1024} KB")
-    return value
-
-
-def refuse_credential_as_source(cache: ObjectCache, obj: Managed) -> None:
-    source = obj.spec.source(obj.metadata.namespace)
-    if source and any(source in _own_keys(each) for each in cache.providers()):
-        raise invalid("spec.valueFrom.secretKeyRef: this key is a provider's credential")
-
-
-def _own_keys(provider: Provider) -> list[SourceRef]:
-    keys = provider.spec.credentials.secret, provider.spec.webhook_secret_ref
-    return [key.source for key in keys if key]

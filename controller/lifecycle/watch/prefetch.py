@@ -1,19 +1,18 @@
-"""Tells the reader what is managed, in the order of the drift checks, so it can read in bulk."""
+"""Lists what the managed objects will read, in the order of their drift checks.
+
+A bulk read then fetches one repository or team together with those that come next. What each
+object reads is its kind's `reads`.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from controller.api.access import CollaboratorSpec, TeamAccessSpec, TeamAccessStatus
-from controller.api.base import AnyObject, InRepositorySpec, ManagedStatus
-from controller.api.environment import EnvironmentSpec
-from controller.api.membership import TeamMembershipSpec
+from controller.api.base import AnyObject, ManagedSpec, ManagedStatus, Named
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY, TEAM, Ref, provider_ref
-from controller.api.repository import RepositorySpec, RepositoryStatus
-from controller.api.ruleset import RulesetSpec
-from controller.api.team import TeamStatus
 from controller.clock import now
-from controller.github.bulk.prefetch import Facet, PrefetchItem, PrefetchPlan
+from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan, Subject
+from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.schedule import position
 
@@ -23,90 +22,89 @@ SHELF_LIFE = 2.0
 # That walk takes no more than this share of the time, however many objects there are.
 SHARE_OF_TIME = 0.005
 
-_NOTHING = Facet(0)
+# The kinds that stand for what GraphQL can be asked about by the dozen.
+SUBJECTS: Mapping[str, Subject] = {REPOSITORY: "repository", TEAM: "team"}
+
 _IDLE = (Reason.ACCESS_DENIED, Reason.OWNERSHIP_CONFLICT, Reason.INVALID_DESIRED_STATE)
 
-
-def prefetch_plan(cache: ObjectCache, provider: str) -> PrefetchPlan:
-    survey = _Survey(cache, provider)
-    return PrefetchPlan(lambda: survey.current()[0], lambda: survey.current()[1])
+_Items = Mapping[Subject, Sequence[PrefetchItem]]
 
 
-class _Survey:
-    def __init__(self, cache: ObjectCache, provider: str) -> None:
+def prefetch_plan(kinds: Kinds, cache: ObjectCache, provider: str) -> PrefetchPlan:
+    planner = _Planner(kinds, cache, provider_ref(provider))
+    return PrefetchPlan(lambda: planner.items()["repository"], lambda: planner.items()["team"])
+
+
+class _Planner:
+    def __init__(self, kinds: Kinds, cache: ObjectCache, provider: Ref) -> None:
+        self._kinds = kinds
         self._cache = cache
-        self._provider = provider_ref(provider)
-        self._result: tuple[Sequence[PrefetchItem], Sequence[PrefetchItem]] = ((), ())
+        self._provider = provider
+        self._items: _Items = {}
         self._version: int | None = None
-        self._good_until = 0.0
+        self._good_until = float("-inf")
 
-    def current(self) -> tuple[Sequence[PrefetchItem], Sequence[PrefetchItem]]:
+    def items(self) -> _Items:
         started = now()
         if started >= self._good_until and self._version != self._cache.version:
-            self._result, self._version = self._walk(), self._cache.version
+            self._items, self._version = self._walk(), self._cache.version
             self._good_until = now() + max(SHELF_LIFE, (now() - started) / SHARE_OF_TIME)
-        return self._result
+        return self._items
 
-    def _walk(self) -> tuple[Sequence[PrefetchItem], Sequence[PrefetchItem]]:
-        inside: dict[Ref, list[AnyObject]] = defaultdict(list)
+    def _walk(self) -> _Items:
+        # For each repository or team: the active objects that read it, its own among them.
+        readers: dict[Ref, list[tuple[str, AnyObject]]] = defaultdict(list)
         for ref, obj in self._cache:
-            if isinstance(obj.spec, InRepositorySpec | TeamMembershipSpec) and _active(obj):
-                inside[obj.spec.parent(ref.key.namespace)].append(obj)
-        repositories: list[PrefetchItem] = []
-        teams: list[PrefetchItem] = []
+            if isinstance(obj.spec, ManagedSpec) and _active(obj):
+                owner = ref if ref.kind in SUBJECTS else obj.spec.parent(ref.key.namespace)
+                readers[owner].append((ref.kind, obj))
+        found: dict[Subject, list[PrefetchItem]] = {"repository": [], "team": []}
         for ref, obj in self._cache.children(self._provider):
-            if ref.kind == REPOSITORY and (inside[ref] or _active(obj)):
-                repositories += _repository(obj, inside[ref])
-                teams += _granted(inside[ref])
-            elif ref.kind == TEAM and isinstance(obj.status, TeamStatus) and inside[ref]:
-                teams.append(PrefetchItem(obj.status.slug, obj.status.team_id, Facet.MEMBERS))
-        return _in_order(repositories), _in_order(teams)
+            if ref.kind in SUBJECTS and readers[ref]:
+                for subject, item in self._reads(SUBJECTS[ref.kind], _named(obj), readers[ref]):
+                    found[subject].append(item)
+        # A repository's own settings come with any part. A team has none to come.
+        teams = (each for each in found["team"] if each.parts)
+        return {"repository": _in_order(found["repository"]), "team": _in_order(teams)}
+
+    def _reads(
+        self, subject: Subject, own: Named, readers: Iterable[tuple[str, AnyObject]]
+    ) -> Iterator[tuple[Subject, PrefetchItem]]:
+        parts = set()
+        for kind, obj in readers:
+            for read in self._kinds[kind].reads:
+                if (bulk := read.bulk) is None or not read.when(obj):
+                    continue
+                if read.owner:
+                    other = read.owner(obj)
+                    yield bulk.of, PrefetchItem(other.name, other.id, frozenset({bulk}))
+                else:
+                    parts.add(bulk)
+        yield subject, PrefetchItem(own.name, own.id, frozenset(parts))
 
 
 def _active(obj: AnyObject) -> bool:
-    """A suspended, denied or outranked object causes no request, in bulk or otherwise."""
-    idle = obj.status.reason in _IDLE
-    return not obj.spec.suspended and not idle
+    """Whether an object reads anything. A suspended, denied or outranked one does not."""
+    return not obj.spec.suspended and obj.status.reason not in _IDLE
 
 
-def _repository(obj: AnyObject, inside: Iterable[AnyObject]) -> Iterator[PrefetchItem]:
+def _named(obj: AnyObject) -> Named:
     spec, status = obj.spec, obj.status
-    if isinstance(spec, RepositorySpec) and isinstance(status, RepositoryStatus):
-        facets = Facet.SETTINGS
-        if spec.vulnerability_alerts is not None and _active(obj):
-            facets |= Facet.ALERTS
-        for child in inside:
-            facets |= _facet(child)
-        yield PrefetchItem(status.name or spec.name, status.repository_id, facets)
-
-
-def _facet(child: AnyObject) -> Facet:
-    match child.spec:
-        # Once its ID is known, a ruleset is read by that.
-        case RulesetSpec() if (
-            isinstance(child.status, ManagedStatus) and not child.status.has_identity
-        ):
-            return Facet.RULESETS
-        case EnvironmentSpec():
-            return Facet.ENVIRONMENTS
-        case CollaboratorSpec():
-            return Facet.COLLABORATORS
-    return _NOTHING
-
-
-def _granted(inside: Iterable[AnyObject]) -> Iterator[PrefetchItem]:
-    for obj in inside:
-        if isinstance(obj.spec, TeamAccessSpec) and isinstance(obj.status, TeamAccessStatus):
-            slug = obj.status.team_slug or obj.spec.team_slug
-            yield PrefetchItem(slug, obj.status.team_id, Facet.GRANTS)
+    assert isinstance(spec, ManagedSpec)
+    assert isinstance(status, ManagedStatus)
+    # A team's slug cannot be told from its spec.
+    return Named(status.external_id, status.scope_name or spec.repository_name)
 
 
 def _in_order(found: Iterable[PrefetchItem]) -> list[PrefetchItem]:
+    """One item for each name, with all of its parts, in the order of the drift checks."""
     merged: dict[str, PrefetchItem] = {}
     for one in found:
         held = merged.setdefault(one.name.casefold(), one)
-        merged[one.name.casefold()] = PrefetchItem(
-            held.name, held.id or one.id, held.facets | one.facets
-        )
+        parts = held.parts if one.parts <= held.parts else held.parts | one.parts
+        merged[one.name.casefold()] = PrefetchItem(held.name, held.id or one.id, parts)
     merged.pop("", None)
-    return sorted(merged.values(), key=lambda one: (position(one.id), one.name))
+    # Equal sets of parts are shared, as a set takes more memory than the rest of an item.
+    sets = {one.parts: one.parts for one in merged.values()}
+    items = (one._replace(parts=sets[one.parts]) for one in merged.values())
+    return sorted(items, key=lambda one: (position(one.id), one.name))

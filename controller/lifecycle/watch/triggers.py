@@ -1,16 +1,16 @@
-"""Decides which objects a change in the cluster calls a pass for. Our own writes call for none."""
+"""Turns each change in the cluster into the keys to reconcile: the object, and who depends on it.
+
+The operator's own status writes do not enqueue the object that they are made to.
+"""
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any
 
 from controller.api.base import AnyObject, ManagedSpec, ManagedStatus
-from controller.api.environment import EnvironmentSpec
 from controller.api.model import Model
-from controller.api.reasons import Reason
-from controller.api.references import PROVIDER, REPOSITORY, TEAM, Ref, team_slug_ref
-from controller.api.repository import RepositoryStatus
-from controller.api.team import TeamStatus
+from controller.api.reasons import IN_USE, Reason
+from controller.api.references import PROVIDER, Ref
 from controller.clock import now
 from controller.kube.objects import HasMetadata
 from controller.lifecycle.object_cache import ObjectCache, references
@@ -19,12 +19,12 @@ from controller.runtime.controller import Controller
 from controller.runtime.queue import CHANGE, ROUTINE
 from controller.runtime.secrets import Secrets
 
-# A held parent looks again once its dependants have stopped leaving in a rush.
+# A waiting deletion is tried again after this long, so that dependants can leave in a batch.
 HOLD_RECHECK_DELAY = 0.25
-# Between edits and drift checks.
+# The queue priority of a webhook: between edits and drift checks.
 WEBHOOK = (CHANGE + ROUTINE) // 2
 WEBHOOK_SPACING = 1.0
-# Or a flood of events would do away with the backoff.
+# Longer for an object that is failing, or a flood of events would do away with its backoff.
 WEBHOOK_SPACING_WHILE_FAILING = 60.0
 
 
@@ -48,22 +48,22 @@ class Triggers:
         holders.informer.subscribe(partial(self._on_source, holders))
 
     def enqueue_refresh(self, ref: Ref, priority: int = CHANGE) -> None:
-        """Asks for a pass whose reads of GitHub are newer than this moment."""
+        """Asks for a reconcile whose reads of GitHub are newer than this moment."""
         if obj := self._cache.get(ref):
-            self._states.of(obj).refresh_after = now()
+            self._states.of(obj).request_refresh(now())
             self._controllers[ref.kind].enqueue(ref.key, priority)
 
     def enqueue_from_webhook(self, ref: Ref) -> None:
-        """Asks for a fresh look, behind every edit. A flood costs one look a second at most."""
+        """Asks for a fresh reconcile, behind every edit, and at most once a second."""
         if obj := self._cache.get(ref):
             state = self._states.of(obj)
-            state.webhook_at = now()
+            state.note_webhook(now())
             spacing = WEBHOOK_SPACING_WHILE_FAILING if state.failing else WEBHOOK_SPACING
             wait = max(state.tried_at + spacing - now(), 0)
             self._controllers[ref.kind].enqueue(ref.key, WEBHOOK, wait)
 
     def _wake(self, ref: Ref) -> None:
-        """An object that still awaits its first answer has nothing stale to read again."""
+        """Enqueues a dependant, with a refresh unless it has yet to read anything."""
         obj = self._cache.get(ref)
         if obj and not obj.status.reason:
             prompted = self._states.of(obj).refresh_after is not None
@@ -79,9 +79,9 @@ class Triggers:
         ref = Ref(model.kind, obj.metadata.key)
         if new is None:
             self._states.drop(obj)
-            self._wake_parent_teams(ref)
+            self._wake_nesting_parents(model)
         if not self._leading() or old is new:
-            # Every object gets a first pass when the workers start, and that sees all of this.
+            # Every object gets a first reconcile when the workers start, and that sees all of this.
             self._controllers[ref.kind].enqueue(ref.key, ROUTINE)
             return
         if old is None or new is None or _edited(model, old, new):
@@ -112,15 +112,17 @@ class Triggers:
             self._wake_users(ref)
             return
         dependants = {each for each, _ in self._cache.dependants(ref)}
-        if ref.kind == REPOSITORY:
-            dependants.update(each for each, _ in self._cache.descendants(ref))
-        for slug in {_slug(old), _slug(new)} - {""}:
-            dependants.update(each for each, _ in self._cache.dependants(team_slug_ref(slug)))
+        dependants.update(each for each, _ in self._cache.descendants(ref))
+        for alias in filter(None, {_alias(old), _alias(new)}):
+            dependants.update(each for each, _ in self._cache.dependants(alias))
         for each in sorted(dependants):
             self._wake(each)
 
     def _wake_users(self, provider: Ref) -> None:
-        """A settled object need not ask GitHub to learn of a suspension or a new access rule."""
+        """Enqueues all that uses a provider.
+
+        A Ready object gets no refresh: a suspension or a new access rule needs no read of GitHub.
+        """
         users = dict(self._cache.dependants(provider))
         users.update(self._cache.descendants(provider))
         for ref, obj in users.items():
@@ -130,19 +132,20 @@ class Triggers:
                 self._wake(ref)
 
     def _wake_holders(self, obj: AnyObject) -> None:
+        """Enqueues the objects whose deletion, or archiving, may have been waiting for this one."""
         own = obj.spec.parent(obj.metadata.namespace) if isinstance(obj.spec, ManagedSpec) else None
         for ref in references(obj):
             held = self._cache.get(ref)
-            if held and (held.metadata.deleting or held.status.reason == Reason.REPOSITORY_IN_USE):
+            if held and (held.metadata.deleting or held.status.reason in IN_USE):
                 self._controllers[ref.kind].enqueue(ref.key, after=HOLD_RECHECK_DELAY)
             if held and ref == own:
                 self._wake_holders(held)
 
-    def _wake_parent_teams(self, gone: Ref) -> None:
-        """Only GitHub knows which team a deleted team was holding."""
-        for team in self._cache.stores[TEAM].values() if gone.kind == TEAM else ():
-            if team.metadata.deleting and team.status.reason == Reason.TEAM_IN_USE:
-                self._controllers[TEAM].enqueue(team.metadata.key, after=HOLD_RECHECK_DELAY)
+    def _wake_nesting_parents(self, model: Model[Any, Any]) -> None:
+        """Enqueues each waiting deletion of the kind. Only GitHub knows which was nested where."""
+        for obj in self._cache.stores[model.kind].values() if model.nests else ():
+            if obj.metadata.deleting and obj.status.reason in IN_USE:
+                self._controllers[model.kind].enqueue(obj.metadata.key, after=HOLD_RECHECK_DELAY)
 
     def _wake_rivals(self, owner: Ref) -> None:
         for rival in self._cache.waiting_for(owner):
@@ -150,6 +153,7 @@ class Triggers:
 
 
 def _edited(model: Model[Any, Any], old: AnyObject, new: AnyObject) -> bool:
+    """Whether somebody has changed the spec or the request, deleted it, or taken our finalizer."""
     before, after = old.metadata, new.metadata
     unguarded = model.finalizer in before.finalizers and model.finalizer not in after.finalizers
     return (
@@ -161,25 +165,21 @@ def _edited(model: Model[Any, Any], old: AnyObject, new: AnyObject) -> bool:
 
 
 def _dependency_fingerprint(obj: AnyObject | None) -> Hashable:
-    """What of an object matters to those that depend on it."""
+    """The parts of an object whose change calls for a reconcile of its dependants."""
     if obj is None:
         return None
     spec, status = obj.spec, obj.status
     if not isinstance(status, ManagedStatus):
         return obj.metadata.generation, status.ready
     declared = isinstance(spec, ManagedSpec) and spec.external_name
-    seen = (status.name, status.archived) if isinstance(status, RepositoryStatus) else _slug(obj)
-    # An environment's secrets wait for its protection, and a team can be nested where one was.
-    protection = (
-        isinstance(spec, EnvironmentSpec) and spec.declares_protection and status.applied_spec
-    )
-    nested = isinstance(status, TeamStatus) and status.parent_team_id
+    seen = status.alias, status.seen_by_dependants
+    guard = isinstance(spec, ManagedSpec) and spec.guards_children and status.applied_spec
     outcome = status.ready, bool(status.reason), status.reason == Reason.DRIFT_DETECTED
-    return declared, status.external_id, seen, protection, nested, outcome
+    return declared, status.external_id, seen, guard, outcome
 
 
 def _claim(obj: AnyObject | None) -> Hashable:
-    """What of an object decides whether it keeps others from its thing."""
+    """The parts of an object whose change may end an ownership conflict that it has won."""
     if obj is None or not isinstance(obj.status, ManagedStatus):
         return None
     status = obj.status
@@ -193,5 +193,5 @@ def _claim(obj: AnyObject | None) -> Hashable:
     )
 
 
-def _slug(obj: AnyObject | None) -> str:
-    return obj.status.slug if obj and isinstance(obj.status, TeamStatus) else ""
+def _alias(obj: AnyObject | None) -> Ref | None:
+    return obj.status.alias if obj and isinstance(obj.status, ManagedStatus) else None

@@ -1,1 +1,1 @@
-"""Turns what GitHub reports by webhook into passes over exactly the objects concerned."""
+"""Turns what GitHub reports by webhook into reconciles of exactly the objects concerned."""

@@ -1,4 +1,4 @@
-"""The webhook endpoint. Nothing is parsed until a provider's secret has vouched for it."""
+"""The HTTP endpoint for webhooks. It parses a delivery only after checking its signature."""
 
 import asyncio
 import re
@@ -13,7 +13,7 @@ from controller.github import webhooks
 from controller.kube.errors import KubeError
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.webhooks.relay import PATH, RELAYED_HEADER, Delivery, Relay
-from controller.lifecycle.webhooks.routing import concerned
+from controller.lifecycle.webhooks.routing import Router
 
 # The events that we act on are tens of kilobytes. GitHub's own cap of 25 MB is for pushes.
 MAX_BODY = 1024 * 1024
@@ -37,6 +37,7 @@ class Receiver:
         enqueue_from_webhook: Callable[[Ref], None],
     ) -> None:
         self._context = context
+        self._router = Router(context.kinds, context.cache)
         self._synced = synced
         self._leading = leading
         self._enqueue_from_webhook = enqueue_from_webhook
@@ -80,7 +81,7 @@ class Receiver:
         signers = await self._signers(active, body, claimed)
         event = request.headers.get(webhooks.EVENT_HEADER, "")
         try:
-            payload = webhooks.parse(body, request.content_type)
+            payload = webhooks.parse(body, request.content_type, self._router.payload_type)
         except ValueError:
             raise web.HTTPBadRequest(text="the body is not a GitHub event\n") from None
         if not _EVENT.fullmatch(event):
@@ -114,6 +115,7 @@ class Receiver:
     async def _signers(
         self, providers: list[Provider], body: bytes, claimed: str
     ) -> dict[str, bytes]:
+        """The providers whose webhook secret signed the body, each with that secret."""
         signers, unreadable = {}, False
         for provider in providers:
             try:
@@ -148,7 +150,7 @@ class Receiver:
         found: set[Ref] = set()
         for provider in cache.providers():
             if provider.metadata.name == delivery.provider and not provider.spec.suspended:
-                found = concerned(cache, provider, delivery.event, delivery.payload)
+                found = self._router.concerned(provider, delivery.event, delivery.payload)
         if not found:
             return "ignored"
         if not self._context.github.affords_webhooks(delivery.provider):

@@ -1,82 +1,68 @@
-"""Finds the objects that an event is about, by recorded ID and by declared name."""
+"""Finds the objects that a webhook event is about, by recorded ID and by declared name.
 
+Which events concern a kind, and where their payloads name its resource, is the kind's `events`.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
 
-from controller.api import access, membership, ruleset
 from controller.api.base import AnyObject, ManagedStatus, Named, ScopeRef
 from controller.api.provider import Provider
-from controller.api.references import REPOSITORY, TEAM, Ref, provider_ref, team_slug_ref
+from controller.api.references import PROVIDER, REPOSITORY, TEAM, Ref, provider_ref, team_slug_ref
 from controller.github.state import same_name
-from controller.github.webhooks import Payload, Thing
+from controller.github.webhooks import Mention, Payload, payload_type
+from controller.lifecycle.kind import Event, Kinds
 from controller.lifecycle.object_cache import ObjectCache
 
+# Where a payload names the parent that its event happened in.
+_PARENT_PATHS = {REPOSITORY: "repository", TEAM: "team"}
 
-def concerned(cache: ObjectCache, provider: Provider, event: str, payload: Payload) -> set[Ref]:
-    """Only objects of `provider`: its secret vouches for nothing else."""
-    organization = payload.organization
-    if organization and not same_name(organization.login or "", provider.spec.organization):
-        return set()
-    name = provider.metadata.name
-    return {
-        ref
-        for ref, obj in _Search(cache, provider_ref(name), payload).about(event)
-        if isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref == name
-    }
+_Found = Iterator[tuple[Ref, AnyObject]]
 
 
-class _Search:
-    def __init__(self, cache: ObjectCache, provider: Ref, payload: Payload) -> None:
+class Router:
+    def __init__(self, kinds: Kinds, cache: ObjectCache) -> None:
         self._cache = cache
-        self._provider = provider
-        self._payload = payload
+        self._events: dict[str, list[tuple[str, Event]]] = defaultdict(list)
+        for name, kind in kinds.items():
+            for event in kind.events:
+                self._events[event.name].append((name, event))
+        # Keeps of a delivery only what some kind looks at.
+        self.payload_type = payload_type(e.about for kind in kinds.values() for e in kind.events)
 
-    def about(self, event: str) -> Iterator[tuple[Ref, AnyObject]]:
-        payload = self._payload
-        match event:
-            case "repository" | "security_and_analysis":
-                yield from self._in_organization(REPOSITORY, payload.repository)
-            case "repository_ruleset":
-                yield from self._in_repository(ruleset.MODEL.kind, payload.repository_ruleset)
-            case "member":
-                yield from self._in_repository(access.COLLABORATOR.kind, payload.person)
-            case "organization":
-                yield from self._in_organization(membership.MEMBER.kind, payload.person)
-            case "membership":
-                yield from self._in_team(payload.person)
-            case "team" | "team_add" if payload.repository:
-                yield from self._in_repository(access.TEAM_ACCESS.kind, payload.team)
-            case "team":
-                yield from self._team()
+    def concerned(self, provider: Provider, event: str, payload: Payload) -> set[Ref]:
+        """The objects to reconcile. Only those of `provider`: its secret vouches for no others."""
+        organization = payload.organization
+        if organization and not same_name(organization.login or "", provider.spec.organization):
+            return set()
+        name = provider.metadata.name
+        return {
+            ref
+            for kind, declared in self._events.get(event, ())
+            for ref, obj in self._about(provider_ref(name), kind, declared, payload)
+            if isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref == name
+        }
 
-    def _team(self) -> Iterator[tuple[Ref, AnyObject]]:
-        team = self._payload.team
-        managed = list(self._in_organization(TEAM, team))
-        yield from managed
-        # A GitHubTeam wakes what names its slug. Without one, that falls to the event.
-        if team and team.slug and not managed:
-            yield from self._cache.dependants(team_slug_ref(team.slug))
-
-    def _in_organization(self, kind: str, thing: Thing | None) -> Iterator[tuple[Ref, AnyObject]]:
-        return self._find(kind, thing, ScopeRef(), [self._provider])
-
-    def _in_repository(self, kind: str, thing: Thing | None) -> Iterator[tuple[Ref, AnyObject]]:
-        if repository := self._payload.repository:
-            parents = [ref for ref, _ in self._in_organization(REPOSITORY, repository)]
-            yield from self._find(kind, thing, ScopeRef(Named(repository.id, "")), parents)
-
-    def _in_team(self, person: Thing | None) -> Iterator[tuple[Ref, AnyObject]]:
-        if team := self._payload.team:
-            parents = [ref for ref, _ in self._in_organization(TEAM, team)]
-            scope_ref = ScopeRef(team=Named(team.id, ""))
-            yield from self._find(membership.TEAM_MEMBERSHIP.kind, person, scope_ref, parents)
-
-    def _find(
-        self, kind: str, thing: Thing | None, scope_ref: ScopeRef, parents: list[Ref]
-    ) -> Iterator[tuple[Ref, AnyObject]]:
-        if thing is None:
+    def _about(self, provider: Ref, kind: str, event: Event, payload: Payload) -> _Found:
+        mention = payload.at(event.about)
+        if mention is None:
             return
-        found = self._cache.recording(kind, scope_ref, thing.id) if thing.id else []
-        for name in filter(None, (thing.login, thing.slug, thing.name)):
+        if event.within != PROVIDER:
+            if parent := payload.at(_PARENT_PATHS[event.within]):
+                found = self._find(event.within, parent, ScopeRef(), [provider])
+                scope_ref = ScopeRef().inside(event.within, Named(parent.id, ""))
+                yield from self._find(kind, mention, scope_ref, [ref for ref, _ in found])
+        # An event that names a repository besides is about something in that repository.
+        elif payload.repository is None or payload.repository is mention:
+            managed = list(self._find(kind, mention, ScopeRef(), [provider]))
+            yield from managed
+            # A team's object wakes whatever names its slug. Without one, that falls to the event.
+            if mention.slug and not managed:
+                yield from self._cache.dependants(team_slug_ref(mention.slug))
+
+    def _find(self, kind: str, mention: Mention, scope_ref: ScopeRef, parents: list[Ref]) -> _Found:
+        found = self._cache.recording(kind, scope_ref, mention.id) if mention.id else []
+        for name in mention.names:
             for parent in parents:
                 found = [*found, *self._cache.declaring(kind, parent, name)]
         yield from ((Ref(kind, obj.metadata.key), obj) for obj in found)

@@ -1,51 +1,47 @@
-"""Takes each object through the steps of the lifecycle, and records in memory what it would."""
+"""Takes each object through the operator's steps, and records in memory the status that it would.
+
+Every decision is the operator's own, from `lifecycle/decide`. What is here only supplies what a
+cluster would: stored statuses, from the base, and the values of Secrets, from the files.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
 
-import msgspec
+from msgspec import structs
 
-from controller.api.access import TeamAccessSpec
-from controller.api.actions import VARIABLE
-from controller.api.base import AnyObject, Condition, Managed, Object
-from controller.api.environment import EnvironmentSpec
+from controller.api.base import AnyObject, Condition, Managed, ManagedStatus, Object, Status
 from controller.api.reasons import READY, Reason
 from controller.api.references import PROVIDER, SECRET, Ref
 from controller.github.errors import Refused
-from controller.github.state import role_named
 from controller.lifecycle.change import Verb
-from controller.lifecycle.comparison import Comparison, ParentGone
-from controller.lifecycle.decide import tenancy
+from controller.lifecycle.cluster import Cluster, Source
+from controller.lifecycle.comparison import Comparison, ParentGone, prepare
+from controller.lifecycle.decide.admission import admit, suspension
 from controller.lifecycle.decide.location import (
     Location,
     ParentChain,
-    parent_chain,
+    has_moved,
     with_provider,
     without_identity,
 )
-from controller.lifecycle.decide.ownership import Ownership, admitted
-from controller.lifecycle.kind import AnyKind, Source
-from controller.lifecycle.object_cache import ObjectCache, folded
+from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.kind import AnyKind
+from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Waiting
-from controller.lifecycle.reconcile.sources import (
-    checked,
-    inline_source,
-    refuse_credential_as_source,
-)
-from controller.lifecycle.site import check_spec, draws_on_secret, seen_missing, site_of
+from controller.offline.access import Access
 from controller.offline.planning.entries import Entry, Mode, Step, described, steps_of
 from controller.offline.planning.predict import predict
-from controller.offline.planning.removals import delete_external
-from controller.offline.planning.session import Access, Session
-from controller.offline.planning.verdict import judged, masked_by_archiving
+from controller.offline.planning.removals import plan_removal
+from controller.offline.planning.session import Session
+from controller.offline.planning.verdict import judged
 from controller.runtime.store import Store
 
 Values = Mapping[Ref, Mapping[str, bytes]]
 
-_DRIFTED = Condition(
-    type=READY, status="False", reason=Reason.DRIFT_DETECTED, message="", last_transition_time=""
-)
+_READY = Condition(type=READY, status="True", reason="Planned", message="", last_transition_time="")
+_DRIFTED = structs.replace(_READY, status="False", reason=Reason.DRIFT_DETECTED)
+# Ownership goes by age, and an object of the base is older than one that the change adds.
+_IN_BASE, _ADDED = "0", "1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,27 +62,16 @@ async def plan(
 class _Planner:
     def __init__(self, session: Session, head: Inputs, base: Inputs | None) -> None:
         self._session = session
-        self._after = self._cache(head.objects)
-        self._before = self._cache(base.objects if base else ())
+        self._before = self._cache(base.objects if base else (), _IN_BASE)
+        self._after = self._cache(head.objects, _ADDED)
         self._values = head.values
         self._has_base = base is not None
-        # GitHub may hold a Secret's value under these names, wherever they are.
-        self._concealed = {
-            folded(cast(Managed, obj).spec.external_name)
-            for ref, obj in (*self._before, *self._after)
-            if ref.kind == VARIABLE.kind and draws_on_secret(obj)
-        }
-        # Objects that would not become Ready.
-        self._unready: set[Ref] = set()
 
     async def run(self) -> list[Entry]:
         session, before, after = self._session, self._before, self._after
         await session.open((*before.providers(), *after.providers()))
         await session.visit("Reading the base", before, dict(before), self._recall)
-        # An object that stays keeps what it had recorded, so an edited name reads as a rename.
-        for ref, obj in list(after):
-            if ref.kind != PROVIDER and (earlier := before.get(ref)):
-                _put(after, ref, obj, earlier.status)
+        self._carry_over()
         removed = await self._removals(ref for ref, _ in before if after.get(ref) is None)
         session.check_logins()
         kept = await session.visit("Planning", after, dict(after), self._entry)
@@ -95,30 +80,45 @@ class _Planner:
         removed |= await self._removals(ref for ref, entry in removed.items() if entry.error)
         return [*kept.values(), *removed.values()]
 
-    def _cache(self, objects: Iterable[tuple[str, AnyObject]]) -> ObjectCache:
+    def _cache(self, objects: Iterable[tuple[str, AnyObject]], created: str) -> ObjectCache:
         cache = ObjectCache({kind: Store() for kind in (PROVIDER, *self._session.kinds)})
         for kind, obj in objects:
-            cache.stores[kind].watched_change(obj.metadata.key, obj)
+            metadata = structs.replace(obj.metadata, creation_timestamp=created)
+            _put(cache, kind, structs.replace(obj, metadata=metadata), obj.status)
         return cache
 
     async def _recall(self, ref: Ref, obj: Managed) -> None:
-        """Records what a base object would have adopted. Its faults are past mending."""
+        """Records what an object of the base would have adopted. Its errors are ignored."""
         try:
-            obj, found = _admit(self._before, ref, obj)
-            location = _claim(self._before, ref, obj, found)
-            site = site_of(self._before, obj, found, _source(obj, {}))
-            seen = await self._session.compare(ref, obj, location, site)
+            obj, chain = _admitted(self._before, ref, obj)
+            location = _claimed(self._before, ref, obj, chain)
+            cluster = Cluster(self._before, chain, _source(obj, {}))
+            prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=False)
+            seen = await self._session.compare(prepared, obj)
         except (Problem, Refused, ParentGone):
             return
-        status = _status(obj, location, seen)
-        if masked_by_archiving(seen) and isinstance(obj.spec, TeamAccessSpec):
-            status = msgspec.structs.replace(status, permission=role_named(obj.spec.permission))
-        _put(self._before, ref, obj, status)
+        masked = seen.observation.masked
+        status = structs.replace(_status(seen, location), **(masked.fields if masked else {}))
+        _put(self._before, ref.kind, obj, status)
+
+    def _carry_over(self) -> None:
+        """Gives each object that stays its age and status, so an edited name reads as a rename."""
+        for ref, earlier in self._before:
+            if current := self._after.get(ref):
+                _put(
+                    self._after,
+                    ref.kind,
+                    structs.replace(earlier, spec=current.spec),
+                    earlier.status,
+                )
+            elif ref.kind == PROVIDER:
+                # Its finalizer keeps it until the objects that use it have gone.
+                _put(self._after, ref.kind, earlier, earlier.status)
 
     async def _removals(self, refs: Iterable[Ref]) -> dict[Ref, Entry]:
         async def removal(ref: Ref, obj: Managed) -> Entry:
             try:
-                return await delete_external(self._session, self._before, self._after, ref, obj)
+                return await plan_removal(self._session, self._after, ref, obj)
             except (Problem, Refused) as error:
                 return Entry(ref, Mode.REMOVED, error=described(error))
 
@@ -126,110 +126,114 @@ class _Planner:
         return await self._session.visit(step, self._before, refs, removal, children_first=True)
 
     async def _entry(self, ref: Ref, obj: Managed) -> Entry:
-        mode = _mode(self._after, obj)
+        entry = Entry(ref, _mode(self._after, ref, obj))
         try:
-            entry = await self._planned(Entry(ref, mode), obj)
+            entry = await self._planned(entry, obj)
         except (Problem, Refused) as error:
-            entry = Entry(ref, mode, error=described(error))
+            entry = replace(entry, error=described(error))
         except ParentGone as gone:
-            error_text = described(Waiting(Reason.DEPENDENCY_UNAVAILABLE, str(gone)))
-            entry = Entry(ref, mode, error=error_text)
-        if mode is Mode.SUSPENDED:
-            # It was looked at only so that what lives in it can be found.
-            entry = Entry(ref, mode, notes=("suspended: nothing is done or compared",))
-        if entry.error or mode is Mode.SUSPENDED or (mode is Mode.OBSERVED and entry.steps):
-            self._unready.add(ref)
+            reason = self._session.kinds[ref.kind].parent_unavailable
+            entry = replace(entry, error=described(Waiting(reason, str(gone))))
+        if entry.mode is Mode.SUSPENDED:
+            # It was compared only so that what lives in it can be found.
+            return Entry(ref, entry.mode, notes=("suspended: nothing is done or compared",))
         return entry
 
     async def _planned(self, entry: Entry, obj: Managed) -> Entry:
         ref, cache = entry.ref, self._after
-        obj, found = _admit(cache, ref, obj)
-        if obj.status.observing and any(seen_missing(it.status) for _, it in found.parents):
-            _put(cache, ref, obj, _missing(obj.status, found))
-            parents = (parent.spec.external_name for _, parent in reversed(found.parents))
+        obj, chain = _admitted(cache, ref, obj)
+        if obj.status.observing and chain.missing:
+            _put(cache, ref.kind, obj, _missing(obj.status, chain))
+            parents = (parent.spec.external_name for _, parent in reversed(chain.parents))
             subject = f"{obj.spec.external_name} in {'/'.join(parents)}"
             return replace(entry, steps=(Step(Verb.CREATE, subject),))
-        location = _claim(cache, ref, obj, found)
-        if obj.status.has_identity and not location.matches(obj.status):
-            left = await delete_external(self._session, self._before, cache, ref, obj)
-            notes = tuple(f"moved, and at its old place {note}" for note in left.notes)
-            entry = replace(entry, steps=left.steps, notes=notes)
-            obj = Object(obj.metadata, obj.spec, without_identity(obj.status, found.provider))
-        site = site_of(cache, obj, found, _source(obj, self._values))
-        site = msgspec.structs.replace(
-            site,
-            requested=True,
-            unprotected=self._unprotected(obj, found),
-            concealed=folded(obj.spec.external_name) in self._concealed,
-        )
-        seen = await self._session.compare(ref, obj, location, site)
-        status = _status(obj, location, seen)
+        try:
+            location = _claimed(cache, ref, obj, chain)
+            cluster = Cluster(cache, chain, _source(obj, self._values), self._before)
+            prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=True)
+            entry, obj = await self._leave_old_scope(entry, obj, location)
+            seen = await self._session.compare(prepared, obj)
+        except Conflict as conflict:
+            entry, obj = await self._leave_old_scope(entry, obj, chain.location())
+            _put(cache, ref.kind, obj, without_identity(obj.status, chain.provider))
+            return replace(entry, error=described(conflict))
+        return await self._conclude(entry, seen, chain)
+
+    async def _leave_old_scope(
+        self, entry: Entry, obj: Managed, location: Location
+    ) -> tuple[Entry, Managed]:
+        """If the object now points elsewhere, plans its deletion policy in the old scope."""
+        if not (obj.status.has_identity and has_moved(obj.status, location)):
+            return entry, obj
+        left = await plan_removal(self._session, self._after, entry.ref, obj)
+        notes = tuple(f"moved, and at its old place {note}" for note in left.notes)
+        moved = structs.replace(obj, status=without_identity(obj.status, location.provider))
+        return replace(entry, steps=left.steps, notes=notes), moved
+
+    async def _conclude(self, entry: Entry, seen: Comparison, chain: ParentChain) -> Entry:
+        """Records the status that the object would end with, and returns its finished entry."""
+        kind, obj = self._session.kinds[entry.ref.kind], seen.obj
+        steps = steps_of(seen.changes)
+        entry = replace(entry, steps=entry.steps + steps)
+        entry = judged(entry, kind.model, seen, has_base=self._has_base)
+        status = _status(seen, chain.location())
         if entry.mode is Mode.MANAGED:
-            status = await predict(self._session.overlay(found.provider), obj, status, seen)
+            status = await predict(kind, status, seen, self._session.overlay(chain.provider))
         elif entry.mode is Mode.OBSERVED and not seen.observation.exists and not seen.obstacle:
-            status = _missing(status, found)
-        _put(cache, ref, obj, status)
-        steps = steps_of(seen.changes, Object(obj.metadata, obj.spec, status), cache)
-        return judged(replace(entry, steps=entry.steps + steps), obj, seen, has_base=self._has_base)
-
-    def _unprotected(self, obj: Managed, found: ParentChain) -> str:
-        for ref, parent in () if obj.status.observing else found.parents:
-            guarded = isinstance(parent.spec, EnvironmentSpec) and parent.spec.declares_protection
-            if guarded and ref in self._unready:
-                return f"the protection that {ref} declares would not be confirmed"
-        return ""
+            status = _missing(status, chain)
+        matches = entry.mode is Mode.MANAGED or (entry.mode is Mode.OBSERVED and not steps)
+        if matches and not entry.error:
+            status = structs.replace(
+                status, conditions=(_READY,), applied_spec=obj.spec.fingerprint()
+            )
+        _put(self._after, entry.ref.kind, obj, status)
+        return entry
 
 
-def _admit(cache: ObjectCache, ref: Ref, obj: Managed) -> tuple[Managed, ParentChain]:
-    check_spec(cache, obj)
-    refuse_credential_as_source(cache, obj)
-    found = parent_chain(cache, obj)
-    if not admitted(ref.kind, obj, found):
-        raise tenancy.denied(found.provider, ref.kind, obj)
-    status = msgspec.structs.replace(obj.status, observing=found.observes(obj))
-    return Object(obj.metadata, obj.spec, status), found
+def _admitted(cache: ObjectCache, ref: Ref, obj: Managed) -> tuple[Managed, ParentChain]:
+    chain = admit(cache, ref.kind, obj, even_if_suspended=True).granted()
+    status = structs.replace(obj.status, observing=chain.observes(obj))
+    return structs.replace(obj, status=status), chain
 
 
-def _claim(cache: ObjectCache, ref: Ref, obj: Managed, found: ParentChain) -> Location:
-    location = found.location()
+def _claimed(cache: ObjectCache, ref: Ref, obj: Managed, chain: ParentChain) -> Location:
+    location = chain.location()
     if not obj.status.observing:
         Ownership(cache, ref.kind).check(obj, location)
     return location
 
 
 def _source(obj: Managed, values: Values) -> Source | None:
+    """The value that the spec draws on. It is unknown if its Secret is not among the files."""
     source = obj.spec.source(obj.metadata.namespace)
     if source is None:
-        return inline_source(obj)
+        return None
     data = values.get(source.ref, {})
     value = data.get(source.key)
     if value is None and data:
         raise Waiting(Reason.SOURCE_UNAVAILABLE, f"{source.ref} has no key {source.key}")
     if value is None:
-        return Source(b"", "unknown", unknown=True)
-    return Source(
-        checked(value), "given", resource_version="1", sensitive=source.ref.kind == SECRET
-    )
+        why = f"the value: the key {source.key} of {source.ref} is not among the files"
+        return Source(b"", "unknown", unknown=why)
+    return Source(value, "given", resource_version="1", sensitive=source.ref.kind == SECRET)
 
 
-def _status(obj: Managed, location: Location, seen: Comparison) -> Any:
-    status = with_provider(obj.status.in_scope(seen.site.scope_ref), location.provider)
-    return msgspec.structs.replace(status, **seen.observation.fields)
+def _status(seen: Comparison, location: Location) -> ManagedStatus:
+    status = with_provider(seen.obj.status.in_scope(seen.scope_ref), location.provider)
+    return structs.replace(status, **seen.observation.fields)
 
 
-def _missing(status: Any, found: ParentChain) -> Any:
-    return msgspec.structs.replace(without_identity(status, found.provider), conditions=(_DRIFTED,))
+def _missing(status: ManagedStatus, chain: ParentChain) -> ManagedStatus:
+    """The status of an observer that has found nothing."""
+    return structs.replace(without_identity(status, chain.provider), conditions=(_DRIFTED,))
 
 
-def _put(cache: ObjectCache, ref: Ref, obj: AnyObject, status: Any) -> None:
-    cache.stores[ref.kind].watched_change(ref.key, Object(obj.metadata, obj.spec, status))
+def _put(cache: ObjectCache, kind: str, obj: AnyObject, status: Status) -> None:
+    cache.stores[kind].watched_change(obj.metadata.key, Object(obj.metadata, obj.spec, status))
 
 
-def _mode(cache: ObjectCache, obj: Managed) -> Mode:
-    try:
-        specs = [obj.spec, parent_chain(cache, obj).provider.spec]
-    except Problem:
-        specs = [obj.spec]
-    if any(spec.suspended for spec in specs):
+def _mode(cache: ObjectCache, ref: Ref, obj: Managed) -> Mode:
+    chain = admit(cache, ref.kind, obj, even_if_suspended=True).chain
+    if suspension(obj, chain.provider) if chain else obj.spec.suspended:
         return Mode.SUSPENDED
-    return Mode.OBSERVED if any(spec.observes for spec in specs) else Mode.MANAGED
+    return Mode.OBSERVED if (chain.observes(obj) if chain else obj.spec.observes) else Mode.MANAGED

@@ -1,69 +1,56 @@
-"""What a deletion policy would do, when an object is removed or comes to point elsewhere."""
+"""Plans an object's deletion policy, when it is removed or comes to point elsewhere."""
 
-from collections.abc import Iterable
-from typing import cast
+from collections.abc import Iterator
 
-from controller.api.access import COLLABORATOR
-from controller.api.base import ORPHAN, Managed
-from controller.api.membership import MEMBER, TEAM_MEMBERSHIP
+from controller.api.base import Managed
 from controller.api.provider import Provider
-from controller.api.references import TEAM, Ref, provider_ref
-from controller.lifecycle.comparison import ParentGone
+from controller.api.references import Ref
+from controller.lifecycle.comparison import Comparison, ParentGone, Prepared
+from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
 from controller.lifecycle.decide.location import Location, at_home
-from controller.lifecycle.decide.ownership import Ownership, admitted_at
-from controller.lifecycle.kind import Site
-from controller.lifecycle.object_cache import ObjectCache, folded
+from controller.lifecycle.decide.ownership import Conflict
+from controller.lifecycle.object_cache import ObjectCache
 from controller.offline.planning.entries import Entry, Mode, steps_of
+from controller.offline.planning.predict import predict
 from controller.offline.planning.session import Session
 
 
-async def delete_external(
-    session: Session, before: ObjectCache, after: ObjectCache, ref: Ref, obj: Managed
+async def plan_removal(session: Session, after: ObjectCache, ref: Ref, obj: Managed) -> Entry:
+    """Plans the deletion policy at the location in status. `after` holds the objects that stay."""
+    match deletion(after, ref.kind, obj):
+        case Leave(note):
+            return _noted(ref, note)
+        case Wait():
+            policy = obj.spec.deletion_policy
+            return _noted(ref, f"suspended: its deletion policy, {policy}, applies on resuming")
+        case Delete(location):
+            try:
+                return await _deleted(session, after, ref, obj, location)
+            except ParentGone:
+                return _noted(ref, "")
+            except Conflict as conflict:
+                return _noted(ref, owned_by_another(conflict).note)
+
+
+async def _deleted(
+    session: Session, after: ObjectCache, ref: Ref, obj: Managed, location: Location
 ) -> Entry:
-    """At the place that status records."""
-    if not obj.status.has_identity:
-        return Entry(ref, Mode.REMOVED)
-    name = provider_ref(obj.status.provider_config_ref)
-    location = Location(cast(Provider, after.get(name) or before.get(name)), obj.status.scope_ref)
-    if why := _spared(after, ref, obj, location):
-        return Entry(ref, Mode.REMOVED, notes=(why,))
-    site = Site(location.provider.spec.organization, deleting=True)
-    try:
-        seen = await session.compare(ref, obj, location, site)
-    except ParentGone:
-        return Entry(ref, Mode.REMOVED)
+    kind = session.kinds[ref.kind]
+    seen = await session.compare(Prepared(kind, after, location, deleting=True), obj)
     if seen.obstacle:
         raise seen.obstacle
-    if ref.kind == TEAM and seen.changes:
-        await session.overlay(location.provider).team_gone(obj.status.external_id)
-    notes = _left_behind(after, ref, obj, location) if seen.changes else ()
-    return Entry(ref, Mode.REMOVED, steps_of(seen.changes, obj, before), notes=notes)
+    await predict(kind, obj.status, seen, session.overlay(location.provider))
+    notes = tuple(_cascades(after, seen, location.provider))
+    return Entry(ref, Mode.REMOVED, steps_of(seen.changes), notes=notes)
 
 
-def _left_behind(after: ObjectCache, ref: Ref, obj: Managed, location: Location) -> tuple[str, ...]:
-    """GitHub takes a member's grants away with them, and the objects that stay put them back."""
-    if ref.kind != MEMBER.kind:
-        return ()
-    return tuple(
-        f"{Ref(kind, each.metadata.key)} still declares this user, and would invite them again"
-        for kind in (TEAM_MEMBERSHIP.kind, COLLABORATOR.kind)
-        for each in cast(Iterable[Managed], after.stores[kind].values())
-        if folded(each.spec.external_name) == folded(obj.spec.external_name)
-        and at_home(each.status, location.provider)
-        and not each.spec.observes
-    )
+def _cascades(after: ObjectCache, seen: Comparison, provider: Provider) -> Iterator[str]:
+    """A note for each object that stays, though GitHub would remove its resource as well."""
+    for cascade in filter(None, (change.cascade for change in seen.changes)):
+        for ref, obj in after.tagged(cascade.tag):
+            if at_home(obj.status, provider) and not obj.spec.observes:
+                yield f"{ref} {cascade.consequence}"
 
 
-def _spared(after: ObjectCache, ref: Ref, obj: Managed, location: Location) -> str:
-    provider = location.provider.spec
-    if obj.status.observing or provider.observes:
-        return "left in GitHub: it is only observed"
-    if obj.spec.deletion_policy == ORPHAN:
-        return "left in GitHub: its deletion policy is Orphan"
-    if not admitted_at(ref.kind, obj, location):
-        return "left in GitHub: its provider does not admit it"
-    if obj.spec.suspended or provider.suspended:
-        return f"suspended: its deletion policy, {obj.spec.deletion_policy}, applies on resuming"
-    if heir := Ownership(after, ref.kind).successor(obj, location):
-        return f"left in GitHub for {Ref(ref.kind, heir.metadata.key)}, which declares it too"
-    return ""
+def _noted(ref: Ref, note: str) -> Entry:
+    return Entry(ref, Mode.REMOVED, notes=(note,) if note else ())

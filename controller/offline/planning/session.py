@@ -1,10 +1,8 @@
 """One plan's reads of GitHub: in waves, parents first, sharing every answer."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from itertools import groupby
-from typing import Protocol, TypeVar, cast
+from typing import TypeVar, cast
 
 from controller.api.base import Managed
 from controller.api.provider import Provider
@@ -14,14 +12,12 @@ from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import Consistency
 from controller.github.pacing import RequestPriority
-from controller.github.pool import OrgClient
 from controller.lifecycle.change import Verb
-from controller.lifecycle.comparison import Comparison, compare
-from controller.lifecycle.decide.location import Location
-from controller.lifecycle.kind import AnyKind, Site
+from controller.lifecycle.comparison import Comparison, Prepared, compare, compare_cached
+from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache
-from controller.lifecycle.site import nesting
 from controller.lifecycle.watch.prefetch import prefetch_plan
+from controller.offline.access import Access, for_each
 
 T = TypeVar("T")
 
@@ -30,22 +26,9 @@ CONCURRENCY = 16
 LOGIN_CHECKS = 200
 
 
-class Access(Protocol):
-    """The way to GitHub. A provider's own address and credential are never used."""
-
-    def connect(self, organization: str, prefetch: Callable[[], PrefetchPlan]) -> OrgClient: ...
-
-    async def patiently(self, read: Callable[[], Awaitable[T]]) -> T:
-        """Runs a read again after any wait that the rate limits call for."""
-
-    def begin(self, step: str, total: int | None = None) -> None: ...
-
-    def advance(self) -> None: ...
-
-
 class _Organization:
     def __init__(
-        self, access: Access, name: str, request_priority: RequestPriority, not_before: float
+        self, access: Access, name: str, priority: RequestPriority, not_before: float
     ) -> None:
         # One for each of its providers.
         self.prefetches: list[PrefetchPlan] = []
@@ -53,9 +36,9 @@ class _Organization:
             lambda: _existing(each.repositories() for each in self.prefetches),
             lambda: _existing(each.teams() for each in self.prefetches),
         )
-        self.connection = access.connect(name, lambda: prefetch)
-        reader = self.connection.reader(request_priority, Consistency.CACHED, not_before)
-        self.overlay = self.connection.overlay(reader)
+        self.client = access.connect(name, lambda: prefetch)
+        reader = self.client.reader(priority, Consistency.CACHED, not_before)
+        self.overlay = PlanOverlay(reader)
 
 
 class Session:
@@ -67,10 +50,10 @@ class Session:
         self._organizations: dict[str, _Organization] = {}
 
     async def open(self, providers: Iterable[Provider]) -> None:
-        """A wrong organisation or credential is one error, and not one for each object."""
+        """Checks each organisation, so that a wrong one is one error, not one for each object."""
         for name in sorted(set(map(_login, providers))):
             opened = _Organization(self._access, name, self._priority, self._started)
-            await self._access.patiently(opened.connection.verify)
+            await self._access.patiently(opened.client.verify)
             self._organizations[name] = opened
 
     def check_logins(self) -> None:
@@ -84,19 +67,22 @@ class Session:
     def overlay(self, provider: Provider) -> PlanOverlay:
         return self._organizations[_login(provider)].overlay
 
-    async def compare(self, ref: Ref, obj: Managed, location: Location, site: Site) -> Comparison:
-        connection = self._organizations[_login(location.provider)].connection
+    async def compare(self, prepared: Prepared, obj: Managed) -> Comparison:
+        """Compares with cached answers, and again with fresh ones if that finds an edit or a fault.
 
-        async def looking(consistency: Consistency) -> Comparison:
-            reader = connection.reader(self._priority, consistency, self._started)
-            return await compare(self.kinds[ref.kind], obj, location.scope_ref, site, reader)
-
-        seen = await looking(Consistency.CACHED)
-        # A bulk read may show a value inexactly, so it is not enough to call for an edit.
-        verbs = {change.verb for change in seen.changes if change.certain}
-        doubtful = Verb.CREATE not in verbs and (Verb.UPDATE in verbs or seen.problem)
-        supposed = any((number or 0) < 0 for number in location.scope_ref.ids)
-        return await looking(Consistency.FRESH) if doubtful and not supposed else seen
+        A bulk read may show a value inexactly. It is never wrong about a resource being absent.
+        """
+        client = self._organizations[_login(prepared.location.provider)].client
+        cached = client.reader(self._priority, Consistency.CACHED, self._started)
+        # GitHub cannot be asked about a parent that only the plan has created.
+        if any((number or 0) < 0 for number in prepared.location.scope_ref.ids):
+            return await compare(prepared, obj, cached)
+        if seen := await compare_cached(prepared, obj, cached):
+            verbs = {change.verb for change in seen.changes if change.certain}
+            if Verb.CREATE in verbs or not (Verb.UPDATE in verbs or seen.problem):
+                return seen
+        fresh = client.reader(self._priority, Consistency.FRESH, self._started)
+        return await compare(prepared, obj, fresh)
 
     async def visit(
         self,
@@ -107,46 +93,35 @@ class Session:
         *,
         children_first: bool = False,
     ) -> dict[Ref, T]:
-        """In a stable order. `visitor` starts again if a rate limit interrupts it."""
+        """Calls `visitor` for each object, parents first. The results are in a stable order.
+
+        `visitor` starts again if a rate limit interrupts it.
+        """
         kinds = list(self.kinds)
         objects = {ref: cast(Managed, cache.get(ref)) for ref in refs if ref.kind != PROVIDER}
         # A rename goes before any new object that wants the name which it frees.
         ranks = {
-            ref: (kinds.index(ref.kind), len(nesting(cache, obj)), not obj.status.has_identity)
+            ref: (kinds.index(ref.kind), len(cache.nesting(ref)), not obj.status.has_identity)
             for ref, obj in objects.items()
         }
         ordered = sorted(sorted(objects), key=ranks.__getitem__, reverse=children_first)
         results: dict[Ref, T] = {}
-
-        async def work(pending: Iterator[Ref]) -> None:
-            for ref in pending:
-                results[ref] = await self._access.patiently(partial(visitor, ref, objects[ref]))
-                self._access.advance()
-
         if ordered:
             self._access.begin(step, len(ordered))
         for _, wave in groupby(ordered, ranks.__getitem__):
-            self._survey(cache)
-            await _together(partial(work, iter(list(wave))))
+            self._plan_prefetch(cache)
+            results |= await for_each(
+                self._access, wave, lambda ref: visitor(ref, objects[ref]), workers=CONCURRENCY
+            )
         return {ref: results[ref] for ref in ordered}
 
-    def _survey(self, cache: ObjectCache) -> None:
-        """Each wave finds IDs that the bulk reads of the next one go by."""
+    def _plan_prefetch(self, cache: ObjectCache) -> None:
+        """Works out the bulk reads again, with the IDs that the last wave has found."""
         for name, organization in self._organizations.items():
             providers = (each for each in cache.providers() if _login(each) == name)
             organization.prefetches = [
-                prefetch_plan(cache, each.metadata.name) for each in providers
+                prefetch_plan(self.kinds, cache, each.metadata.name) for each in providers
             ]
-
-
-async def _together(work: Callable[[], Awaitable[None]]) -> None:
-    workers = [asyncio.ensure_future(work()) for _ in range(CONCURRENCY)]
-    try:
-        await asyncio.gather(*workers)
-    finally:
-        for worker in workers:
-            worker.cancel()
-        await asyncio.gather(*workers, return_exceptions=True)
 
 
 def _login(provider: Provider) -> str:

@@ -1,1 +1,0 @@
-"""Questions about GitHub, by subject. Nothing here can write."""

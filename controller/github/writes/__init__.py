@@ -1,1 +1,0 @@
-"""Builds write requests, by subject. Nothing here sends one."""

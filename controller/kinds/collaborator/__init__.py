@@ -1,0 +1,1 @@
+"""GitHubRepositoryCollaborator: one user's direct role on one repository."""

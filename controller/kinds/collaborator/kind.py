@@ -1,0 +1,176 @@
+"""Compares a user's direct role on a repository, or their invitation to it, with its spec."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from controller.api.reasons import Reason
+from controller.api.references import REPOSITORY
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.reader import Reader
+from controller.github.state import ROLES, User, outranks, role_named, same_name
+from controller.kinds.collaborator import remote
+from controller.kinds.collaborator.discover import DISCOVERY
+from controller.kinds.collaborator.model import MODEL, CollaboratorSpec, CollaboratorStatus
+from controller.kinds.collaborator.remote import RepositoryInvitation
+from controller.kinds.shared.access import grants
+from controller.kinds.shared.access.remote import Grant, predict_access
+from controller.kinds.shared.people import users
+from controller.kinds.shared.people.users import Lapse
+from controller.lifecycle.change import Change, Difference, Verb
+from controller.lifecycle.kind import (
+    Applied,
+    Event,
+    Kind,
+    Observation,
+    Read,
+    Resolved,
+    StatusFields,
+)
+from controller.lifecycle.problems import Invited
+
+Collaborator = Resolved[CollaboratorSpec, CollaboratorStatus, None]
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    user: User | None
+    grant: Grant | None = None
+    invitation: RepositoryInvitation | None = None
+    outsider: bool = True
+    lapse: Lapse | None = None
+    # The credential could lose its own hold on the repository.
+    locks_out: bool = False
+
+    @property
+    def open_invitation(self) -> RepositoryInvitation | None:
+        return self.invitation if self.invitation and not self.invitation.expired else None
+
+
+async def observe(obj: Collaborator, github: Reader) -> Observed:
+    repository, who = obj.scope.in_repository, users.who(obj.spec.username, obj.status)
+    # The invitation first: one that is accepted between the two reads then shows in both.
+    expected = obj.deleting or users.unanswered(obj.status)
+    invitation = await remote.invitation(github, repository, who) if expected else None
+    if held := await remote.collaborator(github, repository, who):
+        plain = {held.role, obj.status.permission or held.role} == {
+            grants.wanted_role(obj, held.role)
+        }
+        # A fresh read lacks the direct role, which is what a drift check may have found wrong.
+        doubted = github.exact and obj.status.has_identity and not obj.requested
+        grant = Grant(held.role, held.direct_role)
+        if (doubted or not plain) and not obj.deleting:
+            grant = await remote.explain(github, repository, held)
+        losing = obj.deleting or outranks(grants.granted_role(obj, grant), grants.wanted_role(obj))
+        locks_out = losing and await users.would_lock_out(github, held.user)
+        return Observed(held.user, grant, invitation, locks_out=locks_out)
+    if invitation := invitation or await remote.invitation(github, repository, who):
+        lapse = Lapse.EXPIRED if invitation.expired else None
+        return Observed(invitation.invitee, invitation=invitation, lapse=lapse)
+    if obj.deleting:
+        return Observed(None)
+    outsider = not await github.people.known_member(who)
+    lapse = Lapse.EXPIRED if obj.status.invitation_void else Lapse.DECLINED
+    lapsed = outsider and users.unanswered(obj.status)
+    user = await github.people.invitee(who)
+    return Observed(user, outsider=outsider, lapse=lapse if lapsed else None)
+
+
+def status(obj: Collaborator, observed: Observed) -> Observation:
+    user, invitation = observed.user, observed.open_invitation
+    if user and observed.grant:
+        fields = users.present(user, obj.status, pending=False)
+        fields |= {"permission": grants.granted_role(obj, observed.grant), "invitation_id": 0}
+        fields["invitation_void"] = False
+        login = users.login_note(obj.spec.username, user)
+        note = users.joined(login, grants.inheritance_note(obj, observed.grant))
+        return Observation(fields, note, doubt=grants.doubt(obj, observed.grant))
+    if user and invitation:
+        fields = users.present(user, obj.status, pending=True)
+        fields |= {"permission": role_named(invitation.permissions), "invitation_id": invitation.id}
+        fields["invitation_void"] = False
+        return Observation(fields, problem=Invited(user.login))
+    fields = {**users.absent(obj.status), "invitation_id": 0}
+    void = observed.lapse is Lapse.EXPIRED
+    return Observation({**fields, "invitation_void": void}, exists=False)
+
+
+def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
+    repository, role = obj.scope.in_repository, grants.wanted_role(obj)
+    user = users.known(observed.user, obj.spec.username)
+    if observed.locks_out:
+        raise users.refusal("demote")
+    if observed.grant:
+        held = grants.granted_role(obj, observed.grant)
+        request = remote.grant_user(repository, user, role, invites=False)
+    elif invitation := observed.open_invitation:
+        held = role_named(invitation.permissions)
+        request = remote.edit_invitation(repository, invitation, role)
+    else:
+        yield from _admission(obj, observed, user)
+        return
+    if same_name(held, role):
+        return
+    if not observed.grant and role not in ROLES:
+        # An open invitation can be changed to a built-in role only.
+        yield from _admission(obj, observed, user)
+    else:
+        drift = Difference("permission", held, role)
+        yield Change(Verb.UPDATE, _subject(user, obj), request, (drift,), {"permission": role})
+
+
+def _admission(obj: Collaborator, observed: Observed, user: User) -> Iterator[Change]:
+    role = grants.wanted_role(obj)
+    users.check_may_invite(observed.lapse, obj.status, user.login, requested=obj.requested)
+    records = {"permission": role, **users.admission_records(user, obj.status, observed.lapse)}
+    if observed.invitation:
+        yield _cancellation(observed.invitation, user, obj)
+    yield Change(
+        Verb.UPDATE if observed.lapse or observed.invitation else Verb.CREATE,
+        _subject(user, obj),
+        remote.grant_user(obj.scope.in_repository, user, role, invites=observed.outsider),
+        (Difference("permission", None, role),),
+        records,
+    )
+
+
+def delete(obj: Collaborator, observed: Observed) -> Iterator[Change]:
+    if observed.user is None:
+        return
+    if observed.locks_out:
+        raise users.refusal("remove")
+    if observed.invitation:
+        yield _cancellation(observed.invitation, observed.user, obj)
+    # Also after a mere invitation, which may have been accepted since it was read.
+    request = remote.revoke_user(obj.scope.in_repository, observed.user)
+    yield Change(Verb.DELETE, _subject(observed.user, obj), request)
+
+
+async def predict(obj: Collaborator, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    if applied.created:
+        predict_access(overlay, obj.scope.in_repository, User, obj.status.user_id)
+    return {}
+
+
+def _cancellation(invitation: RepositoryInvitation, user: User, obj: Collaborator) -> Change:
+    subject = f"invitation of {user.login} to {obj.scope.in_repository.name}"
+    request = remote.cancel_invitation(obj.scope.in_repository, invitation)
+    return Change(Verb.DELETE, subject, request, records={"invitation_void": True})
+
+
+def _subject(user: User, obj: Collaborator) -> str:
+    return f"access of {user.login} to {obj.scope.in_repository.name}"
+
+
+KIND = Kind(
+    model=MODEL,
+    lives_in=(REPOSITORY,),
+    observe=observe,
+    status=status,
+    diff=diff,
+    delete=delete,
+    discover=DISCOVERY,
+    reads=(Read(remote.COLLABORATORS),),
+    events=(Event("member", "member", within=REPOSITORY),),
+    predict=predict,
+    parent_unavailable=Reason.REPOSITORY_UNAVAILABLE,
+)

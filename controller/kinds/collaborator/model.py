@@ -1,0 +1,66 @@
+"""The GitHubRepositoryCollaborator resource."""
+
+from collections.abc import Hashable, Iterator
+from typing import Annotated
+
+from controller.api.fields import (
+    FIXED,
+    Text,
+    doc,
+)
+from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Model
+from controller.kinds.shared.access.model import (
+    ACCESS_REASONS,
+    PERMISSION_COLUMN,
+    AccessSpec,
+    AccessStatus,
+)
+from controller.kinds.shared.people.model import (
+    PENDING_COLUMN,
+    USERNAME_COLUMN,
+    InvitationPending,
+    InvitationsSent,
+    Login,
+    UserId,
+    access_tag,
+)
+
+
+class CollaboratorSpec(AccessSpec, frozen=True, kw_only=True):
+    username: Annotated[Text, FIXED, doc("The user's login, in any letter case.")]
+
+    @property
+    def external_name(self) -> str:
+        return self.username
+
+    def tags(self) -> Iterator[Hashable]:
+        yield access_tag(self.username)
+
+
+class CollaboratorStatus(AccessStatus, frozen=True, kw_only=True):
+    username: Login = ""
+    user_id: UserId = 0
+    invitation_pending: InvitationPending = False
+    invitation_id: Annotated[int, doc("The open invitation's ID in GitHub.")] = 0
+    invitation_void: Annotated[
+        bool, doc("The last invitation expired or was withdrawn, so another may be sent.")
+    ] = False
+    invitations_sent: InvitationsSent = 0
+
+    @property
+    def external_id(self) -> int:
+        return self.user_id
+
+
+MODEL = Model(
+    kind="GitHubRepositoryCollaborator",
+    plural="githubrepositorycollaborators",
+    short_name="ghcollab",
+    description="One user's direct role on one repository. An outsider is invited.",
+    finalizer_name="collaborator-finalizer",
+    spec=CollaboratorSpec,
+    status=CollaboratorStatus,
+    core=True,
+    reasons=ACCESS_REASONS,
+    columns=(REPOSITORY_COLUMN, USERNAME_COLUMN, PERMISSION_COLUMN, PENDING_COLUMN, POLICY_COLUMN),
+)

@@ -1,0 +1,1 @@
+"""GitHubEnvironment: a deployment environment of a repository, and its protection."""

@@ -1,0 +1,1 @@
+"""GitHubOrganizationMember: one user's membership of the organisation."""

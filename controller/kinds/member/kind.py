@@ -1,0 +1,118 @@
+"""Compares a user's membership of the organisation with its spec."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from controller.api.references import PROVIDER
+from controller.github.reader import Reader
+from controller.github.state import Membership, User
+from controller.kinds.member.discover import DISCOVERY
+from controller.kinds.member.model import MODEL, MemberSpec
+from controller.kinds.member.remote import remove_member, set_member
+from controller.kinds.shared.people import users
+from controller.kinds.shared.people.model import MembershipStatus, access_tag
+from controller.kinds.shared.people.users import Lapse
+from controller.lifecycle.change import Cascade, Change, Difference, Verb
+from controller.lifecycle.kind import Event, Kind, Observation, Resolved
+
+Member = Resolved[MemberSpec, MembershipStatus, None]
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    membership: Membership | None = None
+    # Who is to be invited, where there is no membership.
+    invitee: User | None = None
+    lapse: Lapse | None = None
+    # Why the user may be neither removed nor demoted.
+    indispensable: str = ""
+
+
+async def observe(obj: Member, github: Reader) -> Observed:
+    who = users.who(obj.spec.username, obj.status)
+    membership = await github.people.member(who)
+    if membership:
+        losing = obj.deleting or (membership.role == "admin" and obj.spec.role != "admin")
+        why = await _why_indispensable(membership, github) if losing else ""
+        return Observed(membership, indispensable=why)
+    if obj.deleting:
+        return Observed()
+    invitee = await github.people.invitee(who)
+    lapse = await users.organization_lapse(github, invitee, obj.status) if invitee else None
+    return Observed(invitee=invitee, lapse=lapse)
+
+
+async def _why_indispensable(membership: Membership, github: Reader) -> str:
+    itself = (await github.people.credential_role()).user
+    if itself and itself.id == membership.user.id:
+        return users.OWN_USER
+    if _is_owner(membership):
+        others = [each for each in await github.people.owners() if each.id != membership.user.id]
+        return "" if others else "the organisation's last owner"
+    return ""
+
+
+def status(obj: Member, observed: Observed) -> Observation:
+    return users.membership_status(obj, observed.membership)
+
+
+def diff(obj: Member, observed: Observed) -> Iterator[Change]:
+    role, membership = obj.spec.role, observed.membership
+    if membership is None:
+        user = users.known(observed.invitee, obj.spec.username)
+        users.check_may_invite(observed.lapse, obj.status, user.login, requested=obj.requested)
+        yield Change(
+            Verb.UPDATE if observed.lapse else Verb.CREATE,
+            f"invitation of {user.login} to {obj.scope.organization}",
+            set_member(obj.scope.organization, user, role, invites=True),
+            (Difference("role", None, role),),
+            {"role": role, **users.admission_records(user, obj.status, observed.lapse)},
+        )
+    elif membership.role != role:
+        _check_dispensable(observed, "demote")
+        yield Change(
+            Verb.UPDATE,
+            _subject(membership, obj),
+            set_member(obj.scope.organization, membership.user, role, invites=False),
+            (Difference("role", membership.role, role),),
+            exclusive=_is_owner(membership),
+        )
+
+
+def delete(obj: Member, observed: Observed) -> Iterator[Change]:
+    if membership := observed.membership:
+        _check_dispensable(observed, "remove")
+        request = remove_member(obj.scope.organization, membership.user)
+        subject = _subject(membership, obj)
+        again = "still declares this user, and would invite them again"
+        cascade = Cascade(access_tag(obj.spec.username), again)
+        yield Change(
+            Verb.DELETE, subject, request, exclusive=_is_owner(membership), cascade=cascade
+        )
+
+
+def _check_dispensable(observed: Observed, verb: str) -> None:
+    if observed.indispensable:
+        raise users.refusal(verb, observed.indispensable)
+
+
+def _is_owner(membership: Membership) -> bool:
+    return membership.role == "admin" and not membership.pending
+
+
+def _subject(membership: Membership, obj: Member) -> str:
+    return f"membership of {membership.user.login} in {obj.scope.organization}"
+
+
+KIND = Kind(
+    model=MODEL,
+    lives_in=(PROVIDER,),
+    observe=observe,
+    status=status,
+    diff=diff,
+    delete=delete,
+    discover=DISCOVERY,
+    # One list holds every member, so there is nothing to fetch ahead.
+    reads=(),
+    events=(Event("organization", "membership.user"), Event("organization", "user")),
+)

@@ -1,0 +1,1 @@
+"""GitHubRepository: a repository and its settings."""

@@ -1,0 +1,311 @@
+"""Compares a repository and its settings with their spec."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from controller.api.reasons import Reason
+from controller.api.references import PROVIDER
+from controller.github import state
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.errors import Moved
+from controller.github.reader import Reader
+from controller.kinds.repository import children, remote, settings
+from controller.kinds.repository.discover import DISCOVERY
+from controller.kinds.repository.model import (
+    MODEL,
+    Features,
+    ObservedMergeOptions,
+    RepositorySpec,
+    RepositoryStatus,
+)
+from controller.kinds.repository.remote import ALERTS
+from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
+from controller.lifecycle.comparison import archived, transferred
+from controller.lifecycle.kind import (
+    ABSENT,
+    Applied,
+    Event,
+    Kind,
+    Observation,
+    Read,
+    Resolved,
+    StatusFields,
+)
+from controller.lifecycle.parent import Parent
+from controller.lifecycle.problems import Problem, Stalled
+
+# Older CRDs refuse a status that has only some of these.
+_ALWAYS_TOGETHER = (
+    "allow_auto_merge",
+    "allow_merge_commit",
+    "allow_rebase_merge",
+    "allow_squash_merge",
+)
+
+
+Repository = Resolved[RepositorySpec, RepositoryStatus, None]
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    repository: state.Repository | None = None
+    alerts: bool | None = None
+    # Why the declared name cannot be had.
+    name_taken: Stalled | None = None
+
+
+async def observe(obj: Repository, github: Reader) -> Observed:
+    repository = await _find(obj, github)
+    if obj.deleting or (repository and not github.repositories.owns(repository)):
+        return Observed(repository)
+    if repository is None or not state.same_name(repository.name, obj.spec.name):
+        name_taken = await _name_taken(obj, repository, github)
+        if name_taken or repository is None:
+            return Observed(repository, name_taken=name_taken)
+    managed = obj.spec.vulnerability_alerts is not None
+    return Observed(repository, await github.read(ALERTS, repository) if managed else None)
+
+
+async def _find(obj: Repository, github: Reader) -> state.Repository | None:
+    status = obj.status
+    if status.repository_id and (observed := await github.repositories.by_id(status.repository_id)):
+        return observed
+    for name in obj.names_to_try:
+        try:
+            observed = await github.repositories.by_name(name)
+        except Moved:
+            continue
+        # Once an ID is recorded, a name finds only what this object has just created itself.
+        if observed and (status.repository_id in (0, observed.id) or name == status.pending_create):
+            return observed
+    return None
+
+
+async def _name_taken(
+    obj: Repository, ours: state.Repository | None, github: Reader
+) -> Stalled | None:
+    name = obj.spec.name
+    try:
+        holder = await github.repositories.by_name(name)
+    except Moved:
+        # A rename may take over a redirect. A new repository would silently break it.
+        message = f"the name {name} is the former name of another repository, and still leads to it"
+        return None if ours else Stalled(Reason.NAME_TAKEN, message, needs_history=True)
+    if holder is None or (ours and holder.id == ours.id):
+        return None
+    fate = f"is now called {ours.name}" if ours else "is gone"
+    return Stalled(
+        Reason.NAME_TAKEN,
+        f"the name {name} belongs to another repository (ID {holder.id}), and the one that this "
+        f"object manages {fate}; to adopt the other, delete this object under the Orphan policy "
+        "and apply it again",
+    )
+
+
+def status(obj: Repository, observed: Observed) -> Observation:
+    repository = observed.repository
+    if repository is None or not _is_ours(repository, obj):
+        return ABSENT
+    agreed = state.same_name(repository.name, obj.spec.name)
+    fields = {
+        "repository_id": repository.id,
+        "name": repository.name,
+        "declared_name": repository.name if agreed else obj.status.declared_name,
+        "url": repository.html_url,
+        "visibility": _visibility(repository),
+        "description": repository.description or "",
+        "homepage": repository.homepage or "",
+        "topics": _topics(repository),
+        "delete_branch_on_merge": bool(repository.delete_branch_on_merge),
+        "is_template": bool(repository.is_template),
+        "archived": repository.archived,
+        "vulnerability_alerts": observed.alerts,
+        "features": Features(
+            issues=bool(repository.has_issues),
+            projects=bool(repository.has_projects),
+            wiki=bool(repository.has_wiki),
+            discussions=bool(repository.has_discussions),
+        ),
+        "merge_options": _merge_options(repository),
+    }
+    return Observation(fields, problem=_hidden_settings(obj, repository))
+
+
+def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
+    if observed.name_taken:
+        raise observed.name_taken
+    if observed.repository is None:
+        yield _creation(obj)
+        return
+    repository = _still_ours(observed.repository, obj)
+    frozen = repository.archived and obj.spec.archived is not False
+    if repository.archived and not frozen:
+        yield _edit_alone(repository, Difference("archived", True, False))
+    # Archiving turns alerts off, and that is not drift.
+    for change in _edits(obj, repository, None if frozen else observed.alerts):
+        if frozen and not obj.status.observing:
+            raise archived(repository, change)
+        yield change
+    if obj.spec.archived and not repository.archived:
+        yield replace(_edit_alone(repository, Difference("archived", False, True)), freezes=True)
+
+
+def delete(obj: Repository, observed: Observed) -> Iterator[Change]:
+    if observed.repository is None:
+        return
+    repository = _still_ours(observed.repository, obj)
+    if obj.spec.deletion_policy == "Delete":
+        yield Change(Verb.DELETE, _subject(repository), remote.remove(repository))
+    elif not repository.archived:
+        yield _edit_alone(repository, Difference("archived", False, True), irreversible=True)
+
+
+async def predict(obj: Repository, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    if applied.created:
+        return {"repository_id": overlay.repository(obj.spec.name)}
+    if applied.edits.get("archived") is False:
+        await overlay.unarchived(obj.status.repository_id)
+    if name := applied.edits.get("name"):
+        await overlay.repository_renamed(obj.status.repository_id, name)
+    return {}
+
+
+def _creation(obj: Repository) -> Change:
+    spec = obj.spec
+    if obj.status.has_identity and spec.recreate_policy == "Never":
+        raise Stalled(
+            Reason.REPOSITORY_MISSING,
+            "the repository was deleted or transferred, and spec.recreatePolicy is Never",
+        )
+    visibility, wanted = spec.visibility or "private", settings.declared(spec)
+    if template := spec.template:
+        request = remote.generate(
+            obj.scope.organization,
+            spec.name,
+            visibility,
+            (template.owner, template.repository),
+            all_branches=template.include_all_branches,
+        )
+    else:
+        body = settings.for_creation(wanted) | ({"auto_init": True} if spec.auto_init else {})
+        request = remote.create(obj.scope.organization, spec.name, visibility, body)
+    everything = {
+        "visibility": visibility,
+        **wanted,
+        "topics": spec.topic_set,
+        "vulnerabilityAlerts": spec.vulnerability_alerts,
+        "defaultBranch": spec.default_branch,
+        "archived": spec.archived,
+        "template": template and f"{template.owner}/{template.repository}",
+        "autoInit": spec.auto_init or None,
+    }
+    records = {"repository_id": FromResponse.ID, "name": spec.name, "declared_name": spec.name}
+    subject = f"repository {spec.name}"
+    return Change(
+        Verb.CREATE,
+        subject,
+        request,
+        differences(everything, {}),
+        records,
+        reobserve_after=True,
+        if_recreated="the original was deleted, or transferred out of the credential's sight",
+    )
+
+
+def _edits(obj: Repository, repository: state.Repository, alerts: bool | None) -> Iterator[Change]:
+    spec, subject = obj.spec, _subject(repository)
+    # Going private is the urgent repair, so it does not wait behind a rename.
+    if spec.visibility and spec.visibility != _visibility(repository):
+        drift = Difference("visibility", _visibility(repository), spec.visibility)
+        yield _edit_alone(repository, drift, irreversible=True)
+    if not state.same_name(repository.name, spec.name):
+        yield _edit_alone(repository, Difference("name", repository.name, spec.name))
+    actual = settings.observed(repository)
+    wanted = settings.applicable(settings.declared(spec), actual)
+    visible = {name: value for name, value in wanted.items() if actual[name] is not None}
+    if drifts := differences(visible, actual):
+        body = settings.for_edit((each.field for each in drifts), wanted, actual)
+        yield Change(Verb.UPDATE, subject, remote.edit(repository, body), drifts)
+    if drifts := differences({"topics": spec.topic_set}, {"topics": _topics(repository)}):
+        request = remote.set_topics(repository, spec.topic_set or ())
+        yield Change(Verb.UPDATE, subject, request, drifts)
+    if alerts is not None and alerts != spec.vulnerability_alerts:
+        drifts = (Difference("vulnerabilityAlerts", alerts, not alerts),)
+        yield Change(Verb.UPDATE, subject, remote.set_alerts(repository, not alerts), drifts)
+    branch = {"defaultBranch": repository.default_branch}
+    if drifts := differences({"defaultBranch": spec.default_branch}, branch):
+        request = remote.edit(repository, {"default_branch": spec.default_branch})
+        # A template's branches arrive a while after the repository does.
+        yield Change(Verb.UPDATE, subject, request, drifts, may_be_early=True)
+
+
+def _edit_alone(
+    repository: state.Repository, drift: Difference, *, irreversible: bool = False
+) -> Change:
+    request = remote.edit(repository, {drift.field: drift.new})
+    return Change(
+        Verb.UPDATE,
+        _subject(repository),
+        request,
+        (drift,),
+        reobserve_after=True,
+        irreversible=irreversible,
+    )
+
+
+def _hidden_settings(obj: Repository, repository: state.Repository) -> Problem | None:
+    actual = settings.observed(repository)
+    hidden = [name for name in settings.declared(obj.spec) if actual[name] is None]
+    if not hidden or repository.archived:
+        return None
+    return Stalled(
+        Reason.PERMISSION_MISSING,
+        f"GitHub does not show {', '.join(hidden)} to this credential, so they cannot be checked; "
+        "it needs the Contents permission, to read and write",
+    )
+
+
+def _merge_options(repository: state.Repository) -> ObservedMergeOptions | None:
+    values: dict[str, Any] = {
+        name: getattr(repository, name) for name in ObservedMergeOptions.__struct_fields__
+    }
+    switches = (value for name, value in values.items() if name in _ALWAYS_TOGETHER)
+    return None if None in switches else ObservedMergeOptions(**values)
+
+
+def _is_ours(repository: state.Repository, obj: Repository) -> bool:
+    return state.same_name(repository.owner.login, obj.scope.organization)
+
+
+def _still_ours(repository: state.Repository, obj: Repository) -> state.Repository:
+    if not _is_ours(repository, obj):
+        raise transferred(repository)
+    return repository
+
+
+def _visibility(repository: state.Repository) -> str:
+    return repository.visibility or ("private" if repository.private else "public")
+
+
+def _topics(repository: state.Repository) -> tuple[str, ...]:
+    return tuple(sorted({topic.lower() for topic in repository.topics or ()}))
+
+
+def _subject(repository: state.Repository) -> str:
+    return f"repository {repository.name}"
+
+
+KIND = Kind(
+    model=MODEL,
+    lives_in=(PROVIDER,),
+    observe=observe,
+    status=status,
+    diff=diff,
+    delete=delete,
+    discover=DISCOVERY,
+    reads=(Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),),
+    events=(Event("repository", "repository"), Event("security_and_analysis", "repository")),
+    predict=predict,
+    parent=Parent(before_delete=children.before_delete, before_freeze=children.before_archiving),
+)

@@ -1,0 +1,232 @@
+"""The GitHubRepository resource."""
+
+import re
+from collections.abc import Hashable
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta
+
+from controller.api.base import ManagedSpec, ManagedStatus
+from controller.api.fields import FIXED, SET, Text, Validation, Value, doc, not_both
+from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
+from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
+
+# GitHub may rewrite other characters to `-`, and the result could be somebody else's repository.
+_NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,100}")
+_TOPIC = re.compile(r"[a-z0-9][a-z0-9-]{0,49}")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+MAX_DESCRIPTION = 350
+
+# For each title that GitHub offers, the messages that it accepts with it. The first is its default.
+MERGE_MESSAGES = {"MERGE_MESSAGE": ("PR_TITLE",), "PR_TITLE": ("PR_BODY", "BLANK")}
+SQUASH_MESSAGES = {
+    "COMMIT_OR_PR_TITLE": ("COMMIT_MESSAGES",),
+    "PR_TITLE": ("COMMIT_MESSAGES", "PR_BODY", "BLANK"),
+}
+
+
+class Features(Value, frozen=True, kw_only=True):
+    issues: Annotated[bool | None, doc("Issues.")] = None
+    projects: Annotated[bool | None, doc("Projects.")] = None
+    wiki: Annotated[bool | None, doc("The wiki.")] = None
+    discussions: Annotated[bool | None, doc("Discussions.")] = None
+
+
+class MergeMethods(Value, frozen=True, kw_only=True):
+    allow_auto_merge: Annotated[bool | None, doc("Pull requests may merge automatically.")] = None
+    allow_merge_commit: Annotated[bool | None, doc("Merge commits are allowed.")] = None
+    allow_rebase_merge: Annotated[bool | None, doc("Rebase merges are allowed.")] = None
+    allow_squash_merge: Annotated[bool | None, doc("Squash merges are allowed.")] = None
+    allow_update_branch: Annotated[
+        bool | None, doc("A pull request always offers to update its branch.")
+    ] = None
+
+
+class MergeOptions(MergeMethods, frozen=True, kw_only=True):
+    merge_commit_title: Annotated[
+        Literal["PR_TITLE", "MERGE_MESSAGE"] | None, doc("Default title of a merge commit.")
+    ] = None
+    merge_commit_message: Annotated[
+        Literal["PR_BODY", "PR_TITLE", "BLANK"] | None,
+        doc("Default message of a merge commit. PR_TITLE goes with the title MERGE_MESSAGE alone."),
+    ] = None
+    squash_merge_commit_title: Annotated[
+        Literal["PR_TITLE", "COMMIT_OR_PR_TITLE"] | None, doc("Default title of a squash commit.")
+    ] = None
+    squash_merge_commit_message: Annotated[
+        Literal["PR_BODY", "COMMIT_MESSAGES", "BLANK"] | None,
+        doc("Default message of a squash commit. PR_BODY and BLANK need the title PR_TITLE."),
+    ] = None
+
+    def problem(self) -> str | None:
+        pairs = (
+            ("mergeCommit", self.merge_commit_title, self.merge_commit_message, MERGE_MESSAGES),
+            (
+                "squashMergeCommit",
+                self.squash_merge_commit_title,
+                self.squash_merge_commit_message,
+                SQUASH_MESSAGES,
+            ),
+        )
+        for prefix, title, message, accepted in pairs:
+            if title and message and message not in accepted[title]:
+                return (
+                    f"spec.mergeOptions.{prefix}Message: with the title {title}, GitHub accepts "
+                    f"only {' or '.join(accepted[title])}"
+                )
+        if {self.allow_merge_commit, self.allow_rebase_merge, self.allow_squash_merge} == {False}:
+            return "spec.mergeOptions: GitHub needs one of merge, rebase and squash to be allowed"
+        return None
+
+
+class ObservedMergeOptions(MergeMethods, frozen=True, kw_only=True):
+    merge_commit_title: Annotated[str | None, doc("Default title of a merge commit.")] = None
+    merge_commit_message: Annotated[str | None, doc("Default message of a merge commit.")] = None
+    squash_merge_commit_title: Annotated[str | None, doc("Default title of a squash.")] = None
+    squash_merge_commit_message: Annotated[str | None, doc("Default message of a squash.")] = None
+
+
+class Template(Value, frozen=True, kw_only=True):
+    owner: Annotated[Text, doc("The template's owner in GitHub.")]
+    repository: Annotated[Text, doc("The template's name in GitHub.")]
+    include_all_branches: Annotated[bool, doc("Copy every branch, not only the default.")] = False
+
+
+class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
+    validations: ClassVar[tuple[Validation, ...]] = (not_both("template", "autoInit"),)
+
+    provider_config_ref: ProviderName = "default"
+    name: Annotated[Text, doc("The repository's name. Editing it renames the repository.")]
+    organization: Annotated[
+        str | None, FIXED, doc("Has no effect. The provider gives the organisation.")
+    ] = None
+    visibility: Annotated[
+        Literal["public", "private", "internal"] | None,
+        doc("Who can see it. Omitted: created private, then unmanaged."),
+    ] = None
+    description: Annotated[str | None, doc("One line about it. An empty string clears it.")] = None
+    homepage: Annotated[str | None, doc("Its web site. An empty string clears it.")] = None
+    topics: Annotated[
+        Annotated[tuple[str, ...], Meta(max_length=20), SET] | None,
+        doc("All of its topics, in any order or letter case. An empty list clears them."),
+    ] = None
+    features: Annotated[Features | None, doc("Features to turn on or off.")] = None
+    delete_branch_on_merge: Annotated[
+        bool | None, doc("Delete a pull request's branch once it is merged.")
+    ] = None
+    is_template: Annotated[bool | None, doc("Offer it as a template.")] = None
+    vulnerability_alerts: Annotated[bool | None, doc("Dependabot alerts.")] = None
+    merge_options: Annotated[MergeOptions | None, doc("How pull requests are merged.")] = None
+    default_branch: Annotated[
+        Text | None, doc("The default branch. The operator does not create it.")
+    ] = None
+    allow_forking: Annotated[bool | None, doc("Whether it may be forked while private.")] = None
+    web_commit_signoff_required: Annotated[
+        bool | None, doc("Commits made on the web site must be signed off.")
+    ] = None
+    archived: Annotated[
+        bool | None, doc("Read-only. Archiving comes after all else, and unarchiving before.")
+    ] = None
+    auto_init: Annotated[bool | None, FIXED, doc("On creation, make a first commit.")] = None
+    template: Annotated[Template | None, FIXED, doc("On creation, copy this template.")] = None
+    recreate_policy: Annotated[
+        Literal["Always", "Never"] | None,
+        doc("Whether to create it again, empty, if it is deleted in GitHub. Omitted: Always."),
+    ] = None
+    deletion_policy: Annotated[
+        Literal["Orphan", "Archive", "Delete"],
+        doc("What deleting this object does: leave the repository, archive it, or destroy it."),
+    ] = "Orphan"
+
+    @property
+    def external_name(self) -> str:
+        return self.name
+
+    @property
+    def repository_name(self) -> str:
+        return self.name
+
+    @property
+    def topic_set(self) -> tuple[str, ...] | None:
+        if self.topics is None:
+            return None
+        return tuple(sorted({topic.strip().lower() for topic in self.topics} - {""}))
+
+    def parent(self, namespace: str) -> Ref:
+        return provider_ref(self.provider_config_ref)
+
+    def problem(self) -> str | None:
+        if not _NAME.fullmatch(self.name):
+            return "spec.name: use 1 to 100 letters, digits, '.', '_' and '-'"
+        description = (self.description or "").strip()
+        if len(description) > MAX_DESCRIPTION or _CONTROL_CHARACTER.search(description):
+            return f"spec.description: use one line of at most {MAX_DESCRIPTION} characters"
+        for topic in self.topic_set or ():
+            if not _TOPIC.fullmatch(topic):
+                return (
+                    f"spec.topics: {topic[:60]!r} is not a topic; use up to 50 letters, digits "
+                    "and hyphens, and no hyphen first"
+                )
+        return self.merge_options.problem() if self.merge_options else None
+
+
+class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
+    repository_id: Annotated[int, doc("The repository's ID in GitHub.")] = 0
+    name: Annotated[str, doc("Its name, as last seen.")] = ""
+    declared_name: Annotated[str, doc("The last name on which the spec and GitHub agreed.")] = ""
+    url: Annotated[str, doc("Its web address.")] = ""
+    visibility: Annotated[str, doc("Its visibility, as last seen.")] = ""
+    description: Annotated[str, doc("Its description, as last seen.")] = ""
+    homepage: Annotated[str, doc("Its web site, as last seen.")] = ""
+    topics: Annotated[tuple[str, ...], SET, doc("Its topics, as last seen.")] = ()
+    delete_branch_on_merge: Annotated[bool, doc("Whether merged branches are deleted.")] = False
+    is_template: Annotated[bool, doc("Whether it is a template.")] = False
+    archived: Annotated[bool, doc("Whether it is archived.")] = False
+    vulnerability_alerts: Annotated[
+        bool | None, doc("Whether Dependabot alerts are on. Present while the spec sets it.")
+    ] = None
+    features: Annotated[Features | None, doc("Its features, as last seen.")] = None
+    merge_options: Annotated[
+        ObservedMergeOptions | None, doc("Its merge settings, if the credential may see them.")
+    ] = None
+
+    @property
+    def has_identity(self) -> bool:
+        return bool(self.repository_id)
+
+    @property
+    def external_id(self) -> int:
+        return self.repository_id
+
+    @property
+    def scope_name(self) -> str:
+        return self.name
+
+    @property
+    def declared_repository(self) -> str:
+        return self.declared_name
+
+    @property
+    def seen_by_dependants(self) -> Hashable:
+        return self.name, self.archived
+
+
+MODEL = Model(
+    kind=REPOSITORY,
+    plural="githubrepositories",
+    short_name="ghrepo",
+    description="A repository and its settings. A setting that is omitted is left as it is.",
+    finalizer_name="repository-finalizer",
+    renameable=True,
+    spec=RepositorySpec,
+    status=RepositoryStatus,
+    core=True,
+    reasons=ReadyReasons.of("Repository"),
+    columns=(
+        Column("Provider", ".spec.providerConfigRef"),
+        ORGANIZATION_COLUMN,
+        Column("Repository", ".spec.name"),
+        Column("Visibility", ".status.visibility"),
+        POLICY_COLUMN,
+    ),
+)

@@ -1,0 +1,67 @@
+"""A repository's vulnerability alerts, and the writes to a repository."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from controller.github.bulk.prefetch import Bulk
+from controller.github.cache import keys
+from controller.github.cache.collection import Collection
+from controller.github.messages import CacheKey, Request, path
+from controller.github.state import Repository
+
+ALERTS: Collection[Repository, bool] = Collection(
+    load=lambda view, repository: view.exists(repository.path + "/vulnerability-alerts"),
+    empty=bool,
+    bulk=Bulk("repository", "hasVulnerabilityAlertsEnabled", bool),
+)
+
+
+def _itself(repository: Repository) -> tuple[CacheKey, ...]:
+    return keys.repository(repository.id), keys.repository_named(repository.name)
+
+
+def _created(target: str, body: Mapping[str, Any]) -> Request:
+    invalidates = (keys.repository_named(body["name"]), keys.ORGANIZATION, keys.REPOSITORY_COUNT)
+    return Request("POST", target, body, invalidates, creates=True)
+
+
+def create(organization: str, name: str, visibility: str, settings: Mapping[str, Any]) -> Request:
+    # GitHub's default is public, so visibility is never left out. `internal` is set afterwards,
+    # since a host that does not know it could fall back on that default.
+    private = visibility != "public"
+    body = {**settings, "name": name, "private": private}
+    return _created(path("orgs", organization, "repos"), body)
+
+
+def generate(
+    organization: str, name: str, visibility: str, template: tuple[str, str], *, all_branches: bool
+) -> Request:
+    body = {
+        "owner": organization,
+        "name": name,
+        "private": visibility != "public",
+        "include_all_branches": all_branches,
+    }
+    return _created(path("repos", *template, "generate"), body)
+
+
+def edit(repository: Repository, settings: Mapping[str, Any]) -> Request:
+    """Edits by ID, so that the request never reaches a repository that has taken this name."""
+    renamed = (keys.repository_named(settings["name"]),) if "name" in settings else ()
+    invalidates = (*_itself(repository), *renamed)
+    return Request("PATCH", path("repositories", repository.id), settings, invalidates)
+
+
+def set_topics(repository: Repository, topics: Sequence[str]) -> Request:
+    return Request("PUT", repository.path + "/topics", {"names": topics}, _itself(repository))
+
+
+def set_alerts(repository: Repository, enabled: bool) -> Request:
+    method = "PUT" if enabled else "DELETE"
+    target = repository.path + "/vulnerability-alerts"
+    return Request(method, target, invalidates=(ALERTS.key(repository),))
+
+
+def remove(repository: Repository) -> Request:
+    invalidates = (*_itself(repository), keys.ORGANIZATION, keys.REPOSITORY_COUNT)
+    return Request("DELETE", repository.path, invalidates=invalidates)

@@ -1,0 +1,1 @@
+"""GitHubRepositoryRuleset: rules for a repository's branches, tags or pushes."""

@@ -1,0 +1,49 @@
+"""Compares a repository's ruleset with its spec. `shared/rulesets` does the work."""
+
+from collections.abc import Iterator
+
+from controller.api.references import REPOSITORY
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.reader import Reader
+from controller.kinds.ruleset.discover import DISCOVERY
+from controller.kinds.ruleset.model import MODEL, RulesetSpec, RulesetStatus
+from controller.kinds.ruleset.remote import RULESETS, rulesets_in
+from controller.kinds.shared.actors import ManagedTeams, managed_teams
+from controller.kinds.shared.rulesets import compare
+from controller.kinds.shared.rulesets.compare import Observed
+from controller.lifecycle.change import Change
+from controller.lifecycle.kind import Applied, Event, Kind, Read, Resolved, StatusFields
+
+Ruleset = Resolved[RulesetSpec, RulesetStatus, ManagedTeams]
+
+
+async def observe(obj: Ruleset, github: Reader) -> Observed:
+    return await compare.observe(obj, rulesets_in(obj.scope), obj.resolved, github)
+
+
+def diff(obj: Ruleset, observed: Observed) -> Iterator[Change]:
+    return compare.diff(obj, observed, rulesets_in(obj.scope), obj.inputs)
+
+
+def delete(obj: Ruleset, observed: Observed) -> Iterator[Change]:
+    return compare.delete(obj, observed, rulesets_in(obj.scope))
+
+
+async def predict(obj: Ruleset, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    return await compare.predict(obj, applied, overlay, rulesets_in(obj.scope))
+
+
+KIND = Kind(
+    model=MODEL,
+    lives_in=(REPOSITORY,),
+    resolve=managed_teams,
+    observe=observe,
+    status=compare.status,
+    diff=diff,
+    delete=delete,
+    discover=DISCOVERY,
+    # Once its ID is known, a ruleset is read by that.
+    reads=(Read(RULESETS, when=lambda obj: not obj.status.has_identity),),
+    events=(Event("repository_ruleset", "repository_ruleset", within=REPOSITORY),),
+    predict=predict,
+)

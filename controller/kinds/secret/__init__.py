@@ -1,0 +1,1 @@
+"""GitHubActionsSecret: a value for workflows that GitHub never shows again."""

@@ -1,0 +1,1 @@
+"""Access to a repository: for teams' grants, collaborators and environments' reviewers."""

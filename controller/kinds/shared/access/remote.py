@@ -1,0 +1,113 @@
+"""Reads which teams have a role on a repository, and whether a team or a user has any."""
+
+import math
+import random
+from collections.abc import Iterable
+
+from cachetools import LRUCache
+
+from controller.clock import now
+from controller.github.bulk.batches import MAX_REMEMBERED
+from controller.github.cache.collection import Collection
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.cache.view import View
+from controller.github.messages import CacheKey, path
+from controller.github.state import (
+    ROLES,
+    Repository,
+    State,
+    Team,
+    User,
+    is_planned,
+    role_named,
+)
+
+# GraphQL shows a team's custom role as the role that it builds on. So each repository's teams are
+# also read through REST this often, and always once a custom role has been seen.
+EXACT_GRANTS_INTERVAL = 12 * 3600.0
+
+
+class Grant(State, frozen=True):
+    """Access to a repository. GitHub reports the highest role from any source."""
+
+    role: str
+    # The role granted on the repository itself, where that is known.
+    direct_role: str | None = None
+    # Where else `role` comes from, in words.
+    inherited_from: str = ""
+
+
+class TeamGrant(State, frozen=True):
+    id: int
+    slug: str
+    permission: str
+    permissions: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it)
+    access_source: str = "direct"
+
+    @property
+    def role(self) -> str:
+        """Some hosts give triage as `pull` and maintain as `push`, and the truth only as flags."""
+        named = role_named(self.permission)
+        flagged = [role for role in ROLES if self.permissions.get(role)]
+        return flagged[-1] if flagged and named in ROLES else named
+
+
+class ExactGrants:
+    """Remembers, for one organisation, when each repository's teams are next read through REST."""
+
+    def __init__(self) -> None:
+        self._has_custom_roles = False
+        self._due_at: LRUCache[int, float] = LRUCache(MAX_REMEMBERED)
+
+    def take_stock(self, repository_id: int) -> bool:
+        """Returns whether a REST read is due. A repository's first is booked at a random time."""
+        if repository_id not in self._due_at:
+            self._due_at[repository_id] = now() + random.uniform(0, EXACT_GRANTS_INTERVAL)
+        return self._has_custom_roles or self._due_at[repository_id] <= now()
+
+    def note_read(self, repository_id: int, roles: Iterable[str]) -> None:
+        self._has_custom_roles |= not set(roles) <= set(ROLES)
+        if self._due_at.get(repository_id, math.inf) <= now():
+            self._due_at[repository_id] = now() + EXACT_GRANTS_INTERVAL
+
+
+async def list_team_grants(view: View, repository: Repository) -> list[TeamGrant]:
+    """The grants from every source, uncached. A child team can show its parent's higher role."""
+    return await view.get_all(repository.path + "/teams", TeamGrant)
+
+
+async def _load_roles(view: View, repository: Repository) -> dict[int, str]:
+    listed = await list_team_grants(view, repository)
+    roles = {each.id: each.role for each in listed if each.access_source == "direct"}
+    view.cache.memo(ExactGrants).note_read(repository.id, roles.values())
+    return roles
+
+
+# The role of each team that has a grant on the repository itself, by team ID. GraphQL has these
+# only from the teams' side.
+TEAM_ROLES: Collection[Repository, dict[int, str]] = Collection(
+    load=_load_roles, empty=dict, bulk=None
+)
+
+
+async def reaches(view: View, repository: Repository, actor: Team | User) -> bool:
+    """Whether a team or a user has any access at all, from whatever source."""
+    key = _reaches_key(repository, type(actor), actor.id)
+    # Only `plan` knows of repositories that do not exist, and it cannot tell.
+    if is_planned(repository) or view.shared(key, key):
+        return True
+    # The answer is not kept: whoever asks again is waiting for it to change.
+    if isinstance(actor, Team):
+        return await view.exists(actor.path + repository.path)
+    return await view.exists(repository.path + path("collaborators", actor.login))
+
+
+def predict_access(
+    overlay: PlanOverlay, repository: Repository, sort: type[Team | User], actor_id: int
+) -> None:
+    """Makes `reaches` true for the rest of a plan."""
+    overlay.put(_reaches_key(repository, sort, actor_id), True)
+
+
+def _reaches_key(repository: Repository, sort: type[Team | User], actor_id: int) -> CacheKey:
+    return "reaches", repository.id, sort, actor_id

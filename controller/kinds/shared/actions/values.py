@@ -1,0 +1,114 @@
+"""Finds a secret or a variable, and compares who may use it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from controller.api.reasons import Reason
+from controller.api.references import ENVIRONMENT, PROVIDER, REPOSITORY
+from controller.github import state
+from controller.github.reader import Reader
+from controller.kinds.shared.actions.model import ActionsSpec, ActionsStatus
+from controller.kinds.shared.actions.remote import MAX_VALUE_BYTES, ActionsValue, Sharing, Store
+from controller.kinds.shared.selection import Selected
+from controller.lifecycle.change import Change, Difference, Verb, differences
+from controller.lifecycle.cluster import Source
+from controller.lifecycle.kind import Resolved
+from controller.lifecycle.problems import Problem, Stalled, Waiting, invalid
+
+SCOPES = (PROVIDER, REPOSITORY, ENVIRONMENT)
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    source: Source
+    selected: Selected
+
+
+AnyValue = Resolved[ActionsSpec, ActionsStatus, Inputs]
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A value as GitHub has it. The rest is for the organisation's values alone."""
+
+    value: ActionsValue | None
+    sharing: Sharing | None = None
+    wanted_sharing: Sharing | None = None
+    # Why some of the selected repositories cannot be given access.
+    unresolved: tuple[str, ...] = ()
+
+    @property
+    def problem(self) -> Problem | None:
+        if not self.unresolved:
+            return None
+        message = "the value is up to date and no repository has lost access, but "
+        return Waiting(Reason.DEPENDENCY_UNAVAILABLE, message + "; ".join(self.unresolved))
+
+
+def checked(source: Source | None, field: str = "spec.valueFrom") -> Source:
+    assert source
+    if len(source.value) > MAX_VALUE_BYTES:
+        raise invalid(f"{field}: the value is over GitHub's limit of {MAX_VALUE_BYTES // 1024} KB")
+    return source
+
+
+async def observe(store: Store, obj: AnyValue, github: Reader) -> Stored:
+    value = await store.one(github, obj.scope, obj.spec.name)
+    target = obj.spec.target.organization
+    if target is None or obj.deleting:
+        return Stored(value)
+    current: frozenset[int] = frozenset()
+    if value and value.visibility == "selected":
+        current = await store.selected(github, obj.scope, value.name)
+    sharing = Sharing(value.visibility or "", current) if value else None
+    if target.visibility != "selected":
+        return Stored(value, sharing, Sharing(target.visibility))
+    ids, unresolved = await obj.inputs.selected.wanted(github, current)
+    return Stored(value, sharing, Sharing("selected", ids), unresolved)
+
+
+def source_fields(source: Source) -> dict[str, Any]:
+    return {
+        "source_secret_uid": source.uid,
+        "source_secret_resource_version": source.resource_version,
+    }
+
+
+def same_version(obj: AnyValue, source: Source) -> bool:
+    """Whether GitHub was last given the value of this very version of the source."""
+    return obj.status.source_version == (source.uid, source.resource_version)
+
+
+def check_selection(obj: AnyValue) -> None:
+    target = obj.spec.target.organization
+    if target and (target.visibility == "selected") != bool(target.selected_repository_refs):
+        raise Stalled(
+            Reason.DEPENDENCY_UNAVAILABLE,
+            "spec.target.organization.selectedRepositoryRefs: list at least one repository when "
+            "visibility is selected, and none otherwise",
+        )
+
+
+def sharing_differences(obj: AnyValue, stored: Stored) -> tuple[Difference, ...]:
+    drifts = differences(_sharing_fields(stored.wanted_sharing), _sharing_fields(stored.sharing))
+    named = obj.inputs.selected.with_names
+    return tuple(each if each.field == "visibility" else named(each) for each in drifts)
+
+
+def delete(store: Store, obj: AnyValue, stored: Stored) -> Iterator[Change]:
+    if value := stored.value:
+        request = store.remove(obj.scope, value.name)
+        yield Change(Verb.DELETE, subject(store, value.name, obj.scope), request)
+
+
+def subject(store: Store, name: str, scope: state.Scope) -> str:
+    where = "/".join(scope.names) or scope.organization
+    return f"{store.noun.removesuffix('s')} {name.upper()} of {where}"
+
+
+def _sharing_fields(sharing: Sharing | None) -> dict[str, Any]:
+    if sharing is None:
+        return {}
+    ids = sorted(sharing.repository_ids) if sharing.visibility == "selected" else None
+    return {"visibility": sharing.visibility, "selectedRepositoryRefs": ids}

@@ -1,0 +1,1 @@
+"""Users and their invitations: for members, team members and collaborators."""

@@ -1,0 +1,1 @@
+"""Rulesets: all that is the same for a repository's and the organisation's."""

@@ -1,0 +1,154 @@
+"""The parts of a ruleset, as a spec gives them."""
+
+from typing import Annotated, Any, ClassVar, Literal, Protocol
+
+from msgspec import Meta, field
+
+from controller.api.fields import PINNED, Id, Text, Validation, Value, doc
+from controller.api.model import Column, ReadyReasons
+
+
+def _needs(actor_type: str, alternative: str) -> Validation:
+    return Validation(
+        f"self.actorType != '{actor_type}' || has(self.actorID) != has(self.{alternative})",
+        f"a {actor_type} needs actorID or {alternative}, not both",
+        lambda it: it.get("actorType") != actor_type or ("actorID" in it) != (alternative in it),
+    )
+
+
+def _only_for(field_name: str, actor_type: str) -> Validation:
+    return Validation(
+        f"!has(self.{field_name}) || self.actorType == '{actor_type}'",
+        f"{field_name} is for a {actor_type}",
+        lambda it: field_name not in it or it.get("actorType") == actor_type,
+    )
+
+
+def _identified(one: str, other: str, *, by_id: bool) -> Validation:
+    return Validation(
+        f"!(self.actorType in ['{one}', '{other}']) || {'' if by_id else '!'}has(self.actorID)",
+        f"an {one} or {other} {'needs' if by_id else 'takes no'} actorID",
+        lambda it: it.get("actorType") not in (one, other) or ("actorID" in it) == by_id,
+    )
+
+
+class BypassActor(Value, frozen=True, kw_only=True):
+    validations: ClassVar[tuple[Validation, ...]] = (
+        _needs("Team", "teamSlug"),
+        _needs("User", "username"),
+        _identified("Integration", "RepositoryRole", by_id=True),
+        _identified("OrganizationAdmin", "DeployKey", by_id=False),
+        _only_for("teamSlug", "Team"),
+        _only_for("username", "User"),
+    )
+
+    actor_type: Annotated[
+        Literal["Integration", "OrganizationAdmin", "RepositoryRole", "Team", "DeployKey", "User"],
+        doc("What sort of actor this is."),
+    ]
+    actor_id: Annotated[
+        Id | None, doc("Its ID in GitHub. Repository roles: 2 maintain, 4 write, 5 admin.")
+    ] = field(default=None, name="actorID")
+    team_slug: Annotated[Text | None, doc("A team's slug, in place of its ID.")] = None
+    username: Annotated[Text | None, doc("A user's login, in place of their ID.")] = None
+    bypass_mode: Annotated[
+        Literal["always", "pull_request", "exempt"], doc("When the actor may bypass the rules.")
+    ] = "always"
+
+
+class RefName(Value, frozen=True, kw_only=True):
+    include: Annotated[
+        tuple[str, ...],
+        Meta(min_length=1),
+        doc("Ref patterns to cover, such as `refs/heads/v*`, `~DEFAULT_BRANCH` or `~ALL`."),
+    ]
+    exclude: Annotated[tuple[str, ...], doc("Ref patterns to leave out.")] = ()
+
+
+class Conditions(Value, frozen=True, kw_only=True):
+    ref_name: Annotated[RefName | None, doc("Which refs the rules cover.")] = None
+
+
+class Rule(Value, frozen=True, kw_only=True):
+    type: Annotated[
+        str,
+        Meta(pattern=r"^[a-z][a-z0-9_]*$"),
+        doc(
+            "Any type that GitHub knows, such as `pull_request`, `deletion` or `non_fast_forward`."
+        ),
+    ]
+    parameters: Annotated[
+        Any, doc("Its parameters under GitHub's snake_case names. Omitted ones are unmanaged.")
+    ] = None
+
+
+RulesetName = Annotated[Text, doc("The ruleset's name. Editing it renames the ruleset.")]
+Target = Annotated[Literal["branch", "tag", "push"], doc("What the rules apply to.")]
+Enforcement = Annotated[
+    Literal["disabled", "active", "evaluate"],
+    doc("Whether the rules are enforced. `evaluate` needs GitHub Enterprise."),
+]
+BypassActors = Annotated[
+    tuple[BypassActor, ...] | None,
+    doc("Everyone who may bypass the rules. An empty list: nobody. Omitted: unmanaged."),
+]
+Rules = Annotated[
+    tuple[Rule, ...], Meta(min_length=1), doc("All of the rules. Any other is removed.")
+]
+DeletionPolicy = Annotated[
+    Literal["Orphan", "Delete"],
+    doc("What deleting this object does: leave the ruleset, or delete it."),
+]
+
+RulesetId = Annotated[int, doc("The ruleset's ID in GitHub.")]
+SeenName = Annotated[str, doc("Its name, as last seen.")]
+SeenUrl = Annotated[str, doc("Its web address.")]
+SeenTarget = Annotated[str, doc("Its target, as last seen.")]
+SeenEnforcement = Annotated[str, doc("Its enforcement, as last seen.")]
+BypassActorIds = Annotated[
+    dict[str, int] | None, PINNED, doc("The ID that each team slug and login first stood for.")
+]
+
+RULESET_REASONS = ReadyReasons.of("Ruleset")
+RULESET_COLUMNS = (
+    Column("Ruleset", ".spec.name"),
+    Column("Target", ".spec.target"),
+    Column("Enforcement", ".spec.enforcement"),
+)
+
+
+class Declared(Protocol):
+    """The spec of a ruleset, at any level."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def target(self) -> str: ...
+
+    @property
+    def enforcement(self) -> str: ...
+
+    @property
+    def bypass_actors(self) -> tuple[BypassActor, ...] | None: ...
+
+    @property
+    def conditions(self) -> Conditions | None: ...
+
+    @property
+    def rules(self) -> tuple[Rule, ...]: ...
+
+
+def mistake_in(spec: Declared) -> str | None:
+    """A mistake that the schema cannot catch, beginning with the field's path."""
+    if not spec.name.strip():
+        return "spec.name: must not be blank"
+    if spec.target == "push" and spec.conditions and spec.conditions.ref_name:
+        return "spec.conditions.refName: a push ruleset covers every ref; remove this field"
+    first: dict[str, Rule] = {}
+    for index, rule in enumerate(spec.rules):
+        if not isinstance(rule.parameters, dict | None):
+            return f"spec.rules[{index}].parameters: must be an object"
+        if first.setdefault(rule.type, rule) != rule:
+            return f"spec.rules[{index}]: {rule.type} is listed twice, with other parameters"
+    return None

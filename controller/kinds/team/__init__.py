@@ -1,0 +1,1 @@
+"""GitHubTeam: a team of the organisation."""

@@ -1,0 +1,49 @@
+"""Lists the organisation's teams."""
+
+from functools import partial
+from typing import Any
+
+from controller.github import state
+from controller.kinds.shared.people import users
+from controller.kinds.team.model import ParentTeamRef, TeamSpec
+from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
+
+
+async def find(search: Search) -> list[Discovered]:
+    await _report_unseen(search)
+    teams = await search.github.teams.all()
+    for each in await search.github.teams.of_the_enterprise():
+        search.skip(Why.INHERITED, f"enterprise team {each.slug}")
+    return [
+        Discovered(
+            each.slug,
+            each.id,
+            f"team {each.slug}",
+            partial(_spec, each),
+            TeamSpec(provider_config_ref=search.parent_name, name=each.name),
+        )
+        for each in teams.values()
+    ]
+
+
+async def _report_unseen(search: Search) -> None:
+    with search.reading("private members and teams"):
+        role = await search.github.people.credential_role()
+        if role.user and not role.owner:
+            search.skip(Why.UNREADABLE, f"any secret team that {role.user.login} is not in")
+    await users.report_invitations(search)
+
+
+async def _spec(held: state.Team, search: Search) -> TeamSpec:
+    privacy: Any = held.privacy or None
+    above = held.parent
+    return TeamSpec(
+        provider_config_ref=search.parent_name,
+        name=held.name,
+        description=(held.description or "").strip() or None,
+        privacy=privacy,
+        parent_team_ref=ParentTeamRef(name=search.object_name(above.slug)) if above else None,
+    )
+
+
+DISCOVERY = Discovery("teams", find, "teams")

@@ -1,0 +1,1 @@
+"""GitHubRepositoryTeamAccess: one team's role on one repository."""

@@ -1,0 +1,125 @@
+"""Compares a team's role on a repository with its spec."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from controller.api.base import Named
+from controller.api.reasons import Reason
+from controller.api.references import REPOSITORY
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.reader import Reader
+from controller.github.state import Team, same_name
+from controller.kinds.shared.access import grants
+from controller.kinds.shared.access.remote import Grant, predict_access
+from controller.kinds.shared.actors import ManagedTeams, find_team, managed_teams
+from controller.kinds.shared.people import users
+from controller.kinds.team_access import remote
+from controller.kinds.team_access.discover import DISCOVERY
+from controller.kinds.team_access.model import MODEL, TeamAccessSpec, TeamAccessStatus
+from controller.lifecycle.change import Change, Difference, Verb
+from controller.lifecycle.kind import (
+    ABSENT,
+    Applied,
+    Event,
+    Kind,
+    Masked,
+    Observation,
+    Read,
+    Resolved,
+    StatusFields,
+)
+from controller.lifecycle.problems import Waiting
+
+ARCHIVED_ROLE = "the role: on an archived repository, GitHub may show any team's as pull"
+
+TeamAccess = Resolved[TeamAccessSpec, TeamAccessStatus, ManagedTeams]
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    team: Team | None
+    grant: Grant | None
+
+
+async def observe(obj: TeamAccess, github: Reader) -> Observed:
+    by_slug = not obj.status.team_id or obj.names_to_try
+    slug = obj.spec.team_slug if by_slug else ""
+    team = await find_team(github, obj, obj.resolved, obj.status.team_id, slug)
+    grant = await remote.grant_of(github, obj.scope.in_repository, team) if team else None
+    # On an archived repository every team's role can read as pull, and that is not drift.
+    if (
+        grant
+        and grant.role == "pull"
+        and obj.scope.in_repository.archived
+        and obj.status.permission
+    ):
+        grant = Grant(obj.status.permission, obj.status.permission)
+    return Observed(team, grant)
+
+
+def status(obj: TeamAccess, observed: Observed) -> Observation:
+    team, grant = observed.team, observed.grant
+    if team is None or grant is None:
+        return ABSENT
+    renamed = "" if same_name(team.slug, obj.spec.team_slug) else f"the team is now {team.slug}"
+    role = grants.granted_role(obj, grant)
+    masked = Masked(ARCHIVED_ROLE, {"permission": grants.wanted_role(obj)})
+    return Observation(
+        {"team_id": team.id, "team_slug": team.slug, "permission": role},
+        users.joined(renamed, grants.inheritance_note(obj, grant)),
+        doubt=grants.doubt(obj, grant),
+        masked=masked if role == "pull" and obj.scope.in_repository.archived else None,
+    )
+
+
+def diff(obj: TeamAccess, observed: Observed) -> Iterator[Change]:
+    team = observed.team
+    if team is None:
+        message = f"{obj.scope.organization} has no team with the slug {obj.spec.team_slug}"
+        raise Waiting(Reason.RECONCILIATION_FAILED, message)
+    held = grants.granted_role(obj, observed.grant) if observed.grant else None
+    role = grants.wanted_role(obj, held)
+    if held != role:
+        yield Change(
+            Verb.UPDATE if held else Verb.CREATE,
+            _subject(team, obj),
+            remote.grant_team(obj.scope.in_repository, team, role),
+            (Difference("permission", held, role),),
+            {"team_id": team.id, "team_slug": team.slug, "permission": role},
+        )
+
+
+def delete(obj: TeamAccess, observed: Observed) -> Iterator[Change]:
+    if observed.team and observed.grant:
+        request = remote.revoke_team(obj.scope.in_repository, observed.team)
+        yield Change(Verb.DELETE, _subject(observed.team, obj), request)
+
+
+async def predict(obj: TeamAccess, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    if applied.created:
+        predict_access(overlay, obj.scope.in_repository, Team, obj.status.team_id)
+    return {}
+
+
+def _team(obj: TeamAccess) -> Named:
+    return Named(obj.status.team_id, obj.status.team_slug or obj.spec.team_slug)
+
+
+def _subject(team: Team, obj: TeamAccess) -> str:
+    return f"access of the team {team.slug} to {obj.scope.in_repository.name}"
+
+
+KIND = Kind(
+    model=MODEL,
+    lives_in=(REPOSITORY,),
+    resolve=managed_teams,
+    observe=observe,
+    status=status,
+    diff=diff,
+    delete=delete,
+    discover=DISCOVERY,
+    reads=(Read(remote.TEAM_REPOSITORIES, owner=_team),),
+    events=(Event("team", "team", within=REPOSITORY), Event("team_add", "team", within=REPOSITORY)),
+    predict=predict,
+    parent_unavailable=Reason.REPOSITORY_UNAVAILABLE,
+)

@@ -1,0 +1,1 @@
+"""GitHubTeamMembership: one user's direct membership of one team."""

@@ -1,0 +1,1 @@
+"""GitHubActionsVariable: a plain-text value for workflows."""

@@ -1,0 +1,73 @@
+"""The GitHubActionsVariable resource."""
+
+from collections.abc import Hashable, Iterator
+from typing import Annotated, ClassVar
+
+from controller.api.fields import (
+    Validation,
+    Value,
+    doc,
+    exactly_one_of,
+)
+from controller.api.model import Model, ReadyReasons
+from controller.api.references import SECRET, ConfigMapKey, LocalKey, SourceRef
+from controller.kinds.shared.actions.model import VALUE_FROM, ActionsSpec, ActionsStatus, columns
+
+
+def concealed_tag(name: str) -> Hashable:
+    """The tag of a variable that takes its value from a Secret."""
+    return "variable from a Secret", name.casefold()
+
+
+class VariableValueFrom(Value, frozen=True, kw_only=True):
+    validations: ClassVar[tuple[Validation, ...]] = (
+        exactly_one_of("secretKeyRef", "configMapKeyRef"),
+    )
+
+    secret_key_ref: Annotated[LocalKey | None, doc("A key of a Secret, used byte for byte.")] = None
+    config_map_key_ref: Annotated[ConfigMapKey | None, doc("A key of a ConfigMap.")] = None
+
+
+class VariableSpec(ActionsSpec, frozen=True, kw_only=True):
+    validations: ClassVar[tuple[Validation, ...]] = (exactly_one_of("value", "valueFrom"),)
+
+    value: Annotated[str | None, doc("The value itself.")] = None
+    value_from: Annotated[VariableValueFrom | None, VALUE_FROM] = None
+
+    def __post_init__(self) -> None:
+        if (self.value is None) == (self.source("") is None):
+            raise ValueError(self.validations[0].message)
+
+    def tags(self) -> Iterator[Hashable]:
+        if (source := self.source("")) and source.ref.kind == SECRET:
+            yield concealed_tag(self.name)
+
+    def source(self, namespace: str) -> SourceRef | None:
+        origin = self.value_from
+        key = (origin.secret_key_ref or origin.config_map_key_ref) if origin else None
+        return key.within(namespace) if key else None
+
+
+class VariableStatus(ActionsStatus, frozen=True, kw_only=True):
+    variable_name: Annotated[str, doc("The variable's name.")] = ""
+
+    @property
+    def has_identity(self) -> bool:
+        return bool(self.variable_name)
+
+
+MODEL = Model(
+    kind="GitHubActionsVariable",
+    plural="githubactionsvariables",
+    short_name="ghvar",
+    description=(
+        "An Actions variable of a repository, an environment or the organisation. "
+        "GitHub keeps it as plain text."
+    ),
+    finalizer_name="actions-variable-finalizer",
+    spec=VariableSpec,
+    status=VariableStatus,
+    core=True,
+    reasons=ReadyReasons.of("Variable"),
+    columns=columns("Variable"),
+)

@@ -1,0 +1,75 @@
+"""Decides whether to apply an object's deletion policy, when it is deleted or points elsewhere."""
+
+from typing import NamedTuple
+
+from controller.api.base import ORPHAN, Managed
+from controller.api.reasons import Reason
+from controller.api.references import Ref
+from controller.lifecycle.decide import tenancy
+from controller.lifecycle.decide.admission import check_readable, suspension
+from controller.lifecycle.decide.location import Location, recorded_location
+from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.problems import Suspended
+
+HANDED_OVER = "HandedOver"
+
+
+class Leave(NamedTuple):
+    """GitHub stays as it is, and the object may go."""
+
+    # Empty if the object has no resource to leave.
+    note: str = ""
+    # The reason of an Event, where people would not expect this from the spec alone.
+    event: str = ""
+    warning: bool = False
+
+
+class Wait(NamedTuple):
+    """The policy is applied once the suspension ends."""
+
+    suspension: Suspended
+
+
+class Delete(NamedTuple):
+    """The policy is applied now, at the location that status records."""
+
+    location: Location
+
+
+_OBSERVED = Leave("left in GitHub: it is only observed")
+
+
+def deletion(cache: ObjectCache, kind: str, obj: Managed) -> Leave | Wait | Delete:
+    """Raises if the policy calls for a change, and the spec or the provider cannot be used."""
+    if not (obj.status.has_identity or obj.status.pending_create):
+        return Leave()
+    if obj.status.observing or obj.spec.observes:
+        return _OBSERVED
+    if obj.spec.deletion_policy == ORPHAN:
+        return Leave("left in GitHub: its deletion policy is Orphan")
+    check_readable(obj)
+    location = recorded_location(cache, obj)
+    if location.provider.spec.observes:
+        return _OBSERVED
+    if not tenancy.admitted_at(kind, obj, location):
+        why = tenancy.denied(location.provider, kind, obj).message
+        return Leave(f"left in GitHub: {why}", Reason.ACCESS_DENIED, warning=True)
+    if suspended := suspension(obj, location.provider):
+        return Wait(suspended)
+    return _handover(Ownership(cache, kind), kind, obj, location) or Delete(location)
+
+
+def owned_by_another(conflict: Conflict) -> Leave:
+    return Leave(f"left in GitHub for {conflict.owner}, which owns it", HANDED_OVER)
+
+
+def _handover(ownership: Ownership, kind: str, obj: Managed, location: Location) -> Leave | None:
+    if successor := ownership.successor(obj, location):
+        heir = Ref(kind, successor.metadata.key)
+        return Leave(f"left in GitHub for {heir}, which declares it too", HANDED_OVER)
+    try:
+        ownership.check(obj, location)
+    except Conflict as conflict:
+        return owned_by_another(conflict)
+    return None

@@ -1,0 +1,80 @@
+"""What a kind's `discover` is given and returns, to list all its resources in one scope.
+
+Listing is apart from describing, which may take further requests: `import` does both, while a
+search for what nobody declared needs only the names and IDs.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol
+
+from controller.api.base import ManagedSpec
+from controller.api.references import RepositoryRef
+from controller.github.reader import Reader
+from controller.github.state import Scope
+
+# With more repositories than this, a request for each is made only if it can yield a manifest.
+MOST_SEARCHED_THOROUGHLY = 500
+
+
+class Why(Enum):
+    """Why something is left out of an import, as the heading of a list."""
+
+    SECRET = "Secrets, because GitHub never shows their values"
+    INVITATION = "Open invitations, because nobody has accepted them yet"
+    NOT_ASKED_FOR = "What only --all or --kind writes"
+    INHERITED = "What belongs to the organisation or the enterprise, and has no kind"
+    HIDDEN_ROLE = "Grants whose own role GitHub hides"
+    HIDDEN_MEMBER = "Team members who may only be in a child team, which takes GraphQL to tell"
+    UNREADABLE = "What the credential may not read, or the organisation's plan lacks"
+    INEXPRESSIBLE = "What a manifest cannot express"
+
+
+class Search(Protocol):
+    """One scope that is being searched, and where to report what is left out."""
+
+    github: Reader
+    scope: Scope
+    # The name of the object that stands for the scope. For the organisation, the provider's.
+    parent_name: str
+    # Whether the organisation is small enough for requests that only serve the report.
+    thorough: bool
+
+    def skip(self, why: Why, what: str) -> None: ...
+
+    def reading(self, what: str) -> AbstractContextManager[None]:
+        """Reports a refusal inside the block as unreadable, and goes on after the block."""
+
+    def object_name(self, name: str) -> str:
+        """The name of the object for the resource of this name in the scope."""
+
+    async def refer_to(self, repository_ids: Iterable[int]) -> tuple[RepositoryRef, ...]:
+        """References to all of these repositories, or to none if any is left out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Discovered:
+    """One external resource."""
+
+    # What its object is named after. No other of its kind in the scope has the same.
+    name: str
+    # 0 if it goes by name.
+    id: int
+    # For people: "team platform".
+    label: str
+    # Returns a spec that would change nothing, or else reports to the search why there is none.
+    spec: Callable[[Search], Awaitable[ManagedSpec | None]]
+    # Of a parent: a spec that only names it, for when its children alone are imported.
+    stand_in: ManagedSpec | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Discovery:
+    # What the resources are called, in the plural.
+    noun: str
+    # Returns them in the order in which they are to be written.
+    find: Callable[[Search], Awaitable[Iterable[Discovered]]]
+    # Where `import` writes those of the organisation itself: a file, or for a parent a folder.
+    path: str = ""

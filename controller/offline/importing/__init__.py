@@ -1,0 +1,1 @@
+"""Reads an organisation into manifests, through each kind's `discover`."""

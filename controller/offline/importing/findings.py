@@ -1,0 +1,122 @@
+"""What an import is asked for, and what it finds: objects to write, and what is left out."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from controller.api.base import ManagedSpec, Unreadable
+from controller.api.fields import Value
+from controller.api.model import GROUP, VERSION, AnyModel
+from controller.github.errors import Refused
+from controller.lifecycle.discovery import Why
+
+Manifest = dict[str, Any]
+
+_POLICIES = ("managementPolicy", "deletionPolicy")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    # The names of the kinds to write.
+    kinds: frozenset[str]
+    # Kinds that are not written, of which the organisation's own resources are listed as skipped.
+    mentioned: frozenset[str] = frozenset()
+    globs: tuple[str, ...]
+    observe: bool
+    namespace: str | None
+    provider: str
+
+    def matches(self, repository: str) -> bool:
+        return any(fnmatchcase(repository.lower(), glob.lower()) for glob in self.globs or ("*",))
+
+
+@dataclass
+class Findings:
+    """The content of one file. Every manifest in it has been read back through its model."""
+
+    request: Request
+    manifests: list[Manifest] = field(default_factory=list)
+    skipped: list[tuple[Why, str]] = field(default_factory=list)
+    # How many of the manifests only stand in for a parent.
+    stand_ins: int = 0
+
+    def take(self, other: "Findings") -> None:
+        self.manifests += other.manifests
+        self.skipped += other.skipped
+        self.stand_ins += other.stand_ins
+
+    def skip(self, why: Why, what: str) -> None:
+        self.skipped.append((why, what))
+
+    @contextmanager
+    def reading(self, what: str) -> Iterator[None]:
+        """Reports a refusal as unreadable, and goes on. Any other failure ends the import."""
+        try:
+            yield
+        except Refused as refusal:
+            self.skip(Why.UNREADABLE, f"{what}: {refusal}")
+
+    def add(self, model: AnyModel, name: str, spec: ManagedSpec, what: str) -> bool:
+        """Adds a manifest, less any optional field that the model refuses. False if it cannot."""
+        if self.request.observe:
+            spec = replace(spec, management_policy="Observe")
+        optional = {f.encode_name: f.name for f in _fields(type(spec)) if f.default is None}
+        while True:
+            manifest = self._manifest(model, name, spec)
+            if (mistake := _mistake(model, manifest)) is None:
+                self.manifests.append(manifest)
+                return True
+            at_fault = re.split(r"[.:\[]", mistake.removeprefix("spec."))[0]
+            if at_fault not in optional:
+                self.skip(Why.INEXPRESSIBLE, f"{what} ({mistake})")
+                return False
+            self.skip(Why.INEXPRESSIBLE, f"{at_fault} of {what} ({mistake})")
+            spec = replace(spec, **{optional.pop(at_fault): None})
+
+    def add_stand_in(self, model: AnyModel, name: str, spec: ManagedSpec, position: int) -> None:
+        """Adds an observer for a parent whose kind was not asked for, for others to refer to."""
+        observer = replace(spec, management_policy="Observe")
+        self.manifests.insert(position, self._manifest(model, name, observer))
+        self.stand_ins += 1
+
+    def _manifest(self, model: AnyModel, name: str, spec: ManagedSpec) -> Manifest:
+        fields = _plain(spec)
+        policies = {policy: fields.pop(policy) for policy in _POLICIES if policy in fields}
+        namespace = {"namespace": self.request.namespace} if self.request.namespace else {}
+        return {
+            "apiVersion": f"{GROUP}/{VERSION}",
+            "kind": model.kind,
+            "metadata": {"name": name, **namespace},
+            "spec": fields | policies,
+        }
+
+
+def _mistake(model: AnyModel, manifest: Manifest) -> str | None:
+    spec = model.decode(msgspec.json.encode(manifest)).spec
+    if isinstance(spec, Unreadable):
+        return spec.error
+    assert isinstance(spec, ManagedSpec)
+    return spec.problem()
+
+
+def _plain(value: Any) -> Any:
+    """Spells out a default that says something, such as `Orphan`, and no other."""
+    if isinstance(value, Value):
+        given = ((each, getattr(value, each.name)) for each in _fields(type(value)))
+        return {
+            each.encode_name: _plain(held) for each, held in given if held or held != each.default
+        }
+    if isinstance(value, dict):
+        return {name: _plain(value[name]) for name in sorted(value)}
+    return list(map(_plain, value)) if isinstance(value, tuple | list) else value
+
+
+# Working out a struct's fields evaluates its annotations, which is slow.
+_fields = cache(msgspec.structs.fields)
