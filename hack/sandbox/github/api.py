@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from sandbox.github import limits, rest  # noqa: F401  (importing `rest` registers the routes)
+from sandbox.github import limits, rest, rules  # noqa: F401  (importing `rest` registers the routes)
 from sandbox.github.call import Answer, Call
 from sandbox.github.contract import Contract, Operation, without_later_rules
 from sandbox.github.credentials import Credential
@@ -50,7 +50,7 @@ class Api:
         if exchange.malformed:
             self._journal.violate(entry, "request", "the body is not JSON")
         elif operation := self._operation(exchange):
-            body = without_later_rules(exchange.body, exchange.settings.ruleset_defaults)
+            body = _described(exchange, exchange.body)
             breaches = operation.check_request(exchange.params, exchange.query, body)
             self._journal.violate(entry, "request", *breaches)
             if exchange.route is None:
@@ -153,9 +153,14 @@ class Api:
 
     def _check_response(self, exchange: Exchange, answer: Answer, content: bytes) -> None:
         if operation := self._operation(exchange):
-            body = without_later_rules(answer.body, exchange.settings.ruleset_defaults)
+            body = _described(exchange, answer.body)
             breaches = operation.check_response(answer.status, body, content)
             self._journal.violate(exchange.entry, "response", *breaches)
+
+
+def _described(exchange: Exchange, body: object) -> object:
+    """A body without the rules that GitHub has and its description lacks."""
+    return without_later_rules(body, rules.POLICY_RULES | exchange.settings.ruleset_defaults)
 
 
 def _check_protocol(exchange: Exchange) -> None:

@@ -15,7 +15,7 @@ from aiohttp import web
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from sandbox.github import records
+from sandbox.github import conditions, records
 from sandbox.github.credentials import ORG_WIDE, Bearer, Credential
 from sandbox.github.dump import dump
 from sandbox.github.effects import Effect
@@ -23,14 +23,34 @@ from sandbox.github.errors import ApiError, ControlError
 from sandbox.github.faults import Fault, Faults
 from sandbox.github.journal import Journal
 from sandbox.github.limits import quota_limit
-from sandbox.github.model import INVITATION_LIFETIME, Json, Member, Org, Repo, User
+from sandbox.github.model import (
+    INVITATION_LIFETIME,
+    App,
+    Enterprise,
+    Json,
+    Member,
+    Org,
+    Repo,
+    Ruleset,
+    User,
+)
 from sandbox.github.records import Permissions
-from sandbox.github.rest import collaborators, members
+from sandbox.github.rest import collaborators, deploy_keys, members
+from sandbox.github.rules import Enforcement, Rule, Target, checked_rules
 from sandbox.github.seed import Seed, load
 from sandbox.github.settings import Settings
 from sandbox.github.world import LOGIN, World
 
+SLUG = re.compile(r"[a-z0-9][a-z0-9-]{0,33}")
 TOKEN_PREFIXES = {"classic": "ghp_", "fine-grained": "github_pat_"}
+
+
+class EnterpriseRuleset(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    conditions: dict[str, Json]
+    target: Target = "branch"
+    enforcement: Enforcement = "active"
+    rules: list[Rule] = []
 
 
 def _known(things: dict[Any, Any], key: Any, noun: str) -> Any:
@@ -170,6 +190,57 @@ class Control:
         else:
             members.accept(self._world, org, user)
 
+    # What rulesets refer to, and inherit
+
+    def set_custom_properties(
+        self, org: Org, repository: str, values: dict[str, str | list[str]]
+    ) -> None:
+        for name in values:
+            _known(org.settings.custom_properties, name, "custom property")
+        listed = {name: [it] if isinstance(it, str) else it for name, it in values.items()}
+        _repo(org, repository).custom_properties = listed
+
+    def add_enterprise_ruleset(self, org: Org, ruleset: EnterpriseRuleset) -> int:
+        world, now, target = self._world, org.now(), ruleset.target
+        made = Ruleset(world.next_id(), now, now, ruleset.name, target, ruleset.enforcement)
+        made.conditions = conditions.of_organisation(org, target, ruleset.conditions)
+        made.rules = checked_rules(org, target, [dict(rule) for rule in ruleset.rules])
+        org.enterprise = org.enterprise or Enterprise(world.next_id(), f"{org.login}-enterprise")
+        org.enterprise.rulesets[made.id] = made
+        return made.id
+
+    def register_app(
+        self, org: Org, slug: str | None, public: bool, installed: bool
+    ) -> records.RegisteredApp:
+        world = self._world
+        app = world.apps_by_slug.get(slug or "")
+        if not (app and app.public and public):
+            if slug is not None:
+                self._check_slug(slug)
+            app = world.add_app(slug, world.register("app-maker") if public else org, public)
+        if installed:
+            org.installations.setdefault(app.id, world.next_id())
+        return records.RegisteredApp(app.id, app.slug)
+
+    def _check_slug(self, slug: str) -> None:
+        # `app-N` is kept for the Apps that are given no slug.
+        taken = slug in self._world.apps_by_slug or re.fullmatch(r"app-\d+", slug)
+        if taken or not SLUG.fullmatch(slug):
+            raise ControlError(f"the slug {slug!r} is taken or malformed")
+
+    def rename_app(self, slug: str, new_slug: str) -> None:
+        apps = self._world.apps_by_slug
+        app: App = _known(apps, slug, "App")
+        self._check_slug(new_slug)
+        app.slug, apps[new_slug] = new_slug, apps.pop(slug)
+
+    def uninstall_app(self, org: Org, slug: str) -> None:
+        app: App = _known(self._world.apps_by_slug, slug, "App")
+        if str(app.id) in self._world.apps:
+            raise ControlError(f"{slug!r} is a credential: revoke it")
+        _known(org.installations, app.id, "installation of the App")
+        del org.installations[app.id]
+
     # Credentials
 
     def create_token(
@@ -215,12 +286,14 @@ class Control:
         self, org: Org, permissions: Permissions, repositories: list[str] | None, label: str | None
     ) -> records.App:
         key = await asyncio.to_thread(rsa.generate_private_key, 65537, 2048)
-        world, number = self._world, self._world.next_id()
+        world = self._world
+        registered = world.add_app(None, org, public=False)
+        number, client_id = registered.id, registered.client_id
         app = Credential(
             label or f"{org.login}/app-{number}",
             "app",
             org,
-            world.register(f"app-{number}[bot]", "Bot"),
+            world.register(f"{registered.slug}[bot]", "Bot"),
             permissions=permissions,
             repositories=_ids(org, repositories),
             app_id=number,
@@ -228,13 +301,16 @@ class Control:
             public_key=key.public_key(),
         )
         self._add(app)
-        world.apps[str(number)] = world.apps[app.client_id] = app
+        world.apps[str(number)] = world.apps[client_id] = app
+        org.installations[number] = app.installation_id
         pem = key.private_bytes(
             serialization.Encoding.PEM,
             serialization.PrivateFormat.TraditionalOpenSSL,  # PKCS#1, as GitHub hands them out
             serialization.NoEncryption(),
         )
-        return records.App(app.label, number, app.client_id, app.installation_id, pem.decode())
+        return records.App(
+            app.label, number, client_id, app.installation_id, pem.decode(), registered.slug
+        )
 
     def update_credential(
         self,
@@ -253,6 +329,8 @@ class Control:
         credential.scopes = credential.scopes if scopes is None else scopes
         credential.permissions = credential.permissions if permissions is None else permissions
         credential.revoked = credential.revoked if revoked is None else revoked
+        if revoked:
+            deploy_keys.remove_made_with(self._world, credential)
 
     def revoke_installation_tokens(self, credential: Credential) -> None:
         for bearer in list(self._world.installation_tokens.values()):

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 
 from sandbox.github import roles
 from sandbox.github.errors import ApiError
-from sandbox.github.model import Org, Repo, User
+from sandbox.github.model import App, Org, Repo, User
 from sandbox.github.records import Permissions
 from sandbox.github.settings import Settings
 
@@ -28,6 +28,10 @@ ORG_WIDE = (
     "custom_roles",
     "members_can_fork_private_repositories",
     "web_commit_signoff_required",
+    "deploy_keys_enabled_for_repositories",
+    "keys_of_deleted_repositories",
+    "custom_properties",
+    "omitted_ref_name",
     "seats",
     "idp_synced_teams",
     "invitations",
@@ -53,10 +57,6 @@ class Credential:
     app_id: int = 0
     installation_id: int = 0
     public_key: RSAPublicKey | None = None
-
-    @property
-    def client_id(self) -> str:
-        return f"Iv23li{self.app_id:014d}"
 
     @property
     def selection(self) -> str:
@@ -89,6 +89,11 @@ class Credential:
         if not repo.private or self.role(repo):
             return True
         return repo.visibility == "internal" and self.reaches(repo) and self.inside(repo.org)
+
+    def sees_app(self, app: App) -> bool:
+        """A private App shows to itself, and to a classic token of its organisation's owners."""
+        owned = isinstance(app.owner, Org) and app.owner.is_owner(self.user)
+        return app.public or app.id == self.app_id or (owned and self.kind == "classic")
 
     def refusal(self, target: Org | Repo, permission: str, level: Level) -> ApiError | None:
         """Why this credential may not use a permission on something that it can see."""

@@ -1,7 +1,7 @@
 """An organisation as plain data, in the shape that `Simulator.state` documents."""
 
 from sandbox.github import render, rules
-from sandbox.github.model import Entry, Environment, Json, Org, Repo, Team, User, Vault
+from sandbox.github.model import DeployKey, Entry, Environment, Json, Org, Repo, Team, User, Vault
 from sandbox.github.rest.environments import reviewers
 from sandbox.github.world import World
 
@@ -20,6 +20,8 @@ def dump(world: World, org: Org) -> Json:
         "teams": {team.slug: _team(team) for team in org.teams.values()},
         "repositories": {repo.name: _repo(world, repo) for repo in org.repos.values()},
         "rulesets": _rulesets(org, org),
+        "enterprise_rulesets": _rulesets(org, org.enterprise) if org.enterprise else {},
+        "apps": {world.apps_by_id[app].slug: {"id": app} for app in org.installations},
         **_vault(org, org.vault),
     }
 
@@ -43,7 +45,7 @@ def _team(team: Team) -> Json:
 
 def _repo(world: World, repo: Repo) -> Json:
     org, now = repo.org, repo.org.now()
-    template = world.homes[repo.template].repos.get(repo.template) if repo.template else None
+    template = world.repo(repo.template) if repo.template else None
     return {
         "id": repo.id,
         "name": repo.name,
@@ -56,6 +58,8 @@ def _repo(world: World, repo: Repo) -> Json:
         "branches": repo.branches_at(now),
         "vulnerability_alerts": repo.vulnerability_alerts,
         "rulesets": _rulesets(org, repo),
+        "deploy_keys": [_deploy_key(org, key) for key in repo.deploy_keys.values()],
+        "custom_properties": repo.custom_properties,
         "teams": _by_slug(org, repo.teams),
         "collaborators": {user.login: role for user, role in repo.collaborators.items()},
         "invitations": {
@@ -67,7 +71,17 @@ def _repo(world: World, repo: Repo) -> Json:
     }
 
 
-def _rulesets(org: Org, holder: Org | Repo) -> Json:
+def _deploy_key(org: Org, key: DeployKey) -> Json:
+    return {
+        "id": key.id,
+        "title": key.title,
+        "key": key.key,
+        "read_only": key.read_only,
+        "enabled": org.settings.deploy_keys_enabled_for_repositories,
+    }
+
+
+def _rulesets(org: Org, holder: rules.Source) -> Json:
     return {
         ruleset.name: {
             "id": ruleset.id,

@@ -34,5 +34,14 @@ def invalid(resource: str, field: str, message: str, title: str = "Validation Fa
     return ApiError(422, title, errors=[detail])
 
 
+def invalid_ruleset(message: str) -> ApiError:
+    return invalid("RepositoryRuleset", "base", message)
+
+
+def no_possible_input(pointer: str) -> ApiError:
+    message = f"Invalid property {pointer}: data matches no possible input."
+    return ApiError(422, f"Invalid request.\n\n{message}")
+
+
 def archived() -> ApiError:
     return ApiError(403, "Repository was archived so is read-only.")

@@ -12,10 +12,11 @@
         assert not github.violations(org)
 
 One process serves many tests at once. Settings, the clock, faults, webhooks and the log all
-belong to an organisation, and every credential belongs to one. Only users are shared, as on
-GitHub: a login keeps the letter case it was first given, and a test that renames a user needs a
-login of its own. Methods are safe to call from several threads. The switches are in `settings`,
-the faults in `effects`, the returned values in `records`.
+belong to an organisation, and every credential belongs to one. Users, Apps' slugs and deploy keys
+are shared, as on GitHub: a login keeps the letter case it was first given, a test that renames a
+user needs a login of its own, and each deploy key needs an `ssh.new_public_key()`. Methods are safe
+to call from several threads. The switches are in `settings`, the faults in `effects`, the returned
+values in `records`.
 """
 
 import http.client
@@ -39,6 +40,7 @@ from sandbox.github.records import (
     LoggedRequest,
     Org,
     Permissions,
+    RegisteredApp,
     Token,
     Violation,
 )
@@ -187,11 +189,15 @@ class Simulator:
             teams: {slug: {id, name, description, privacy, notification_setting, parent: slug,
                            members: {login: maintainer | member}, repositories: {name: role}}}
             rulesets: {name: {id, name, target, enforcement, conditions, rules, bypass_actors}}
+            enterprise_rulesets: as above
+            apps: {slug: {id}}, those that are installed
             secrets, variables: {NAME: {value, updated_at, visibility, repositories: [name]}}
             repositories: {name: {
                 id, name, visibility, private, description, archived, default_branch and every
                 other setting under its REST name, template: name, topics, branches,
                 vulnerability_alerts, rulesets (as above), teams: {slug: role},
+                deploy_keys: [{id, title, key, read_only, enabled}],
+                custom_properties: {name: [value]},
                 collaborators: {login: role}, invitations: {login: {id, role, expired}},
                 secrets, variables: {NAME: {value, updated_at}},
                 environments: {name: {id, wait_timer, prevent_self_review, can_admins_bypass,
@@ -216,6 +222,37 @@ class Simulator:
     def expire_invitation(self, org: OrgRef, login: str, repository: str | None = None) -> None:
         """As after 7 days: it moves to the failed invitations, or stays listed as `expired`."""
         self.call("end_invitation", org=org, login=login, repository=repository, how="expire")
+
+    # What rulesets refer to, and inherit
+
+    def set_custom_properties(
+        self, org: OrgRef, repository: str, values: Mapping[str, str | Sequence[str]]
+    ) -> None:
+        """Replace a repository's values. The setting `custom_properties` defines the names."""
+        self.call("set_custom_properties", org=org, repository=repository, values=values)
+
+    def add_enterprise_ruleset(self, org: OrgRef, **ruleset: Any) -> int:
+        """Impose `name, conditions, target, enforcement, rules` from above; return the ID."""
+        return int(self.call("add_enterprise_ruleset", org=org, ruleset=ruleset))
+
+    def register_app(
+        self, org: OrgRef, slug: str | None = None, *, public: bool = False, installed: bool = True
+    ) -> RegisteredApp:
+        """Make an App for rulesets to name, by default `app-N`.
+
+        A private one is the organisation's. A public one is a stranger's, and its slug may be given
+        again for another organisation.
+        """
+        made = self.call("register_app", org=org, slug=slug, public=public, installed=installed)
+        return msgspec.convert(made, RegisteredApp)
+
+    def rename_app(self, slug: str, new_slug: str) -> None:
+        """The ID stays, and the old slug is free for another App."""
+        self.call("rename_app", slug=slug, new_slug=new_slug)
+
+    def uninstall_app(self, org: OrgRef, slug: str) -> None:
+        """A registered App leaves the organisation and its bypass lists, with no event."""
+        self.call("uninstall_app", org=org, slug=slug)
 
     # Credentials
 
@@ -287,7 +324,10 @@ class Simulator:
         )
 
     def revoke(self, credential: CredentialRef) -> None:
-        """Answer it with 401 until `update_credential(revoked=False)`."""
+        """Answer it with 401 until `update_credential(revoked=False)`.
+
+        The deploy keys that a personal token made are deleted for good.
+        """
         self.update_credential(credential, revoked=True)
 
     def revoke_installation_tokens(self, app: CredentialRef) -> None:

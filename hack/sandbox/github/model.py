@@ -2,7 +2,8 @@
 
 Every map keyed by a name is keyed by its case-folded form. Repositories and teams refer to each
 other by ID, and both directions of a relation are indexed, so a point read never scans. An `Org`
-can be deep-copied: that is how lagging reads see the past. Users are shared and never copied.
+can be deep-copied: that is how lagging reads see the past. Users and Apps are shared and never
+copied.
 """
 
 import os
@@ -57,6 +58,35 @@ class User:
 
 
 @dataclass(eq=False)
+class App:
+    """A GitHub App as others see it. If it can sign in, that is a `Credential`."""
+
+    id: int
+    slug: str
+    owner: "Org | User"
+    public: bool
+
+    @property
+    def client_id(self) -> str:
+        return f"Iv23li{self.id:014d}"
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+@dataclass(eq=False)
+class DeployKey:
+    id: int
+    key: str
+    title: str
+    read_only: bool
+    created: float
+    added_by: User
+    token: str | None
+    """The label of the personal token that made it, and that it does not outlive."""
+
+
+@dataclass(eq=False)
 class Entry:
     """A secret or a variable. Only an organisation's has a visibility."""
 
@@ -103,6 +133,15 @@ class Ruleset:
     conditions: Json | None = None
     rules: list[Json] = field(default_factory=list)
     bypass_actors: list[Json] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Enterprise:
+    """The enterprise account above one organisation. It is there for its rulesets alone."""
+
+    id: int
+    slug: str
+    rulesets: dict[int, Ruleset] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -199,6 +238,8 @@ class Repo:
     invitations: dict[User, Invitation] = field(default_factory=dict)
     invited_at: list[float] = field(default_factory=list)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
+    deploy_keys: dict[int, DeployKey] = field(default_factory=dict)
+    custom_properties: dict[str, list[str]] = field(default_factory=dict)
     environments: dict[str, Environment] = field(default_factory=dict)
     vault: Vault = field(default_factory=Vault)
 
@@ -236,6 +277,9 @@ class Org:
     teams: dict[int, Team] = field(default_factory=dict)
     teams_by_slug: dict[str, Team] = field(default_factory=dict)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
+    enterprise: Enterprise | None = None
+    installations: dict[int, int] = field(default_factory=dict)
+    """The ID of each installed App, with that of its installation."""
     vault: Vault = field(default_factory=Vault)
 
     def now(self) -> float:

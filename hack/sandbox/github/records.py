@@ -38,6 +38,14 @@ class App(msgspec.Struct, frozen=True):
     client_id: str
     installation_id: int
     private_key: str
+    slug: str
+
+
+class RegisteredApp(msgspec.Struct, frozen=True):
+    """A GitHub App that never signs in: one for a ruleset to name."""
+
+    id: int
+    slug: str
 
 
 class Org(msgspec.Struct, frozen=True):

@@ -4,13 +4,18 @@ A rule keeps the parameters it was sent. The rest take their defaults on every r
 leaves one out resets it, and a default that GitHub introduces shows on rulesets nobody edited.
 """
 
-from fnmatch import fnmatchcase
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import msgspec
 
-from sandbox.github.errors import ApiError, invalid
-from sandbox.github.model import Json, Org, Repo, Ruleset
+from sandbox.github import conditions, roles
+from sandbox.github.credentials import Credential
+from sandbox.github.errors import invalid_ruleset, no_possible_input
+from sandbox.github.model import Enterprise, Json, Org, Repo, Ruleset
+
+Source = Enterprise | Org | Repo
+Target = Literal["branch", "tag", "push", "repository"]
+Enforcement = Literal["disabled", "active", "evaluate"]
 
 
 class Rule(TypedDict):
@@ -29,6 +34,11 @@ class BypassActor(TypedDict):
 class _StatusCheck(TypedDict):
     context: str
     integration_id: NotRequired[int]
+
+
+class _Workflow(TypedDict):
+    path: str
+    repository_id: int
 
 
 _PATTERN = {"operator": Literal["starts_with", "ends_with", "contains", "regex"], "pattern": str}
@@ -83,8 +93,20 @@ REQUIRED_PARAMETERS: dict[str, Json] = {
     "code_scanning": {"code_scanning_tools": list[Json]},
     "code_quality": {"severity": Literal["errors", "warnings", "notes", "all"]},
 }
+POLICY_RULES: dict[str, Json] = {
+    **{f"repository_{verb}": {} for verb in ("create", "delete", "transfer")},
+    "repository_name": {"pattern": str},
+    "repository_visibility": dict.fromkeys(("public", "internal", "private"), bool),
+}
+"""The rules of the target `repository`. GitHub's descriptions have none of them."""
+_NOT_FOR_ORGANISATIONS = (
+    "merge_queue",
+    "code_coverage",
+    "code_quality",
+    "license_compliance_scanning",
+)
 DEFAULT_PARAMETERS: dict[str, Json] = {
-    **{name: {"negate": False} for name in _PATTERN_RULES},
+    **{name: {"negate": False} for name in (*_PATTERN_RULES, "repository_name")},
     "pull_request": {
         "dismiss_stale_reviews_on_push": False,
         "require_code_owner_review": False,
@@ -104,26 +126,44 @@ _MAY_OMIT_PARAMETERS = ("update", "pull_request")
 REPOSITORY_ROLES = {2: "maintain", 4: "write", 5: "admin"}
 
 
-def refused(message: str) -> ApiError:
-    return invalid("RepositoryRuleset", "base", message)
-
-
 def checked_rules(org: Org, target: str, rules: list[Json]) -> list[Json]:
     types = [rule["type"] for rule in rules]
     for index, rule in enumerate(rules):
         kind = rule["type"]
         if not _well_formed(org, rule):
-            message = f"Invalid property /rules/{index}: data matches no possible input."
-            raise ApiError(422, f"Invalid request.\n\n{message}")
-        if kind in REQUIRED_PARAMETERS and (kind in PUSH_RULES) != (target == "push"):
-            raise refused(f"Invalid rule '{kind}': not supported for the target {target}")
+            raise no_possible_input(f"/rules/{index}")
+        if not _suits(kind, target):
+            raise invalid_ruleset(f"Invalid rule '{kind}': not supported for the target {target}")
         if types.count(kind) > 1:
-            raise refused(f"Invalid rule '{kind}': only one rule of this type is allowed")
+            raise invalid_ruleset(f"Invalid rule '{kind}': only one rule of this type is allowed")
     return sorted(rules, key=lambda rule: rule["type"])  # the order sent is not kept
 
 
+def _suits(kind: str, target: str) -> bool:
+    if kind in POLICY_RULES:
+        return target == "repository"
+    if kind in PUSH_RULES:
+        return target == "push"
+    return target in conditions.REF_TARGETS or kind not in REQUIRED_PARAMETERS
+
+
+def check_for_organisation(org: Org, rules: list[Json]) -> None:
+    """Refuse what an organisation's ruleset cannot hold, among rules that are well formed."""
+    for index, rule in enumerate(rules):
+        if rule["type"] in _NOT_FOR_ORGANISATIONS:
+            raise no_possible_input(f"/rules/{index}")
+        if rule["type"] != "workflows":
+            continue
+        try:
+            workflows = msgspec.convert(rule["parameters"]["workflows"], list[_Workflow])
+        except msgspec.ValidationError:
+            raise no_possible_input(f"/rules/{index}") from None
+        if any(workflow["repository_id"] not in org.repos for workflow in workflows):
+            raise invalid_ruleset("Invalid rule 'workflows': the repository was not found")
+
+
 def _well_formed(org: Org, rule: Json) -> bool:
-    required = REQUIRED_PARAMETERS.get(rule["type"])
+    required = REQUIRED_PARAMETERS.get(rule["type"], POLICY_RULES.get(rule["type"]))
     if required is None:
         return rule["type"] in org.settings.ruleset_defaults
     if "parameters" not in rule and rule["type"] in _MAY_OMIT_PARAMETERS:
@@ -136,15 +176,19 @@ def _well_formed(org: Org, rule: Json) -> bool:
     return True
 
 
-def checked_actors(org: Org, actors: list[Json]) -> list[Json]:
+def checked_actors(org: Org, target: str, actors: list[Json]) -> list[Json]:
     checked = []
     for actor in actors:
         kind, actor_id = actor["actor_type"], actor.get("actor_id")
         if kind in ("OrganizationAdmin", "DeployKey"):
             actor_id = None
-        elif actor_id is None or (kind == "Team" and actor_id not in org.teams):
-            raise refused(f"Actor {kind} must be part of the ruleset source or owner organization")
+        elif actor_id is None or not _belongs(org, actor):
+            message = f"Actor {kind} must be part of the ruleset source or owner organization"
+            raise invalid_ruleset(message)
         mode = actor.get("bypass_mode", "always")
+        if mode == "pull_request" and (kind == "DeployKey" or target != "branch"):
+            message = f"Bypass mode pull_request is not supported for {kind} on the target {target}"
+            raise invalid_ruleset(message)
         checked.append({"actor_id": actor_id, "actor_type": kind, "bypass_mode": mode})
     return sorted(checked, key=lambda actor: (actor["actor_type"], actor["actor_id"] or 0))
 
@@ -161,27 +205,61 @@ def _read_rule(org: Org, kind: str, sent: Json) -> Json:
     return {"type": kind, "parameters": parameters} if parameters else {"type": kind}
 
 
+def _belongs(org: Org, actor: Json) -> bool:
+    """A team must be the organisation's, and an App must be installed there."""
+    if actor["actor_type"] == "Integration":
+        return actor["actor_id"] in org.installations
+    return actor["actor_type"] != "Team" or actor["actor_id"] in org.teams
+
+
 def read_actors(org: Org, ruleset: Ruleset) -> list[Json]:
-    """A deleted team leaves the list."""
-    actors = ruleset.bypass_actors
-    return [a for a in actors if a["actor_type"] != "Team" or a["actor_id"] in org.teams]
+    """A deleted team leaves the list, and so does an App that was uninstalled."""
+    return [actor for actor in ruleset.bypass_actors if _belongs(org, actor)]
 
 
-def visible(holder: Org | Repo, parents: bool) -> list[tuple[Org | Repo, Ruleset]]:
-    """Rulesets with their sources. A repository inherits those whose conditions select it."""
-    own: list[tuple[Org | Repo, Ruleset]] = [(holder, r) for r in holder.rulesets.values()]
-    if isinstance(holder, Org) or not parents:
-        return own
-    inherited = holder.org.rulesets.values()
-    return [*((holder.org, r) for r in inherited if _selects(r.conditions or {}, holder)), *own]
+def visible(holder: Org | Repo, parents: bool) -> list[tuple[Source, Ruleset]]:
+    """Rulesets with their sources, the inherited ones first.
+
+    An organisation inherits all of its enterprise's, and a repository those that apply to it.
+    """
+    own: list[tuple[Source, Ruleset]] = [(holder, r) for r in holder.rulesets.values()]
+    if parents and isinstance(holder, Repo):
+        return [pair for pair in visible(holder.org, True) if _applies(pair[1], holder)] + own
+    if parents and isinstance(holder, Org) and (enterprise := holder.enterprise):
+        return [*((enterprise, r) for r in enterprise.rulesets.values()), *own]
+    return own
 
 
-def _selects(conditions: Json, repo: Repo) -> bool:
-    def matches(patterns: Any) -> bool:
-        return any(p == "~ALL" or fnmatchcase(repo.name.lower(), p.lower()) for p in patterns)
+def _applies(ruleset: Ruleset, repo: Repo) -> bool:
+    """Push rulesets pass public repositories by."""
+    eligible = repo.private or ruleset.target != "push"
+    return eligible and conditions.selects(ruleset.conditions or {}, repo)
 
-    if names := conditions.get("repository_name"):
-        return matches(names.get("include", [])) and not matches(names.get("exclude", []))
-    if ids := conditions.get("repository_id"):
-        return repo.id in ids.get("repository_ids", [])
-    return "repository_property" not in conditions
+
+def name_protected(credential: Credential, repo: Repo) -> bool:
+    """Whether an active ruleset keeps this caller from renaming the repository."""
+    return any(
+        ruleset.enforcement == "active"
+        and (ruleset.conditions or {}).get("repository_name", {}).get("protected")
+        and not any(
+            _stands_for(actor, credential, repo) for actor in read_actors(repo.org, ruleset)
+        )
+        for _, ruleset in visible(repo, True)
+    )
+
+
+def _stands_for(actor: Json, credential: Credential, repo: Repo) -> bool:
+    """Whether a bypass actor covers a caller who administers the repository."""
+    number, user = actor["actor_id"], credential.user
+    if actor["bypass_mode"] == "pull_request":
+        return False
+    match actor["actor_type"]:
+        case "Integration":
+            return bool(number == credential.app_id)
+        case "OrganizationAdmin":
+            return repo.org.is_owner(user)
+        case "RepositoryRole":
+            return credential.kind != "app" and number in REPOSITORY_ROLES
+        case "Team":
+            return user in roles.team_members(repo.org.teams[number])
+    return bool(number == user.id)

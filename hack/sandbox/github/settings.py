@@ -15,10 +15,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     # The organisation. These cannot differ between credentials.
 
     plan: Literal["enterprise", "team", "free"] = "enterprise"
-    """Below `enterprise`: no `internal` visibility, no `evaluate` rulesets, and protection rules
-    on a private repository's environment are 422, though the environment is still created. On
-    `free`, also: a private repository's rulesets are 403 and its environments 404, its wiki and
-    auto-merge settings are accepted and ignored, and organisation rulesets are 403."""
+    """Below `enterprise`: no `internal` visibility, no rulesets that `evaluate` or have the target
+    `repository`, and protection rules on a private repository's environment are 422, though the
+    environment is still created. On `free`, also: a private repository's rulesets are 403 and its
+    environments 404, its wiki and auto-merge settings are accepted and ignored, and organisation
+    rulesets are 403."""
     default_repository_permission: Literal["none", "read", "write", "admin"] = "read"
     custom_roles: dict[str, BaseRole] = {}
     """Custom repository roles, each with the role it builds on."""
@@ -26,6 +27,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """False: `allow_forking` in a PATCH of a private repository is 422, whatever its value."""
     web_commit_signoff_required: bool = False
     """True: that field in a repository PATCH is 422, whatever its value."""
+    deploy_keys_enabled_for_repositories: bool = True
+    """False, as in a new organisation: a new key is 422, and every key reads `enabled: false`."""
+    keys_of_deleted_repositories: Literal["held", "freed"] = "held"
+    """`held`: they are still in use, since the repository could be restored."""
+    custom_properties: dict[str, tuple[str, ...]] = {}
+    """The properties that a ruleset may select by, each with its allowed values; none for any."""
+    omitted_ref_name: Literal["accept", "refuse"] = "accept"
+    """For an organisation's branch or tag ruleset. GitHub's schema lets it go without `ref_name`,
+    while the text beside the schema asks for one. `refuse` is 422."""
     seats: int | None = None
     """Inviting beyond this many members and invitees is 422."""
     idp_synced_teams: tuple[str, ...] = ()

@@ -4,7 +4,8 @@ These are sent:
 
     repository          created, deleted, edited, renamed, transferred (to the new owner only),
                         archived, unarchived, publicized, privatized
-    repository_ruleset  created, edited, deleted
+    repository_ruleset  created, edited, deleted (an organisation's has no `repository`)
+    deploy_key          created, deleted
     organization        member_invited, member_added, member_removed
     team                created, edited, deleted, added_to_repository, removed_from_repository
     team_add
@@ -14,7 +15,8 @@ These are sent:
 Nothing is sent for: a repository's features, merge settings or vulnerability alerts; an edit of a
 ruleset's bypass actors alone; a change of role in the organisation or a team; a team's new parent;
 an invitation that expires, is cancelled or is to a repository; environments, branch policies,
-secrets and variables.
+secrets and variables; deploy keys that are disabled, or go with their token or repository; an
+enterprise's rulesets.
 """
 
 import asyncio

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from sandbox.github.credentials import Bearer, Credential
 from sandbox.github.limits import Limiter
-from sandbox.github.model import Org, Repo, User
+from sandbox.github.model import App, Org, Repo, User
 from sandbox.github.webhooks import Webhooks
 
 LOGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}")
@@ -30,7 +30,11 @@ class World:
         """Where each repository is, or was when it was deleted."""
         self.credentials: dict[str, Credential] = {}
         self.apps: dict[str, Credential] = {}
-        """By App ID and by client ID."""
+        """The Apps that can sign in, by App ID and by client ID."""
+        self.apps_by_id: dict[int, App] = {}
+        self.apps_by_slug: dict[str, App] = {}
+        self.key_holders: dict[str, int] = {}
+        """The repository that each deploy key serves, or served when the repository was deleted."""
         self.tokens: dict[str, Bearer] = {}
         self.installation_tokens: LRUCache[str, Bearer] = LRUCache(KEPT_INSTALLATION_TOKENS)
         self.webhooks = Webhooks()
@@ -66,6 +70,16 @@ class World:
         org.index(repo)
         self.homes[repo.id] = org
         return repo
+
+    def repo(self, repo_id: int) -> Repo | None:
+        """A repository as it is now, unless it has been deleted."""
+        return self.homes[repo_id].repos.get(repo_id)
+
+    def add_app(self, slug: str | None, owner: Org | User, public: bool) -> App:
+        number = self.next_id()
+        app = App(number, slug or f"app-{number}", owner, public)
+        self.apps_by_id[number] = self.apps_by_slug[app.slug] = app
+        return app
 
     def limiter(self, credential: Credential) -> Limiter:
         """One user's tokens share their limits, apart from the unhindered one."""

@@ -12,7 +12,19 @@ from sandbox.github import render, roles, rules
 from sandbox.github.call import Call
 from sandbox.github.graph import rulesets
 from sandbox.github.graph.common import connection, failure, forbidden, guarded, matching, user
-from sandbox.github.model import Environment, Invitation, Json, Org, Repo, Ruleset, Team, User
+from sandbox.github.model import (
+    DeployKey,
+    Enterprise,
+    Environment,
+    Invitation,
+    Json,
+    Org,
+    Repo,
+    Ruleset,
+    Team,
+    User,
+)
+from sandbox.github.rest import deploy_keys
 from sandbox.github.rest.environments import reviewers
 from sandbox.github.rest.repositories import ORDERS
 from sandbox.github.rest.rulesets import may_edit, plan_refusal
@@ -42,7 +54,7 @@ MERGE_FIELDS = {
     "squashMergeCommitMessage": "squash_merge_commit_message",
 }
 REPO_ORDERS = {"NAME": "full_name", "UPDATED_AT": "updated", "PUSHED_AT": "pushed"}
-ALWAYS_EMPTY = ("deployKeys", "labels", "repositoryCustomPropertyValues")
+ALWAYS_EMPTY = ("labels", "repositoryCustomPropertyValues")
 
 
 def query(call: Call) -> Json:
@@ -102,14 +114,17 @@ def _node(call: Call, node_id: str) -> Json | Exception:
         case "RRS" if (
             holder and last in holder.rulesets and (repo or may_edit(call.credential, holder))
         ):
-            return ruleset(call, holder, holder.rulesets[last])
+            return ruleset(call, _org_of(holder), holder, holder.rulesets[last])
         case "EN" if repo and (named := [each for each in environments if each.id == last]):
             return environment(call, repo, named[0])
     return _unresolved(f"a node with the global id of '{node_id}'")
 
 
-def _any(call: Call, thing: Org | Repo | Team | User) -> Json:
+def _any(call: Call, thing: rules.Source | Team | User) -> Json:
     match thing:
+        case Enterprise():
+            names = dict.fromkeys(("name", "slug"), thing.slug)
+            return _identity("Enterprise", "E", thing.id) | names
         case Org():
             return organization(call, thing)
         case Repo():
@@ -159,6 +174,7 @@ def organization(call: Call, org: Org) -> Json:
         "repositories": partial(_repositories, call, org),
         "repository": partial(_find_repository, call, org.login),
         "rulesets": guarded(call, may_edit(call.credential, org), partial(_rulesets, call, org)),
+        "ruleset": guarded(call, may_edit(call.credential, org), partial(_find_ruleset, call, org)),
         **{name: guarded(call, allowed, field) for name, field in people.items()},
     }
 
@@ -273,9 +289,9 @@ def repository(call: Call, repo: Repo) -> Json:
         chosen = [each for name, each in repo.environments.items() if name in names]
         return connection(arguments, chosen, partial(environment, call, repo))
 
-    def find_ruleset(arguments: Json) -> Json | None:
-        listed = rules.visible(repo, bool(arguments.get("includeParents")))
-        return next((ruleset(call, *p) for p in listed if p[1].id == arguments["databaseId"]), None)
+    def keys(arguments: Json) -> Json:
+        listed = list(deploy_keys.visible(call.credential, repo).values())
+        return connection(arguments, listed, partial(_deploy_key, repo))
 
     return {
         **_identity("Repository", "R", repo.id),
@@ -300,9 +316,22 @@ def repository(call: Call, repo: Repo) -> Json:
         ),
         "repositoryTopics": topics,
         "rulesets": partial(_rulesets, call, repo),
-        "ruleset": find_ruleset,
+        "ruleset": partial(_find_ruleset, call, repo),
+        "deployKeys": guarded(call, may("administration"), keys),
         "environments": guarded(call, may("actions"), environments),
         "collaborators": partial(_collaborators, call, repo),
+    }
+
+
+def _deploy_key(repo: Repo, key: DeployKey) -> Json:
+    return {
+        "id": render.node_id("DK", repo.id, key.id),
+        "key": key.key,
+        "title": key.title,
+        "readOnly": key.read_only,
+        "verified": True,
+        "enabled": repo.org.settings.deploy_keys_enabled_for_repositories,
+        "createdAt": render.timestamp(key.created),
     }
 
 
@@ -361,18 +390,28 @@ def environment(call: Call, repo: Repo, subject: Environment) -> Json:
 # Rulesets
 
 
-def _rulesets(call: Call, holder: Org | Repo, arguments: Json) -> Json:
+def _org_of(holder: Org | Repo) -> Org:
+    return holder.org if isinstance(holder, Repo) else holder
+
+
+def _visible(holder: Org | Repo, arguments: Json) -> list[tuple[rules.Source, Ruleset]]:
     if refusal := plan_refusal(holder):
         raise failure("FORBIDDEN", str(refusal))
-    targets = arguments.get("targets")
-    listed = rules.visible(holder, bool(arguments.get("includeParents")))
+    return rules.visible(holder, bool(arguments.get("includeParents")))
+
+
+def _rulesets(call: Call, holder: Org | Repo, arguments: Json) -> Json:
+    targets, listed = arguments.get("targets"), _visible(holder, arguments)
     chosen = [pair for pair in listed if not targets or pair[1].target.upper() in targets]
-    return connection(arguments, chosen, lambda pair: ruleset(call, *pair))
+    return connection(arguments, chosen, lambda pair: ruleset(call, _org_of(holder), *pair))
 
 
-def ruleset(call: Call, source: Org | Repo, subject: Ruleset) -> Json:
-    org = source.org if isinstance(source, Repo) else source
+def _find_ruleset(call: Call, holder: Org | Repo, arguments: Json) -> Json | None:
+    named = (pair for pair in _visible(holder, arguments) if pair[1].id == arguments["databaseId"])
+    return next((ruleset(call, _org_of(holder), *pair) for pair in named), None)
 
+
+def ruleset(call: Call, org: Org, source: rules.Source, subject: Ruleset) -> Json:
     def its_rules(arguments: Json) -> Json:
         read = enumerate(rules.read_rules(org, subject))
         listed = [rulesets.rule(org, subject.id, index, each) for index, each in read]
@@ -390,7 +429,7 @@ def ruleset(call: Call, source: Org | Repo, subject: Ruleset) -> Json:
         "target": subject.target.upper(),
         "enforcement": subject.enforcement.upper(),
         "source": lambda _: _any(call, source),
-        "conditions": rulesets.camel(subject.conditions or {}),
+        "conditions": rulesets.conditions(subject.conditions),
         "rules": its_rules,
         "bypassActors": guarded(call, may_edit(call.credential, source), actors),
     }
@@ -404,7 +443,9 @@ def _bypass_actor(call: Call, org: Org, subject: Ruleset, read: Json) -> Json:
     elif kind == "User" and number in call.world.users_by_id:
         actor = user(call.world.users_by_id[number])
     elif kind == "Integration":
-        actor = _identity("App", "A", number) | dict.fromkeys(("name", "slug"), f"app-{number}")
+        app = call.world.apps_by_id[number]
+        shown = _identity("App", "A", number) | dict.fromkeys(("name", "slug"), app.slug)
+        actor = guarded(call, call.credential.sees_app(app), shown)
     role = number if kind == "RepositoryRole" else None
     return {
         "id": render.node_id("RBA", subject.id, subject.bypass_actors.index(read)),

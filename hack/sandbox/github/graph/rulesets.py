@@ -26,6 +26,15 @@ def camel(value: Any) -> Any:
     return value
 
 
+def conditions(stored: Json | None) -> Json:
+    shown: Json = camel(stored or {})
+    if names := shown["repositoryName"]:
+        names.setdefault("protected", False)
+    if ids := shown["repositoryId"]:
+        ids["repositoryIds"] = [render.node_id("R", each) for each in ids["repositoryIds"]]
+    return shown
+
+
 def rule(org: Org, ruleset_id: int, index: int, read: Json) -> Json:
     kind = read["type"]
     known = kind in REQUIRED_PARAMETERS

@@ -7,7 +7,9 @@ GitHub is known to fail half-way.
 from sandbox.github.rest import (
     accounts,
     actions,
+    apps,
     collaborators,
+    deploy_keys,
     environments,
     members,
     repositories,
@@ -18,7 +20,9 @@ from sandbox.github.rest import (
 __all__ = [
     "accounts",
     "actions",
+    "apps",
     "collaborators",
+    "deploy_keys",
     "environments",
     "members",
     "repositories",

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from email.utils import formatdate
 from typing import Any
 
-from sandbox.github import render, roles
+from sandbox.github import render, roles, rules
 from sandbox.github.call import Answer, Call, no_content
-from sandbox.github.errors import ApiError, archived
+from sandbox.github.errors import ApiError, archived, invalid
 from sandbox.github.model import Json, Org, Repo
 from sandbox.github.rest import repository_settings as settings
 from sandbox.github.router import ORG, REPO, route
@@ -130,6 +130,8 @@ def edit_repo(call: Call) -> Answer:
     if call.now < repo.busy_until:
         raise ApiError(422, "A previous repository operation is still in progress")
     name = settings.free_name(repo.org, call.value("name", str, repo.name), repo)
+    if name != repo.name and rules.name_protected(call.credential, repo):
+        raise invalid("Repository", "name", "name is protected by a ruleset and cannot be changed")
     visibility = settings.visibility(call, repo.org, repo.visibility)
     chosen = settings.requested(call, repo.org, repo, visibility != "public")
     before = dict(repo.general)

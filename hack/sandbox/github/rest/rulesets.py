@@ -1,15 +1,15 @@
-"""Rulesets of a repository or an organisation."""
+"""Rulesets of a repository or an organisation. An enterprise's show among them, read-only."""
 
 import dataclasses
 from datetime import datetime, timedelta, timezone
-from typing import Literal
 
-from sandbox.github import render, rules
+from sandbox.github import conditions, render, rules
 from sandbox.github.call import Answer, Call, found, no_content, number
 from sandbox.github.credentials import Credential
-from sandbox.github.errors import ApiError
-from sandbox.github.model import Json, Org, Repo, Ruleset
+from sandbox.github.errors import ApiError, invalid_ruleset
+from sandbox.github.model import Enterprise, Json, Org, Repo, Ruleset
 from sandbox.github.router import ORG, REPO, route
+from sandbox.github.rules import Source
 
 MOST_RULESETS = 75
 ZONE = timezone(timedelta(hours=-8))  # ruleset times carry milliseconds and an offset
@@ -25,29 +25,42 @@ def plan_refusal(holder: Org | Repo) -> ApiError | None:
     return None
 
 
-def may_edit(credential: Credential, source: Org | Repo) -> bool:
+def may_edit(credential: Credential, source: Source) -> bool:
+    if isinstance(source, Enterprise):
+        return False
     permission = "administration" if isinstance(source, Repo) else "organization_administration"
     return credential.may(source, permission, "write")
 
 
 def _holder(call: Call) -> Org | Repo:
     holder = call.org if call.path.startswith("/org") else call.repo
+    if isinstance(holder, Org):  # even to read
+        call.credential.require(holder, "organization_administration", "write")
     if refusal := plan_refusal(holder):
         raise refusal
     return holder
 
 
-def _summary(call: Call, source: Org | Repo, ruleset: Ruleset) -> Json:
-    in_repo = isinstance(source, Repo)
-    name = source.full_name if isinstance(source, Repo) else source.login
-    url = f"{call.base}/{'repos' if in_repo else 'orgs'}/{name}/rulesets/{ruleset.id}"
+def _place(source: Source) -> tuple[str, str, str]:
+    """A source's type, its name, and the part of the API that it is in."""
+    match source:
+        case Enterprise():
+            return "Enterprise", source.slug, "enterprises"
+        case Org():
+            return "Organization", source.login, "orgs"
+    return "Repository", source.full_name, "repos"
+
+
+def _summary(call: Call, source: Source, ruleset: Ruleset) -> Json:
+    kind, name, section = _place(source)
+    url = f"{call.base}/{section}/{name}/rulesets/{ruleset.id}"
     times = {"created_at": ruleset.created, "updated_at": ruleset.updated}
     return {
         "id": ruleset.id,
         "node_id": render.node_id("RRS", source.id, ruleset.id),
         "name": ruleset.name,
         "target": ruleset.target,
-        "source_type": "Repository" if in_repo else "Organization",
+        "source_type": kind,
         "source": name,
         "enforcement": ruleset.enforcement,
         "_links": {"self": {"href": url}},
@@ -58,7 +71,7 @@ def _summary(call: Call, source: Org | Repo, ruleset: Ruleset) -> Json:
     }
 
 
-def _full(call: Call, source: Org | Repo, ruleset: Ruleset) -> Json:
+def _full(call: Call, source: Source, ruleset: Ruleset) -> Json:
     body = _summary(call, source, ruleset)
     body |= {"conditions": ruleset.conditions, "rules": rules.read_rules(call.org, ruleset)}
     if may_edit(call.credential, source):
@@ -66,12 +79,15 @@ def _full(call: Call, source: Org | Repo, ruleset: Ruleset) -> Json:
     return body
 
 
-def _visible(call: Call) -> list[tuple[Org | Repo, Ruleset]]:
-    return rules.visible(_holder(call), call.choice("includes_parents", "true", "false") == "true")
+def _visible(call: Call) -> list[tuple[Source, Ruleset]]:
+    holder = _holder(call)
+    # An organisation's routes have no way to leave out what is inherited.
+    parents = isinstance(holder, Org) or call.choice("includes_parents", "true", "false") == "true"
+    return rules.visible(holder, parents)
 
 
 @route("GET", REPO + "/rulesets")
-@route("GET", ORG + "/rulesets", "organization_administration")
+@route("GET", ORG + "/rulesets")
 def list_rulesets(call: Call) -> Answer:
     targets = call.query.get("targets", "branch,tag,push,repository").split(",")
     listed = [pair for pair in _visible(call) if pair[1].target in targets]
@@ -79,46 +95,63 @@ def list_rulesets(call: Call) -> Answer:
 
 
 @route("GET", REPO + "/rulesets/{ruleset_id}")
-@route("GET", ORG + "/rulesets/{ruleset_id}", "organization_administration")
+@route("GET", ORG + "/rulesets/{ruleset_id}")
 def get_ruleset(call: Call) -> Answer:
     wanted = number(call.params["ruleset_id"])
     source, ruleset = found(next((p for p in _visible(call) if p[1].id == wanted), None))
-    return Answer(200, _full(call, source, ruleset))
+    body = _full(call, source, ruleset)
+    if not (isinstance(source, Repo) or call.path.startswith("/org")):
+        # A repository is not told how it was selected.
+        refs = body["conditions"].get("ref_name")
+        body["conditions"] = {"ref_name": refs} if refs else None
+    return Answer(200, body)
 
 
 def _edited(call: Call, holder: Org | Repo, old: Ruleset) -> Ruleset:
+    """What is omitted is kept, and what is sent replaces the old value whole."""
     org = call.org
-    target = call.value("target", Literal["branch", "tag", "push", "repository"], old.target)
-    enforcement = Literal["disabled", "active", "evaluate"]
+    target = call.value("target", rules.Target, old.target)
     actors = call.value("bypass_actors", list[rules.BypassActor], rules.read_actors(org, old))
     new = dataclasses.replace(
         old,
         name=call.value("name", str, old.name).strip(),
         target=target,
-        enforcement=call.value("enforcement", enforcement, old.enforcement),
-        conditions=_conditions(target, call.value("conditions", dict[str, Json], old.conditions)),
+        enforcement=call.value("enforcement", rules.Enforcement, old.enforcement),
+        conditions=_conditions(call, holder, target, old),
         rules=rules.checked_rules(org, target, call.value("rules", list[rules.Rule], old.rules)),
-        bypass_actors=rules.checked_actors(org, actors),
+        bypass_actors=rules.checked_actors(org, target, actors),
     )
-    others = (other for other in holder.rulesets.values() if other is not old)
-    if not new.name:
-        raise rules.refused("Name can't be blank")
-    if any(other.name.lower() == new.name.lower() for other in others):
-        raise rules.refused("Name must be unique")
-    if new.enforcement == "evaluate" and org.settings.plan != "enterprise":
-        raise rules.refused(
-            "Enforcement evaluate option is not supported on this plan. Please upgrade to "
-            "Enterprise to enable it."
-        )
+    if isinstance(holder, Org):
+        # What is kept is not checked again, though it may name something that has gone.
+        if call.sent("conditions"):
+            conditions.check_references(org, new.conditions or {})
+        if call.sent("rules"):
+            rules.check_for_organisation(org, call.body["rules"])
+    _check_admissible(org, holder, new)
     return new
 
 
-def _conditions(target: str, sent: Json | None) -> Json | None:
-    if not sent or "ref_name" not in sent:
-        return sent or None
-    if target == "push":
-        raise rules.refused("Target push does not support the ref_name condition")
-    return sent | {"ref_name": {"exclude": [], "include": []} | sent["ref_name"]}
+def _conditions(call: Call, holder: Org | Repo, target: str, old: Ruleset) -> Json | None:
+    sent = call.value("conditions", dict[str, Json], old.conditions)
+    if isinstance(holder, Org):
+        return conditions.of_organisation(holder, target, sent)
+    return conditions.of_repository(target, sent)
+
+
+def _check_admissible(org: Org, holder: Org | Repo, new: Ruleset) -> None:
+    others = (other for other in holder.rulesets.values() if other.id != new.id)
+    enterprise = org.settings.plan == "enterprise"
+    if not new.name:
+        raise invalid_ruleset("Name can't be blank")
+    if any(other.name.lower() == new.name.lower() for other in others):
+        raise invalid_ruleset("Name must be unique")
+    if new.target == "repository" and not (enterprise and isinstance(holder, Org)):
+        raise invalid_ruleset("Target repository is not supported for this source")
+    if new.enforcement == "evaluate" and not enterprise:
+        raise invalid_ruleset(
+            "Enforcement evaluate option is not supported on this plan. Please upgrade to "
+            "Enterprise to enable it."
+        )
 
 
 def _announce(call: Call, action: str, holder: Org | Repo, ruleset: Ruleset) -> None:
@@ -133,7 +166,7 @@ def create_ruleset(call: Call) -> Answer:
     holder = _holder(call)
     call.value("enforcement", str)
     if len(holder.rulesets) >= MOST_RULESETS:
-        raise rules.refused(f"The maximum of {MOST_RULESETS} rulesets has been reached")
+        raise invalid_ruleset(f"The maximum of {MOST_RULESETS} rulesets has been reached")
     ruleset = _edited(call, holder, Ruleset(call.world.next_id(), call.now, call.now))
     holder.rulesets[ruleset.id] = ruleset
     _announce(call, "created", holder, ruleset)
