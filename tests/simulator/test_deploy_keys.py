@@ -7,6 +7,7 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
+from sandbox.github.handle import SimulatorError
 from sandbox.github.ssh import new_public_key
 from tests.simulator.client import Client
 
@@ -147,6 +148,16 @@ def test_keys_go_with_a_personal_token_and_outlive_an_app(sim, org, api, owner):
     sim.revoke(app)
     assert titles(owner) == ["app", "another token"]
     assert owner.status("POST", "R/keys", key=key) == 201
+
+
+def test_a_seeded_key_is_in_use_and_outlives_the_owners_token(sim, org, api):
+    key = new_public_key()
+    sim.seed({"deploy_keys": {"api": [{"key": f"{key} ci", "read_only": True}]}}, org)
+    sim.revoke(org.token)
+    [read] = api.get("R/keys")
+    assert (read["key"], read["title"], read["read_only"]) == (key, "ci", True)
+    with pytest.raises(SimulatorError, match="Validation Failed"):
+        sim.seed({"deploy_keys": {"web": [{"key": key}]}}, org)
 
 
 def test_a_lagging_list_misses_a_key_that_is_already_in_use(sim, org, api):

@@ -1,5 +1,7 @@
 import pytest
 
+from sandbox.github.handle import SimulatorError
+
 ALL = {"include": ["~ALL"], "exclude": []}
 EVERY_REPOSITORY = {"repository_name": ALL}
 EVERYWHERE = {"ref_name": ALL, **EVERY_REPOSITORY}
@@ -247,6 +249,17 @@ def test_lesser_plans_refuse(sim, org, api):
     sim.configure(org, plan="free")
     api.refused(403, "Upgrade to GitHub Team", "GET", "O/rulesets")
     api.refused(403, "Upgrade to GitHub Team", "DELETE", path)
+
+
+def test_a_seeded_ruleset_reads_like_one_that_was_posted(sim, org, api):
+    actors = bypass("Integration", number=sim.register_app(org).id)
+    fields = {"rules": [{"type": "deletion"}], "bypass_actors": actors, "target": "tag"}
+    sim.seed({"rulesets": [body(name="seeded", **fields)]}, org)
+    create(api, **fields)
+    seeded, posted = api.state()["rulesets"].values()
+    assert seeded == posted | {"id": seeded["id"], "name": "seeded"}
+    with pytest.raises(SimulatorError, match="Validation Failed"):
+        sim.seed({"rulesets": [body(name="MAIN")]}, org)
 
 
 def test_the_enterprises_rulesets_are_listed_and_read_only(sim, org, api):

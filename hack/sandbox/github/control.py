@@ -15,7 +15,7 @@ from aiohttp import web
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from sandbox.github import conditions, records
+from sandbox.github import records
 from sandbox.github.credentials import ORG_WIDE, Bearer, Credential
 from sandbox.github.dump import dump
 from sandbox.github.effects import Effect
@@ -23,34 +23,15 @@ from sandbox.github.errors import ApiError, ControlError
 from sandbox.github.faults import Fault, Faults
 from sandbox.github.journal import Journal
 from sandbox.github.limits import quota_limit
-from sandbox.github.model import (
-    INVITATION_LIFETIME,
-    App,
-    Enterprise,
-    Json,
-    Member,
-    Org,
-    Repo,
-    Ruleset,
-    User,
-)
+from sandbox.github.model import INVITATION_LIFETIME, App, Enterprise, Json, Member, Org, Repo, User
 from sandbox.github.records import Permissions
 from sandbox.github.rest import collaborators, deploy_keys, members
-from sandbox.github.rules import Enforcement, Rule, Target, checked_rules
-from sandbox.github.seed import Seed, load
+from sandbox.github.seed import Seed, SeededRuleset, load, new_ruleset
 from sandbox.github.settings import Settings
 from sandbox.github.world import LOGIN, World
 
 SLUG = re.compile(r"[a-z0-9][a-z0-9-]{0,33}")
 TOKEN_PREFIXES = {"classic": "ghp_", "fine-grained": "github_pat_"}
-
-
-class EnterpriseRuleset(msgspec.Struct, forbid_unknown_fields=True):
-    name: str
-    conditions: dict[str, Json]
-    target: Target = "branch"
-    enforcement: Enforcement = "active"
-    rules: list[Rule] = []
 
 
 def _known(things: dict[Any, Any], key: Any, noun: str) -> Any:
@@ -200,11 +181,9 @@ class Control:
         listed = {name: [it] if isinstance(it, str) else it for name, it in values.items()}
         _repo(org, repository).custom_properties = listed
 
-    def add_enterprise_ruleset(self, org: Org, ruleset: EnterpriseRuleset) -> int:
-        world, now, target = self._world, org.now(), ruleset.target
-        made = Ruleset(world.next_id(), now, now, ruleset.name, target, ruleset.enforcement)
-        made.conditions = conditions.of_organisation(org, target, ruleset.conditions)
-        made.rules = checked_rules(org, target, [dict(rule) for rule in ruleset.rules])
+    def add_enterprise_ruleset(self, org: Org, ruleset: SeededRuleset) -> int:
+        world = self._world
+        made = new_ruleset(world, org, ruleset)
         org.enterprise = org.enterprise or Enterprise(world.next_id(), f"{org.login}-enterprise")
         org.enterprise.rulesets[made.id] = made
         return made.id

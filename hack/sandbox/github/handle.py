@@ -167,6 +167,9 @@ class Simulator:
         Repositories are names, and become public with a `main` branch. A team is `{name, parent,
         description, privacy, maintainers, members, repos: {name: role}}`. Without `org`, the
         organisation is created under the state's name, and its first admin is the owner.
+
+        It also takes `deploy_keys: {repository: [{key, title, read_only}]}` and the organisation's
+        `rulesets: [{name, conditions, target, enforcement, rules, bypass_actors}]`.
         """
         return msgspec.convert(self.call("seed", state=state, org=org, settings=settings), Org)
 
@@ -232,7 +235,7 @@ class Simulator:
         self.call("set_custom_properties", org=org, repository=repository, values=values)
 
     def add_enterprise_ruleset(self, org: OrgRef, **ruleset: Any) -> int:
-        """Impose `name, conditions, target, enforcement, rules` from above; return the ID."""
+        """Impose a ruleset from above, with the fields that `seed` takes; return its ID."""
         return int(self.call("add_enterprise_ruleset", org=org, ruleset=ruleset))
 
     def register_app(

@@ -82,7 +82,7 @@ class DeployKey:
     read_only: bool
     created: float
     added_by: User
-    token: str | None
+    token: str | None = None
     """The label of the personal token that made it, and that it does not outlive."""
 
 

@@ -2,10 +2,13 @@
 
 import msgspec
 
-from sandbox.github import roles
+from sandbox.github import conditions, roles, rules
 from sandbox.github.errors import ControlError
-from sandbox.github.model import Member, Org, Repo, Team
+from sandbox.github.model import Json, Member, Org, Repo, Ruleset, Team
+from sandbox.github.rest import deploy_keys
+from sandbox.github.rest.rulesets import check_admissible
 from sandbox.github.rest.teams import add_team
+from sandbox.github.rules import BypassActor, Enforcement, Rule, Target
 from sandbox.github.world import World
 
 
@@ -19,12 +22,29 @@ class SeededTeam(msgspec.Struct, forbid_unknown_fields=True):
     repos: dict[str, str] = {}
 
 
+class SeededKey(msgspec.Struct, forbid_unknown_fields=True):
+    key: str
+    title: str = ""
+    read_only: bool = False
+
+
+class SeededRuleset(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    conditions: dict[str, Json]
+    target: Target = "branch"
+    enforcement: Enforcement = "active"
+    rules: list[Rule] = []
+    bypass_actors: list[BypassActor] = []
+
+
 class Seed(msgspec.Struct, forbid_unknown_fields=True):
     organization: str | None = None
     admins: list[str] = []
     members: list[str] = []
     repositories: list[str] = []
     teams: list[SeededTeam] = []
+    deploy_keys: dict[str, list[SeededKey]] = {}
+    rulesets: list[SeededRuleset] = []
 
 
 def load(world: World, org: Org, seed: Seed) -> None:
@@ -42,6 +62,34 @@ def load(world: World, org: Org, seed: Seed) -> None:
             raise ControlError(f"team {seeded.name!r} has the unknown parent {seeded.parent!r}")
         if seeded.parent:
             by_name[seeded.name.lower()].move_under(by_name[seeded.parent.lower()])
+    for name, keys in seed.deploy_keys.items():
+        _add_keys(world, _repo(world, org, name), keys)
+    for ruleset in seed.rulesets:
+        made = new_ruleset(world, org, ruleset)
+        check_admissible(org, org, made)
+        org.rulesets[made.id] = made
+
+
+def new_ruleset(world: World, org: Org, seeded: SeededRuleset) -> Ruleset:
+    """Build a ruleset for an organisation or its enterprise.
+
+    The repositories and properties that it names need not exist, as they may have been deleted.
+    """
+    now, target = org.now(), seeded.target
+    made = Ruleset(world.next_id(), now, now, seeded.name, target, seeded.enforcement)
+    made.conditions = conditions.of_organisation(org, target, seeded.conditions)
+    made.rules = rules.checked_rules(org, target, list(map(dict, seeded.rules)))
+    made.bypass_actors = rules.checked_actors(org, target, list(map(dict, seeded.bypass_actors)))
+    return made
+
+
+def _add_keys(world: World, repo: Repo, keys: list[SeededKey]) -> None:
+    """Add keys as an owner does in the browser, so that no token takes them with it."""
+    owner = next(filter(repo.org.is_owner, repo.org.members))
+    for seeded in keys:
+        deploy_keys.add(
+            world, repo, seeded.key, title=seeded.title, read_only=seeded.read_only, user=owner
+        )
 
 
 def _repo(world: World, org: Org, name: str) -> Repo:

@@ -4,7 +4,7 @@ from sandbox.github import render, ssh
 from sandbox.github.call import Answer, Call, found, no_content, number
 from sandbox.github.credentials import Credential
 from sandbox.github.errors import ApiError, invalid
-from sandbox.github.model import DeployKey, Json, Repo
+from sandbox.github.model import DeployKey, Json, Repo, User
 from sandbox.github.router import REPO, route
 from sandbox.github.world import World
 
@@ -68,29 +68,36 @@ def _in_use(world: World, key: str) -> bool:
     return held or world.repo(holder) is not None
 
 
+def add(
+    world: World, repo: Repo, line: str, *, title: str, read_only: bool, user: User
+) -> DeployKey:
+    """Store a key without its comment, which serves as the title if there is none."""
+    try:
+        text, comment = ssh.parse(line)
+    except ValueError:
+        message = "key is invalid. You must supply a key in OpenSSH public key format"
+        raise _refused(message) from None
+    if _in_use(world, text):
+        raise _refused("key is already in use")
+    key = DeployKey(world.next_id(), text, title or comment, read_only, repo.org.now(), user)
+    repo.deploy_keys[key.id], world.key_holders[text] = key, repo.id
+    return key
+
+
 @route("POST", REPO + "/keys", "administration")
 def create_key(call: Call) -> Answer:
     repo, credential = call.repo, call.credential
     if not repo.org.settings.deploy_keys_enabled_for_repositories:
         raise invalid("PublicKey", "base", "Deploy keys are disabled for this repository")
-    try:
-        text, comment = ssh.parse(call.value("key", str))
-    except ValueError:
-        raise _refused(
-            "key is invalid. You must supply a key in OpenSSH public key format"
-        ) from None
-    if _in_use(call.world, text):
-        raise _refused("key is already in use")
-    key = DeployKey(
-        id=call.world.next_id(),
-        key=text,
-        title=call.value("title", str, "") or comment,
+    key = add(
+        call.world,
+        repo,
+        call.value("key", str),
+        title=call.value("title", str, ""),
         read_only=call.value("read_only", bool, False),
-        created=call.now,
-        added_by=credential.user,
-        token=None if credential.kind == "app" else credential.label,
+        user=credential.user,
     )
-    repo.deploy_keys[key.id], call.world.key_holders[text] = key, repo.id
+    key.token = None if credential.kind == "app" else credential.label
     body = _shown(call, key)
     call.emit("deploy_key", "created", key=body, repository=repo)
     return Answer(201, body, {"location": body["url"]})

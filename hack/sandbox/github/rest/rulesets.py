@@ -127,7 +127,7 @@ def _edited(call: Call, holder: Org | Repo, old: Ruleset) -> Ruleset:
             conditions.check_references(org, new.conditions or {})
         if call.sent("rules"):
             rules.check_for_organisation(org, call.body["rules"])
-    _check_admissible(org, holder, new)
+    check_admissible(org, holder, new)
     return new
 
 
@@ -138,7 +138,8 @@ def _conditions(call: Call, holder: Org | Repo, target: str, old: Ruleset) -> Js
     return conditions.of_repository(target, sent)
 
 
-def _check_admissible(org: Org, holder: Org | Repo, new: Ruleset) -> None:
+def check_admissible(org: Org, holder: Org | Repo, new: Ruleset) -> None:
+    """Refuse a name that is blank or taken, and what the organisation's plan does not offer."""
     others = (other for other in holder.rulesets.values() if other.id != new.id)
     enterprise = org.settings.plan == "enterprise"
     if not new.name:
