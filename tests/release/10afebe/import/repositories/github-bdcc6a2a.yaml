@@ -1,0 +1,29 @@
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubRepository
+metadata:
+  name: github-bdcc6a2a
+spec:
+  providerConfigRef: default
+  name: .github
+  visibility: public
+  features:
+    issues: true
+    projects: true
+    wiki: true
+    discussions: false
+  deleteBranchOnMerge: false
+  isTemplate: false
+  vulnerabilityAlerts: false
+  mergeOptions:
+    allowAutoMerge: false
+    allowMergeCommit: true
+    allowRebaseMerge: true
+    allowSquashMerge: true
+    allowUpdateBranch: false
+    mergeCommitTitle: MERGE_MESSAGE
+    mergeCommitMessage: PR_TITLE
+    squashMergeCommitTitle: COMMIT_OR_PR_TITLE
+    squashMergeCommitMessage: COMMIT_MESSAGES
+  defaultBranch: main
+  webCommitSignoffRequired: false
+  deletionPolicy: Orphan

@@ -1,0 +1,30 @@
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubRepository
+metadata:
+  name: to-archive
+spec:
+  providerConfigRef: default
+  name: to-archive
+  visibility: private
+  features:
+    issues: true
+    projects: true
+    wiki: true
+    discussions: false
+  deleteBranchOnMerge: false
+  isTemplate: false
+  vulnerabilityAlerts: false
+  mergeOptions:
+    allowAutoMerge: false
+    allowMergeCommit: true
+    allowRebaseMerge: true
+    allowSquashMerge: true
+    allowUpdateBranch: false
+    mergeCommitTitle: MERGE_MESSAGE
+    mergeCommitMessage: PR_TITLE
+    squashMergeCommitTitle: COMMIT_OR_PR_TITLE
+    squashMergeCommitMessage: COMMIT_MESSAGES
+  defaultBranch: main
+  allowForking: true
+  webCommitSignoffRequired: false
+  deletionPolicy: Orphan

@@ -1,0 +1,68 @@
+"""This checkout keeps what each recorded release offered and stored."""
+
+import sys
+
+import pytest
+
+from sandbox.github.handle import Simulator
+from sandbox.manager import crds
+from tests.release import commands, installs, schemas
+from tests.release.organisation import Organisation
+from tests.release.releases import RELEASES, breaks, read
+from tests.release.upgrade import Upgrade
+from tests.support.stage import Stage
+
+
+@pytest.fixture
+def github(release):
+    recorded = read(release, "github")
+    with Simulator() as simulator:
+        organisation = Organisation(simulator, recorded)
+        assert breaks(recorded["ids"], organisation.ids()) == [], "the simulator's IDs have changed"
+        yield organisation
+        assert simulator.violations() == []
+
+
+def test_the_first_release_is_recorded():
+    assert "10afebe" in [folder.name for folder in RELEASES]
+
+
+def test_the_crds_accept_and_mean_what_they_did(release):
+    assert schemas.crd_breaks(read(release, "crds"), schemas.summary(crds())) == []
+
+
+def test_commands_flags_variables_and_reasons_stay(release):
+    assert breaks(read(release, "names"), commands.names()) == []
+
+
+def test_the_charts_values_keep_their_defaults_and_stay_valid(release):
+    assert breaks(read(release, "values"), installs.default_values()) == []
+    assert schemas.field_breaks(read(release, "values-schema"), installs.values_schema()) == []
+
+
+def test_what_is_installed_keeps_its_names_and_selectors(release, tmp_path):
+    assert breaks(read(release, "installed"), installs.installed(tmp_path)) == []
+
+
+def test_commands_exit_print_and_write_as_they_did(release, github, tmp_path):
+    run = commands.Commands(release, github, tmp_path)
+
+    assert breaks(read(release, "exit-codes"), run.exit_codes()) == []
+    assert breaks(read(release, "plans"), run.plans()) == []
+    imported, files = run.imported()
+    assert breaks(read(release, "import"), imported) == []
+    released = commands.files_in(release / "import")
+    assert {*released} == {*read(release, "import")["kustomization"]["resources"]}
+    assert {name: files.get(name) for name in released} == released
+
+
+def test_stored_objects_come_up_untouched_and_can_be_edited_and_deleted(release, github):
+    released = read(release, "upgrade")
+    if sys.platform != "linux":
+        metrics = released["metrics"].items()
+        released["metrics"] = {name: it for name, it in metrics if not name.startswith("process_")}
+
+    with Stage.running() as stage:
+        seen = Upgrade(release, stage, github).run()
+
+    assert breaks(released, seen) == []
