@@ -78,7 +78,8 @@ class Change:
     freezes: bool = False
     # GitHub may refuse it for a while, so a refusal is not final at once.
     may_be_early: bool = False
-    # Of a create: what `status.pendingCreate` finds the resource by, if not the spec's name.
+    # What `status.pendingCreate` finds a new resource by, if not the spec's name. An update has
+    # one if it replaces the resource.
     intent: str = ""
     # Of a create: it has a side effect to undo, so the intent is stored even under Orphan.
     store_intent: bool = False
@@ -87,6 +88,11 @@ class Change:
     # Of a create: further fields for `plan` to print, which would be too much for an Event.
     details: tuple[Difference, ...] = ()
     cascade: Cascade | None = None
+
+    @property
+    def creates(self) -> bool:
+        """Whether it makes a new resource, which a crash must not leave unrecorded."""
+        return self.verb is Verb.CREATE or bool(self.intent)
 
     @property
     def certain(self) -> bool:

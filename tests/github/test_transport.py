@@ -46,7 +46,7 @@ async def test_a_write_whose_connection_breaks_is_not_sent_again(transport, gith
 async def test_a_write_that_is_forbidden_while_it_connects_is_not_sent(transport, tmp_path):
     certificate, key = tmp_path / "tls.crt", tmp_path / "tls.key"
     write_self_signed(certificate, key)
-    tls = ssl.create_default_context(ssl.Consistency.CLIENT_AUTH)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(certificate, key)
     handshakes = []
     tls.sni_callback = lambda *_: handshakes.append(True)

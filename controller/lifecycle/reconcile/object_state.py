@@ -137,7 +137,7 @@ class ObjectState:
         sent = self._sent = self._sent or {}
         for effect in change.effects:
             sent[effect] = _Sent(sent.get(effect, _UNSENT).times + 1, moment)
-        if change.verb is Verb.CREATE:
+        if change.creates:
             self.created_at = moment
         if self.wrote is not Verb.CREATE:
             self.wrote = change.verb

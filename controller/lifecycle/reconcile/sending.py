@@ -69,7 +69,7 @@ class Sender:
             raise
         fields = {name: _resolved(value, response) for name, value in change.records.items()}
         run.set_status(**fields)
-        if change.verb is Verb.CREATE:
+        if change.creates:
             run.set_status(pending_create="")
         run.state.note_sent(change, now())
         self._announce(change, again=again)
@@ -83,7 +83,7 @@ class Sender:
         run = self._run
         self._guard()
         cleans_up = run.spec.deletion_policy != ORPHAN and not run.metadata.deleting
-        if change.verb is Verb.CREATE:
+        if change.creates:
             run.state.note_create_attempt(now())
             run.set_status(pending_create=change.intent or run.spec.external_name)
             if cleans_up or run.status.external_id or change.store_intent:

@@ -99,18 +99,15 @@ class _Planner:
             return
         masked = seen.observation.masked
         status = structs.replace(_status(seen, location), **(masked.fields if masked else {}))
-        _put(self._before, ref.kind, obj, status)
+        _put(self._before, ref.kind, obj, _ready(status, obj))
 
     def _carry_over(self) -> None:
         """Gives each object that stays its age and status, so an edited name reads as a rename."""
         for ref, earlier in self._before:
             if current := self._after.get(ref):
-                _put(
-                    self._after,
-                    ref.kind,
-                    structs.replace(earlier, spec=current.spec),
-                    earlier.status,
-                )
+                # Whether it is still Ready is for the plan to find out.
+                status = structs.replace(earlier.status, conditions=())
+                _put(self._after, ref.kind, structs.replace(earlier, spec=current.spec), status)
             elif ref.kind == PROVIDER:
                 # Its finalizer keeps it until the objects that use it have gone.
                 _put(self._after, ref.kind, earlier, earlier.status)
@@ -183,9 +180,7 @@ class _Planner:
             status = _missing(status, chain)
         matches = entry.mode is Mode.MANAGED or (entry.mode is Mode.OBSERVED and not steps)
         if matches and not entry.error:
-            status = structs.replace(
-                status, conditions=(_READY,), applied_spec=obj.spec.fingerprint()
-            )
+            status = _ready(status, obj)
         _put(self._after, entry.ref.kind, obj, status)
         return entry
 
@@ -221,6 +216,10 @@ def _source(obj: Managed, values: Values) -> Source | None:
 def _status(seen: Comparison, location: Location) -> ManagedStatus:
     status = with_provider(seen.obj.status.in_scope(seen.scope_ref), location.provider)
     return structs.replace(status, **seen.observation.fields)
+
+
+def _ready(status: ManagedStatus, obj: Managed) -> ManagedStatus:
+    return structs.replace(status, conditions=(_READY,), applied_spec=obj.spec.fingerprint())
 
 
 def _missing(status: ManagedStatus, chain: ParentChain) -> ManagedStatus:
