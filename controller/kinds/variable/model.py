@@ -5,13 +5,13 @@ from typing import Annotated, ClassVar
 
 from controller.api.fields import (
     Validation,
-    Value,
     doc,
     exactly_one_of,
 )
 from controller.api.model import Model, ReadyReasons
-from controller.api.references import SECRET, ConfigMapKey, LocalKey, SourceRef
+from controller.api.references import SECRET, SourceRef
 from controller.kinds.shared.actions.model import VALUE_FROM, ActionsSpec, ActionsStatus, columns
+from controller.kinds.shared.sources import SecretOrConfigMap
 
 
 def concealed_tag(name: str) -> Hashable:
@@ -19,20 +19,11 @@ def concealed_tag(name: str) -> Hashable:
     return "variable from a Secret", name.casefold()
 
 
-class VariableValueFrom(Value, frozen=True, kw_only=True):
-    validations: ClassVar[tuple[Validation, ...]] = (
-        exactly_one_of("secretKeyRef", "configMapKeyRef"),
-    )
-
-    secret_key_ref: Annotated[LocalKey | None, doc("A key of a Secret, used byte for byte.")] = None
-    config_map_key_ref: Annotated[ConfigMapKey | None, doc("A key of a ConfigMap.")] = None
-
-
 class VariableSpec(ActionsSpec, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (exactly_one_of("value", "valueFrom"),)
 
     value: Annotated[str | None, doc("The value itself.")] = None
-    value_from: Annotated[VariableValueFrom | None, VALUE_FROM] = None
+    value_from: Annotated[SecretOrConfigMap | None, VALUE_FROM] = None
 
     def __post_init__(self) -> None:
         if (self.value is None) == (self.source("") is None):
@@ -43,9 +34,7 @@ class VariableSpec(ActionsSpec, frozen=True, kw_only=True):
             yield concealed_tag(self.name)
 
     def source(self, namespace: str) -> SourceRef | None:
-        origin = self.value_from
-        key = (origin.secret_key_ref or origin.config_map_key_ref) if origin else None
-        return key.within(namespace) if key else None
+        return self.value_from.within(namespace) if self.value_from else None
 
 
 class VariableStatus(ActionsStatus, frozen=True, kw_only=True):
