@@ -2230,6 +2230,10 @@ spec:
                       type: string
                       minLength: 1
                       description: A user's login, in place of their ID.
+                    appSlug:
+                      type: string
+                      minLength: 1
+                      description: An installed App's slug, in place of its ID.
                     bypassMode:
                       type: string
                       enum:
@@ -2245,14 +2249,19 @@ spec:
                     message: a Team needs actorID or teamSlug, not both
                   - rule: self.actorType != 'User' || has(self.actorID) != has(self.username)
                     message: a User needs actorID or username, not both
-                  - rule: '!(self.actorType in [''Integration'', ''RepositoryRole'']) || has(self.actorID)'
-                    message: an Integration or RepositoryRole needs actorID
+                  - rule: has(self.appSlug) || !(self.actorType in ['Integration', 'RepositoryRole'])
+                      || has(self.actorID)
+                    message: an Integration or RepositoryRole needs actorID, or for an Integration appSlug
                   - rule: '!(self.actorType in [''OrganizationAdmin'', ''DeployKey'']) || !has(self.actorID)'
                     message: an OrganizationAdmin or DeployKey takes no actorID
                   - rule: '!has(self.teamSlug) || self.actorType == ''Team'''
                     message: teamSlug is for a Team
                   - rule: '!has(self.username) || self.actorType == ''User'''
                     message: username is for a User
+                  - rule: '!has(self.appSlug) || self.actorType == ''Integration'''
+                    message: appSlug is for a Integration
+                  - rule: '!has(self.appSlug) || !has(self.actorID)'
+                    message: set appSlug or actorID, not both
                 description: 'Everyone who may bypass the rules. An empty list: nobody. Omitted: unmanaged.'
               conditions:
                 type: object
@@ -2445,7 +2454,7 @@ spec:
                 additionalProperties:
                   type: integer
                   format: int64
-                description: The ID that each team slug and login first stood for.
+                description: The ID that each slug and login first stood for.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

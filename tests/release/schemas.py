@@ -123,7 +123,10 @@ def _rule_breaks(path, released, keywords):
     for rule in keywords.get(_RULES, ()):
         guard = _GUARDED.fullmatch(rule)
         of_a_new_field = guard and f"{path}.{guard[1]}" not in released
-        if rule not in released[path].get(_RULES, ()) and not of_a_new_field:
+        # A released rule with an alternative in front of it accepts all that it did.
+        kept = released[path].get(_RULES, ())
+        loosened = "?" not in rule and any(rule.endswith(f" || {each}") for each in kept)
+        if rule not in kept and not (of_a_new_field or loosened):
             yield f"{path}: has the new rule {rule}"
 
 

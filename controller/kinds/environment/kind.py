@@ -91,7 +91,7 @@ async def _without_access(
     labels = []
     listed = {each[:2] for each in held.reviewers}
     for label, actor in reviewers.found.items():
-        if actor is None or _reviewer(actor)[:2] in listed:
+        if not isinstance(actor, state.Team | state.User) or _reviewer(actor)[:2] in listed:
             continue
         if not await reaches(github, repository, actor):
             labels.append(label)
@@ -162,7 +162,9 @@ def _wanted_reviewers(obj: Environment, observed: Observed) -> tuple[Reviewer, .
     """The reviewers to set, or `None` to leave those that GitHub has."""
     if obj.spec.reviewers is None or observed.reviewers is None or observed.problem:
         return None
-    actors = filter(None, observed.reviewers.found.values())
+    actors = (
+        it for it in observed.reviewers.found.values() if isinstance(it, state.Team | state.User)
+    )
     wanted = tuple(dict.fromkeys(map(_reviewer, actors)))
     same = {each[:2] for each in wanted} == {each[:2] for each in observed.protection.reviewers}
     return None if same else wanted

@@ -17,6 +17,9 @@ MAX_NAME = 255
 class Reviewer(Value, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (exactly_one_of("teamSlug", "username"),)
 
+    # An App cannot review a deployment.
+    app_slug: ClassVar[None] = None
+
     team_slug: Annotated[Text | None, doc("A team that has access to the repository.")] = None
     username: Annotated[Text | None, doc("A user who has access to the repository.")] = None
 

@@ -1,4 +1,4 @@
-"""Teams and users that a spec gives by slug or login.
+"""Teams, users and Apps that a spec gives by slug or login.
 
 A name finds its actor once. From then on the recorded ID does, so that a name which changes hands
 never lets a stranger in.
@@ -13,6 +13,7 @@ from controller.api.reasons import Reason
 from controller.api.references import TEAM, Ref, team_slug_ref
 from controller.github.reader import Reader
 from controller.github.state import Team, User, Who, same_name
+from controller.kinds.shared.apps import App, find_app
 from controller.kinds.shared.people import users
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.kind import AnyResolved
@@ -20,13 +21,16 @@ from controller.lifecycle.problems import Stalled
 
 
 class Nameable(Protocol):
-    """An entry of a spec that may name a team or a user."""
+    """An entry of a spec that may name a team, a user or an App."""
 
     @property
     def team_slug(self) -> str | None: ...
 
     @property
     def username(self) -> str | None: ...
+
+    @property
+    def app_slug(self) -> str | None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,7 @@ class Actors:
     """The actors that a spec names, each under a label such as "team platform"."""
 
     # `None` where GitHub has no such actor.
-    found: Mapping[str, Team | User | None]
+    found: Mapping[str, Team | User | App | None]
     # For status. An actor that has gone keeps its ID.
     ids: dict[str, int] | None
     note: str
@@ -68,9 +72,9 @@ class Actors:
         return actor.id if actor else None
 
     def name_of(self, sort: str, number: str) -> str:
-        """The slug or login that the spec gives for the "Team" or "User" with this ID."""
+        """The slug or login that the spec gives for the actor of this type and ID."""
         labels = (label for label, each in (self.ids or {}).items() if str(each) == number)
-        prefix = f"{sort.lower()} "
+        prefix = "app " if sort == "Integration" else f"{sort.lower()} "
         return next((it.removeprefix(prefix) for it in labels if it.startswith(prefix)), "")
 
 
@@ -108,7 +112,7 @@ async def find_actors(
     recorded: Mapping[str, int] | None,
 ) -> Actors:
     """`recorded` is what `Actors.ids` gave the last time."""
-    found: dict[str, Team | User | None] = {}
+    found: dict[str, Team | User | App | None] = {}
     ids, notes = {}, []
     for named in declared:
         label = _label(named)
@@ -118,6 +122,9 @@ async def find_actors(
         elif named.username:
             user = found[label] = await github.people.user(Who(named.username, earlier))
             notes.append(users.login_note(named.username, user) if user else "")
+        elif named.app_slug:
+            # GitHub finds no App by ID, so a recorded one is taken on trust.
+            found[label] = App(earlier) if earlier else await find_app(github, named.app_slug)
         actor = found.get(label)
         if number := actor.id if actor else earlier:
             ids[label] = number
@@ -130,5 +137,7 @@ def team_slug_refs(declared: Iterable[Nameable] | None) -> Iterator[Ref]:
 
 
 def _label(named: Nameable) -> str:
+    if named.app_slug:
+        return f"app {named.app_slug}".casefold()
     label = f"team {named.team_slug}" if named.team_slug else f"user {named.username}"
     return label.casefold()

@@ -32,14 +32,33 @@ def _identified(one: str, other: str, *, by_id: bool) -> Validation:
     )
 
 
+def _unless_app(needs_id: Validation) -> Validation:
+    holds = needs_id.holds
+    assert holds
+    return Validation(
+        f"has(self.appSlug) || {needs_id.rule}",
+        f"{needs_id.message}, or for an Integration appSlug",
+        lambda it: "appSlug" in it or holds(it),
+    )
+
+
+_APP_OR_ID = Validation(
+    "!has(self.appSlug) || !has(self.actorID)",
+    "set appSlug or actorID, not both",
+    lambda it: not ("appSlug" in it and "actorID" in it),
+)
+
+
 class BypassActor(Value, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (
         _needs("Team", "teamSlug"),
         _needs("User", "username"),
-        _identified("Integration", "RepositoryRole", by_id=True),
+        _unless_app(_identified("Integration", "RepositoryRole", by_id=True)),
         _identified("OrganizationAdmin", "DeployKey", by_id=False),
         _only_for("teamSlug", "Team"),
         _only_for("username", "User"),
+        _only_for("appSlug", "Integration"),
+        _APP_OR_ID,
     )
 
     actor_type: Annotated[
@@ -51,6 +70,7 @@ class BypassActor(Value, frozen=True, kw_only=True):
     ] = field(default=None, name="actorID")
     team_slug: Annotated[Text | None, doc("A team's slug, in place of its ID.")] = None
     username: Annotated[Text | None, doc("A user's login, in place of their ID.")] = None
+    app_slug: Annotated[Text | None, doc("An installed App's slug, in place of its ID.")] = None
     bypass_mode: Annotated[
         Literal["always", "pull_request", "exempt"], doc("When the actor may bypass the rules.")
     ] = "always"
@@ -106,7 +126,7 @@ SeenUrl = Annotated[str, doc("Its web address.")]
 SeenTarget = Annotated[str, doc("Its target, as last seen.")]
 SeenEnforcement = Annotated[str, doc("Its enforcement, as last seen.")]
 BypassActorIds = Annotated[
-    dict[str, int] | None, PINNED, doc("The ID that each team slug and login first stood for.")
+    dict[str, int] | None, PINNED, doc("The ID that each slug and login first stood for.")
 ]
 
 RULESET_REASONS = ReadyReasons.of("Ruleset")
