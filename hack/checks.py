@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from bootstrap import CHECKOUT
-from sandbox.tools import CONTROL_PLANE, ToolUnavailable, tool
+from sandbox.tools import ToolUnavailable, fetch_sandbox, tool
 
 STATIC_CHECKS = {
     "ruff check": ["ruff", "check"],
@@ -39,8 +39,7 @@ def passes(name: str, command: list[str], *, aside: bool = False) -> bool:
 
 def fetch_tools(optional: Iterable[str]) -> None:
     """Ahead of pytest, which would hide the progress of a download."""
-    for name in CONTROL_PLANE:
-        tool(name)
+    fetch_sandbox()
     for name in optional:
         try:
             tool(name)

@@ -25,7 +25,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: hack/requirements-dev.txt
-      - name: Cache the sandbox's programs
+      - name: Cache the sandbox's programs and GitHub's API descriptions
         uses: actions/cache@v4
         with:
           path: ~/.cache/github-platform-operator

@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from benchmark.rig import say
 from benchmark.scenarios import DEFAULT_INTERVAL, FULL_SIZE, SCENARIOS, SMALLEST_SIZE, Run
 from benchmark.table import markdown
+from sandbox.tools import ToolUnavailable, fetch_sandbox
 
 SHORTEST_INTERVAL = 60
 
@@ -43,7 +44,9 @@ def _options() -> argparse.Namespace:
 
 
 def main() -> int:
-    options, started, rows = _options(), time.monotonic(), []
+    options = _options()
+    fetch_sandbox()
+    started, rows = time.monotonic(), []
     with ExitStack() as exits:
         run = Run(exits, options.repositories, options.interval)
         for row in run.rows(options.scenarios or SCENARIOS):
@@ -62,5 +65,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main())
+    except ToolUnavailable as error:
+        sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -13,20 +13,22 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from sandbox.cluster import ControlPlane, KubectlError
 from sandbox.github.handle import Simulator, SimulatorError
-from sandbox.github.records import Org
+from sandbox.github.records import LoggedRequest, Org
 from sandbox.kube import Json, reference
 from sandbox.manager import CHECKOUT, Operator, crds, load_manifests
 from sandbox.process import LOOPBACK, ProcessError
-from sandbox.tools import CONTROL_PLANE, ToolUnavailable, tool
+from sandbox.tools import ToolUnavailable, fetch_sandbox, tool
 
 EXAMPLES = CHECKOUT / "manifests" / "examples"
 DRIFT_INTERVAL = 4.0  # seconds, so that there is something to watch; the default is 5 minutes
 CONSISTENCY_WINDOW = 1.0  # the simulator shows a write at once
+MORE_REPOSITORIES = 5  # a few are read one by one, and only more than that in bulk
 VANDALISM = "Edited by hand"
 PLAN_UNCHANGED, PLAN_CHANGES = 0, 2  # exit statuses
 
@@ -69,8 +71,7 @@ class Demo:
         provider = first(self.examples, "GitHubProviderConfig")
         provider["spec"]["apiURL"] = self.github.url
         self._store_credential(provider["spec"]["credentials"]["secretRef"])
-        everything = {"apiVersion": "v1", "kind": "List", "items": self.examples}
-        print(self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(everything)))
+        self._apply(self.examples)
         self._wait_for_all("Ready", lambda ready: ready.get("status") == "True")
         self._kubectl("get", "github", "-A")
         step("Now the same plan has nothing to change")
@@ -93,8 +94,7 @@ class Demo:
         mark = self.github.cursor()
         self._vandalise()
         time.sleep(2 * DRIFT_INTERVAL)
-        logged = self.github.requests(self.org, since=mark)
-        sent = [request for request in logged if request.credential != self.org.token.label]
+        sent = self._sent_since(mark)
         print(f"Two drift intervals later: {self._description()!r}, after {len(sent)} requests")
         if sent:
             raise ProcessError("the operator called GitHub while it was suspended")
@@ -103,6 +103,26 @@ class Demo:
         self._suspend(False)
         self._wait_for_repair()
         self._wait_for_all("Ready", lambda ready: ready.get("status") == "True")
+
+    def show_bulk_reads(self) -> None:
+        step(f"With {MORE_REPOSITORIES} more repositories, drift checks share GraphQL queries")
+        names = [f"service-{number + 1}" for number in range(MORE_REPOSITORIES)]
+        more = [
+            {**self.repository, "metadata": {"name": name}, "spec": {"name": name}}
+            for name in names
+        ]
+        self._apply(more)
+        self._wait_for_all("Ready", lambda ready: ready.get("status") == "True", more)
+        mark = self.github.cursor()
+
+        def queries() -> list[LoggedRequest]:
+            return [r for r in self._sent_since(mark) if r.resource == "graphql" and r.status]
+
+        self.operator.wait_until(queries)
+        query = queries()[0]
+        print(f"{query.method} {query.path} was answered with {query.status}", flush=True)
+        if (faults := self.github.violations(self.org)) or query.status != HTTPStatus.OK:
+            raise ProcessError(f"the GraphQL query failed: {faults or query.status}")
 
     def stay_up(self) -> None:
         step("The sandbox is yours. In another terminal:")
@@ -130,6 +150,15 @@ class Demo:
         if status != expected:
             raise ProcessError(f"the plan exited with status {status}, not {expected}")
 
+    def _apply(self, manifests: list[Json]) -> None:
+        everything = {"apiVersion": "v1", "kind": "List", "items": manifests}
+        print(self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(everything)))
+
+    def _sent_since(self, mark: int) -> list[LoggedRequest]:
+        """The operator's requests, without those that the demo makes as a person."""
+        logged = self.github.requests(self.org, since=mark)
+        return [request for request in logged if request.credential != self.org.token.label]
+
     def _store_credential(self, key: Json) -> None:
         token = self.github.create_token(self.org).value
         self.cluster.client.create(reference("v1", "Namespace", key["namespace"]))
@@ -156,10 +185,12 @@ class Demo:
         self.operator.wait_until(lambda: self._description() == declared)
         print(f"Set back after {time.monotonic() - started:.1f}s: {declared!r}", flush=True)
 
-    def _wait_for_all(self, state: str, is_there: Callable[[Json], bool]) -> None:
+    def _wait_for_all(
+        self, state: str, is_there: Callable[[Json], bool], among: Sequence[Json] = ()
+    ) -> None:
         objects = [
             {**example, "metadata": {"namespace": "default", **example["metadata"]}}
-            for example in self.examples
+            for example in among or self.examples
             if example["kind"].startswith("GitHub")
         ]
         shown = set()
@@ -181,8 +212,7 @@ def start(exits: contextlib.ExitStack) -> Demo:
     examples = [
         m for path in sorted(EXAMPLES.glob("*.yaml")) for m in load_manifests(path.read_text())
     ]
-    for name in CONTROL_PLANE:
-        tool(name)
+    fetch_sandbox()
     step("Starting etcd and kube-apiserver")
     cluster = exits.enter_context(ControlPlane())
     cluster.install_crds(crds())
@@ -218,6 +248,7 @@ def main() -> None:
             demo.show_apply()
             demo.show_drift()
             demo.show_suspend()
+            demo.show_bulk_reads()
             if not arguments.exit:
                 with contextlib.suppress(KeyboardInterrupt):
                     demo.stay_up()

@@ -30,6 +30,7 @@ def test_the_demo_tours_stays_up_and_stops_everything(tmp_path):
 
     for expected in ("11 of 11 objects are Ready", "Set back after", "after 0 requests"):
         assert expected in shown
+    assert "POST /graphql was answered with 200" in shown
     assert re.findall(r"^Plan: (.*) \(", shown, re.MULTILINE) == [
         "10 to create",
         "no known changes",

@@ -6,7 +6,6 @@ The Kubernetes organisation takes minutes, so it runs only on request:
 """
 
 import gzip
-import json
 import os
 import random
 import re
@@ -18,6 +17,7 @@ import pytest
 from sandbox.manager import API_VERSION, load_manifests
 from tests.support.data import shared_data
 from tests.support.invariants import condition
+from tests.support.rulesets import EXPORTS, export
 from tests.support.waiting import PATIENCE
 from tests.support.world import is_answered
 
@@ -123,9 +123,9 @@ def as_spec(exported):
     return spec | {"conditions": conditions and {"refName": conditions["ref_name"]}}
 
 
-@pytest.mark.parametrize("file", ["keep-it-secret.json", "prs-and-commits.json"])
-def test_a_published_ruleset_is_applied_and_settles(world, file):
-    exported = json.loads(shared_data(f"rulesets/{file}").read_text())
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_exported_ruleset_is_applied_and_settles(world, name):
+    exported = export(name)
     repository = world.new.repository()
     ruleset = world.new.ruleset(repository, exported["name"], **as_spec(exported))
 

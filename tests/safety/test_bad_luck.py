@@ -3,7 +3,6 @@
 from sandbox.github.effects import Hold, Respond
 from tests.health.helpers import Health
 from tests.safety.estate import reports
-from tests.support.data import shared_data
 from tests.support.waiting import becomes, eventually
 from tests.support.world import reason
 
@@ -112,7 +111,6 @@ def test_converged_waits_for_what_a_switch_from_observe_has_to_write(solo):
 
 
 def test_a_direct_role_that_a_team_masks_is_still_repaired(worlds):
-    shared_data("github/schema.graphql.gz")
     world = worlds.private(any_login_exists=True, auto_accept=True)
     github = world.github
     repositories = [world.new.repository(name) for name in ("a", "b", "c")]

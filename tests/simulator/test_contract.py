@@ -4,12 +4,12 @@ import pytest
 from sandbox.github import rest  # noqa: F401  (registers the routes)
 from sandbox.github.contract import Contract
 from sandbox.github.router import ROUTES
-from tests.support.data import shared_data
+from sandbox.tools import OPENAPI, description
 
 
 @pytest.fixture(scope="module")
 def contract():
-    return Contract(shared_data("github/rest.json.gz"))
+    return Contract(description(OPENAPI))
 
 
 @pytest.mark.parametrize(
@@ -26,9 +26,7 @@ def contract():
         ("POST", "R/topics", None, "no such operation"),
     ],
 )
-def test_a_request_outside_the_description_is_recorded(
-    contract, api, method, path, body, complaint
-):
+def test_a_request_outside_the_description_is_recorded(api, method, path, body, complaint):
     api.repo()
     api.send(method, path, body)
     [violation] = api.sim.violations(api.org, clear=True)
@@ -37,14 +35,14 @@ def test_a_request_outside_the_description_is_recorded(
     assert api.sim.violations(api.org) == []
 
 
-def test_known_omissions_are_no_violation(contract, sim, org, api):
+def test_known_omissions_are_no_violation(sim, org, api):
     number = api.repo(visibility="internal", has_discussions=True)["id"]
     api.ok("PATCH", f"/repositories/{number}", has_discussions=False)
     api.ok("PUT", "R/environments/live", can_admins_bypass=False)
     assert sim.violations(org) == []
 
 
-def test_a_real_route_that_is_not_simulated_is_recorded_against_the_simulator(contract, api):
+def test_a_real_route_that_is_not_simulated_is_recorded_against_the_simulator(api):
     api.send("GET", "O/hooks")
     assert [each.side for each in api.sim.violations(api.org, clear=True)] == ["response"]
 

@@ -1,9 +1,5 @@
 import pytest
 
-from tests.support.data import shared_data
-
-shared_data("github/schema.graphql.gz")
-
 EVERYTHING = """
 query($id: ID!) { node(id: $id) { ... on Repository {
   databaseId nameWithOwner visibility isArchived isTemplate isEmpty templateRepository{name}

@@ -5,9 +5,8 @@ from email.utils import parsedate_to_datetime
 import pytest
 
 from sandbox.github.errors import RateLimitError
-from sandbox.github.handle import Simulator, SimulatorError
+from sandbox.github.handle import SimulatorError
 from sandbox.github.limits import Limiter
-from tests.simulator.client import Client
 
 
 def links(reply):
@@ -155,12 +154,3 @@ def test_a_mistaken_control_call_names_its_cause(sim, org):
         sim.configure(org, latancy=1)
     with pytest.raises(SimulatorError, match="no repository 'absent'"):
         sim.push(org, "absent")
-
-
-def test_without_githubs_descriptions_rest_works_and_graphql_is_missing(tmp_path):
-    with Simulator(data=tmp_path) as bare:
-        org = bare.create_org()
-        api = Client(bare, org, org.token)
-        assert api.repo(misspelt=True)["name"] == "api"
-        assert api.status("POST", "/graphql", query="{viewer{login}}") == 404
-        assert bare.violations() == []

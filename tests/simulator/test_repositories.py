@@ -1,8 +1,6 @@
-import json
-
 import pytest
 
-from tests.support.data import shared_data
+from tests.support.rulesets import EXPORTS, export
 
 PULL_REQUEST = {
     "dismiss_stale_reviews_on_push": False,
@@ -202,9 +200,9 @@ def test_organisation_rulesets_are_listed_unless_parents_are_declined(api):
     assert (api.status("GET", inherited), api.status("DELETE", inherited)) == (200, 404)
 
 
-@pytest.mark.parametrize("name", ["keep-it-secret", "prs-and-commits"])
-def test_githubs_own_recipes_are_accepted(sim, org, api, name):
-    recipe = json.loads(shared_data(f"rulesets/{name}.json").read_text())
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_exported_ruleset_is_accepted(sim, org, api, name):
+    recipe = export(name)
     api.repo()
     sent = {k: v for k, v in recipe.items() if v is not None and not k.startswith("source")}
     read = api.get(ruleset(api, **sent))

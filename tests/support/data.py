@@ -18,4 +18,4 @@ def shared_data(relative: str) -> Path:
     message = f"needs ../shared/data/{relative}, which is absent"
     if os.environ.get(REQUIRED_VARIABLE):
         pytest.fail(message, pytrace=False)
-    pytest.skip(message, allow_module_level=True)
+    pytest.skip(message)

@@ -5,7 +5,6 @@ not name is a breach, since GitHub would ignore it silently. What the descriptio
 out is in `OMISSIONS`, and nowhere else. Breaches are returned as text and never raised.
 """
 
-import gzip
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -47,7 +46,7 @@ _ANNOTATIONS = ("description", "title", "example", "examples", "default", "discr
 
 class Contract:
     def __init__(self, description: Path) -> None:
-        self._document = msgspec.json.decode(gzip.decompress(description.read_bytes()))
+        self._document = msgspec.json.decode(description.read_bytes())
         for place, properties in OMISSIONS.items():
             self._at(place).update(properties)
         self._operations: Paths[Operation] = Paths()

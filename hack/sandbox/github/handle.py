@@ -105,21 +105,16 @@ class Injection:
 
 
 class Simulator:
-    """The simulator process. `validate=False` turns contract checking off, for benchmarks.
-
-    `data` is the folder that holds `rest.json.gz` and `schema.graphql.gz`, by default
-    `../shared/data/github`. Without them nothing is validated and GraphQL answers 404.
-    """
+    """The simulator process. `validate=False` turns contract checking off, for benchmarks."""
 
     url: str
     """`http://127.0.0.1:PORT`: REST as on github.com, with GraphQL at `/graphql`."""
 
-    def __init__(self, *, validate: bool = True, port: int = 0, data: Path | None = None) -> None:
+    def __init__(self, *, validate: bool = True, port: int = 0) -> None:
         self._port = port or free_port()
         self.url = f"http://{LOOPBACK}:{self._port}"
         self._arguments = ["--port", str(self._port)]
         self._arguments += [] if validate else ["--no-validate"]
-        self._arguments += ["--data", str(data.resolve())] if data else []
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:

@@ -6,7 +6,6 @@ the simulator lacks is a response violation, so that a gap here never passes for
 
 import asyncio
 import gc
-import gzip
 from pathlib import Path
 from typing import Any
 
@@ -33,20 +32,20 @@ TIMED_OUT = (
 
 
 def _load(path: Path) -> GraphQLSchema:
-    text = gzip.decompress(path.read_bytes()).decode()
+    text = path.read_text(encoding="utf-8")
     schema = graphql.build_schema(text, assume_valid=True, no_location=True)
     gc.freeze()
     return schema
 
 
 class Engine:
-    def __init__(self, schema_file: Path | None, journal: Journal) -> None:
+    def __init__(self, schema_file: Path, journal: Journal) -> None:
         self._schema_file, self._journal = schema_file, journal
         self._loading: asyncio.Task[GraphQLSchema] | None = None
         self._documents: LRUCache[str, DocumentNode] = LRUCache(REMEMBERED_QUERIES)
 
     async def serve(self, call: Call, entry: LoggedRequest) -> Answer:
-        if self._schema_file is None or call.settings.graphql == "missing":
+        if call.settings.graphql == "missing":
             raise not_found()
         if call.settings.graphql == "forbidden":
             raise ApiError(403, forbidden(call).message)
