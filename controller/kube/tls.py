@@ -1,13 +1,11 @@
-"""TLS contexts from PEM held in memory. On Linux no key is ever written to a file system."""
+"""TLS contexts from PEM held in memory. No key is ever written to a file system."""
 
+import errno
 import os
 import ssl
-import sys
-import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-
-_MFD_CLOEXEC = 1
 
 
 def client_context(authority: bytes | None, *, verify: bool = True) -> ssl.SSLContext:
@@ -24,33 +22,32 @@ def client_context(authority: bytes | None, *, verify: bool = True) -> ssl.SSLCo
 
 
 def load_key_pair(context: ssl.SSLContext, certificate: bytes, key: bytes) -> None:
-    with _as_path(certificate + b"\n" + key) as path:
-        # Without a password, OpenSSL would prompt on the terminal for an encrypted key.
-        context.load_cert_chain(path, password="")
+    """Present this certificate. Raises `ssl.SSLError` unless the two are a pair in PEM."""
+    both = certificate + b"\n" + key  # one file may hold the two
+    with _piped(both) as certificate_path, _piped(both) as key_path:
+        try:
+            # Without a password, OpenSSL would prompt on the terminal for an encrypted key.
+            context.load_cert_chain(certificate_path, key_path, password="")
+        except OSError as error:
+            # OpenSSL's harmless attempt to seek in a pipe hides why it refused the pair.
+            if error.errno == errno.ESPIPE:
+                raise ssl.SSLError("the certificate and key are not a pair in PEM") from None
+            raise
 
 
 @contextmanager
-def _as_path(content: bytes) -> Iterator[str]:
-    """`ssl` loads keys only from a path, and a pod may have nowhere to write one."""
-    if sys.platform == "linux":
-        with os.fdopen(_memory_file(), "wb") as memory:
-            memory.write(content)
-            memory.flush()
-            yield f"/proc/self/fd/{memory.fileno()}"
-    else:
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(content)
-            file.flush()
-            yield file.name
+def _piped(content: bytes) -> Iterator[str]:
+    """A path at which to read `content` once.
 
+    `ssl` loads keys only from a path, and a pod may have nowhere to write one. A thread feeds the
+    pipe, because a long chain would not fit in it.
+    """
+    reading, writing = os.pipe()
 
-def _memory_file() -> int:
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create("key-pair")
-    # conda's Python is built against a C library that predates the call.
-    import ctypes
+    def feed() -> None:
+        with os.fdopen(writing, "wb") as pipe:
+            pipe.write(content)
 
-    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"key-pair", _MFD_CLOEXEC)
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return descriptor
+    with ThreadPoolExecutor(1) as feeder, os.fdopen(reading, "rb"):
+        feeder.submit(feed)  # it fails, unheard, if the reader stops early
+        yield f"/dev/fd/{reading}"

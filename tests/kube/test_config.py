@@ -84,7 +84,6 @@ def test_a_pod_does_not_import_the_kubernetes_package(pod):
     assert subprocess.check_output([sys.executable, "-c", program, pod], text=True) == "False\n"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files in memory")
 def test_inline_keys_need_no_writable_folder(tmp_path, monkeypatch):
     certificate, key = (base64.b64encode(pem).decode() for pem in self_signed())
     user = {"client-certificate-data": certificate, "client-key-data": key}

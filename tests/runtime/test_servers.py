@@ -1,6 +1,5 @@
 import asyncio
 import json
-import os
 import ssl
 import subprocess
 import sys
@@ -105,13 +104,7 @@ async def presented(port):
     return ssl.DER_cert_to_PEM_cert(der).encode()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files in memory")
-@pytest.mark.parametrize("lacking", [(), ("memfd_create",)], ids=["this Python", "as in conda's"])
-async def test_a_self_signed_certificate_needs_no_writable_folder(
-    api, registry, monkeypatch, lacking
-):
-    for name in lacking:
-        monkeypatch.delattr(os, name, raising=False)
+async def test_a_self_signed_certificate_needs_no_writable_folder(api, registry, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", "/absent")
     async with metrics_server(ANY_PORT, registry, secure=True, client=api.client) as port:
         assert await fetch(f"https://127.0.0.1:{port}/metrics", ssl=False) == (
