@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from generator import chart, crds, dashboard, kustomize, reference
+from generator import attributes, chart, crds, dashboard, kustomize, reference
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -18,9 +18,8 @@ GENERATORS: tuple[Generator, ...] = (
     dashboard.generate,
     chart.generate,
     kustomize.generate,
+    attributes.generate,  # last, since it lists the files of the others
 )
-# Folders that hold nothing else, so that any other file there is a leftover.
-OWNED = ("manifests/crds", "manifests/chart/crds", "manifests/chart/files", "manifests/base")
 
 
 def stale(root: Path) -> dict[Path, str | None]:
@@ -29,7 +28,10 @@ def stale(root: Path) -> dict[Path, str | None]:
     for generate in GENERATORS:
         texts |= generate(root, texts)
     wanted: dict[Path, str | None] = {
-        path: None for folder in OWNED for path in (root / folder).glob("*") if path.is_file()
+        path: None
+        for folder in attributes.OWNED
+        for path in (root / folder).glob("*")
+        if path.is_file()
     }
     wanted |= {root / name: text for name, text in texts.items()}
     return {
