@@ -7,7 +7,7 @@ from sandbox.manager import API_VERSION
 from tests.adoption.organisation import create_repository, create_team
 from tests.support.cases import only
 from tests.support.invariants import condition
-from tests.support.waiting import becomes, eventually
+from tests.support.waiting import becomes, eventually_passes
 from tests.support.world import message, reason
 
 OBSERVE = {"managementPolicy": "Observe"}
@@ -210,7 +210,7 @@ def test_drift_is_found_unasked_and_counted_and_is_no_fault(solo):
     solo.github.rest("PATCH", path, {"description": "Theirs"})
     solo.not_ready(api, DRIFTED)
     becomes(counted, 1)
-    eventually(summary)
+    eventually_passes(summary)
 
     solo.github.rest("PATCH", path, {"description": "Ours"})
     solo.ready(api)

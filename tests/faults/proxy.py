@@ -15,7 +15,7 @@ from aiohttp import web
 from yarl import URL
 
 from sandbox.process import LOOPBACK, free_port
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, eventually_passes
 
 FORWARDED = ("Authorization", "Accept", "Content-Type")
 EXPIRED = {
@@ -41,7 +41,7 @@ class Rule:
         def check():
             assert self.hits >= hits, f"only {self.hits} requests matched {self.pattern}"
 
-        eventually(check)
+        eventually_passes(check)
 
 
 @dataclass(eq=False)
@@ -143,7 +143,7 @@ class KubeProxy:
 
     def _open(self, pattern):
         def found():
-            return [each for each in list(self._watches) if re.search(pattern, each.line)] or False
+            return [each for each in list(self._watches) if re.search(pattern, each.line)]
 
         return eventually(found)
 

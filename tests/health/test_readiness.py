@@ -8,7 +8,7 @@ from sandbox.kube import reference
 from tests.health.helpers import BRISK, in_phase, invalid_ruleset, outage
 from tests.support.invariants import condition
 from tests.support.manifests import name_of
-from tests.support.waiting import PATIENCE, eventually
+from tests.support.waiting import PATIENCE, eventually, eventually_passes
 
 LEASE = "8e4b4b51.k8sready.com"
 LEADER = "leader_election_master_status"
@@ -25,7 +25,7 @@ def waits_for(operator, *items):
             raise RuntimeError(f"/readyz answered {status} while it should wait for {items}")
         assert sorted(text.splitlines()[1:]) == sorted(f"waiting for: {each}" for each in items)
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def named(obj, state):

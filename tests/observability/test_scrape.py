@@ -24,7 +24,7 @@ from sandbox.tools import tool
 from tests.observability.prometheus import HTTP_TIMEOUT, JOB, Prometheus
 from tests.observability.shipped import ALERTS, DASHBOARD, GITHUB, OWN, PANELS, page, selectors
 from tests.support.fixtures import Worlds
-from tests.support.waiting import becomes, eventually
+from tests.support.waiting import becomes, eventually_passes
 from tests.support.world import World
 
 RBAC = "rbac.authorization.k8s.io"
@@ -176,7 +176,7 @@ def test_the_dashboard_tells_what_happened_and_counts_nothing_twice(scraped):
     def positive(title):
         return {legend for legend, value in scraped.panel(title).items() if value > 0}
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def test_a_standbys_queue_is_not_shown_as_a_backlog(scraped):
@@ -184,7 +184,7 @@ def test_a_standbys_queue_is_not_shown_as_a_backlog(scraped):
         assert scraped.query("sum(workqueue_depth) > 0")
         assert set(scraped.panel("Queue depth").values()) == {0}
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def test_every_series_that_an_alert_reads_exists(scraped):
@@ -203,7 +203,7 @@ def test_the_alerts_see_the_degraded_object_and_one_leader(scraped):
         assert active >= {"Unhealthy", "NotConverged"}
         assert not active & {"Absent", "NoLeader", "SeveralLeaders", "CannotWork", "InternalError"}
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def test_promtool_finds_no_fault_in_either_replicas_metrics(scraped):

@@ -15,7 +15,7 @@ from tests.plan.estates import Cast, same_name, things
 from tests.plan.running import Plan, edited
 from tests.support.invariants import condition
 from tests.support.manifests import name_of
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually_passes
 from tests.support.world import REQUESTED_AT, is_answered, reason
 
 SEEDS = (1, 2)
@@ -92,7 +92,7 @@ def settle(world, kept, removed, done):
                     world.request_pass(obj)
         assert not left + held, [(key(obj), condition(obj)) for obj in left + held]
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def is_idle(obj):

@@ -12,7 +12,7 @@ from tests.safety.estate import (
     start_deleting,
 )
 from tests.support.invariants import condition
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually_passes
 
 
 def plant(estate):
@@ -155,7 +155,7 @@ def test_two_owners_deleted_together_leave_one(world):
         left = [each for each in map(world.kube.find, members) if each]
         assert [condition(each)["reason"] for each in left] == ["ChangeRefused"]
 
-    eventually(one_is_left)
+    eventually_passes(one_is_left)
     assert len(world.all_traffic.writes()) == 1
 
 

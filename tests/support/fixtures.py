@@ -22,7 +22,7 @@ from tests.support import invariants
 from tests.support.cases import CASES
 from tests.support.remote import LiveOrg, SimulatedOrg
 from tests.support.stage import Stage
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually_passes
 from tests.support.world import World, is_answered
 
 REPORTED_LINES = 80
@@ -85,7 +85,7 @@ class Worlds:
 
         for world in self._worlds:
             if world.stage.running_operators() and not self.leaves_work_undone:
-                eventually(lambda world=world: unanswered(world))
+                eventually_passes(lambda world=world: unanswered(world))
 
     def close(self):
         if self._private:
