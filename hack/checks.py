@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from bootstrap import CHECKOUT
-from sandbox.tools import ToolUnavailable, fetch_sandbox, tool
+from sandbox.tools import CONTROL_PLANE, ToolUnavailable, fetch_sandbox, tool
 
 STATIC_CHECKS = {
     "ruff check": ["ruff", "check"],
@@ -17,10 +17,14 @@ STATIC_CHECKS = {
     "import-linter": ["lint-imports"],
     "generated files": ["python", "-m", "generator", "--check"],
 }
-FOR_SOME_TESTS = ("helm", "kustomize", "prometheus", "promtool", "actionlint")
+FOR_QUICK_TESTS = ("kubectl", "helm", "kustomize", "promtool", "actionlint")
+FOR_SOME_TESTS = (*FOR_QUICK_TESTS, "prometheus")
+QUICK = "--quick"  # pytest's option, from tests/support/quick.py
 # A worker spends much of its time waiting for the operator, so two for each core pay off.
 # Each runs control planes of its own, about 1.5 GiB in all, hence the cap.
 WORKERS = min(2 * (os.cpu_count() or 1), 6)
+# Quick tests seldom wait, and each worker costs seconds to start.
+QUICK_WORKERS = min(os.cpu_count() or 1, 6)
 # At Go's defaults, a dozen API servers spend much of the CPU on garbage and on idle threads.
 GO_SETTINGS = {"GOGC": "300", "GOMAXPROCS": "1"}
 
@@ -37,9 +41,9 @@ def passes(name: str, command: list[str], *, aside: bool = False) -> bool:
     return done.returncode == 0
 
 
-def fetch_tools(optional: Iterable[str]) -> None:
+def fetch_tools(needed: Iterable[str], optional: Iterable[str]) -> None:
     """Ahead of pytest, which would hide the progress of a download."""
-    fetch_sandbox()
+    fetch_sandbox(needed)
     for name in optional:
         try:
             tool(name)
@@ -48,11 +52,15 @@ def fetch_tools(optional: Iterable[str]) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    checks = {} if arguments else STATIC_CHECKS
-    pytest = ["pytest", f"--numprocesses={WORKERS}", "--dist=worksteal", "-ra", *arguments]
+    quick, pytest_alone = QUICK in arguments, arguments not in ([], [QUICK])
+    checks = {} if pytest_alone else STATIC_CHECKS
+    workers, needed, optional = (
+        (QUICK_WORKERS, (), FOR_QUICK_TESTS) if quick else (WORKERS, CONTROL_PLANE, FOR_SOME_TESTS)
+    )
+    pytest = ["pytest", f"--numprocesses={workers}", "--dist=worksteal", "-ra", *arguments]
     with ThreadPoolExecutor(1) as pool:
         started = {name: pool.submit(passes, name, checks[name], aside=True) for name in checks}
-        fetch_tools(() if arguments else FOR_SOME_TESTS)
+        fetch_tools(needed, () if pytest_alone else optional)
         os.environ.update(GO_SETTINGS | os.environ)
         failed = [] if passes("pytest", pytest) else ["pytest"]
     failed += [name for name, check in started.items() if not check.result()]

@@ -3,11 +3,11 @@ import pytest
 from sandbox.cluster import ControlPlane
 
 pytest.register_assert_rewrite("tests.support")
-pytest_plugins = ["tests.support.fixtures"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.quick"]
 
 
 @pytest.fixture(scope="session")
-def cluster():
+def cluster(needs_control_plane):
     """A bare control plane, one per worker: no CRDs, no controllers, no operator."""
     with ControlPlane() as plane:
         yield plane

@@ -17,7 +17,7 @@ from typing import Self
 from sandbox import audit
 from sandbox.certificates import write_self_signed
 from sandbox.kube import ApiError, Client, Json, reference
-from sandbox.process import LOOPBACK, Process, accepts_connections, free_port
+from sandbox.process import LOOPBACK, Process, ProcessError, accepts_connections, free_port
 from sandbox.tools import tool
 
 # All three may do anything. They differ so that the audit log can tell who asked.
@@ -26,6 +26,8 @@ OPERATOR = "operator"
 CONTROLLER_MANAGER = "controller-manager"
 
 KUBECTL_TIMEOUT = 240.0
+# While this is set, no control plane starts, here or in a child process. Its value says why.
+FORBIDDEN_VARIABLE = "SANDBOX_FORBID_CONTROL_PLANE"
 
 
 class KubectlError(RuntimeError):
@@ -50,6 +52,8 @@ class ControlPlane:
         self.url = f"https://{LOOPBACK}:{self._port}"
 
     def __enter__(self) -> Self:
+        if why := os.environ.get(FORBIDDEN_VARIABLE):
+            raise ProcessError(f"no control plane may start: {why}")
         try:
             self._start()
         except BaseException:

@@ -14,7 +14,7 @@ from sandbox.process import Process, accepts_connections
 from tests.support.waiting import PATIENCE
 
 
-def test_the_demo_tours_stays_up_and_stops_everything(tmp_path):
+def test_the_demo_tours_stays_up_and_stops_everything(needs_control_plane, tmp_path):
     env = os.environ | {"PYTHONPATH": str(CHECKOUT / "hack")}
     with Process(
         [sys.executable, "-m", "sandbox.demo"], log=tmp_path / "demo.log", env=env

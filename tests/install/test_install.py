@@ -41,7 +41,7 @@ LIST_WRITABLE = (
 
 
 @pytest.fixture
-def private_stage():
+def private_stage(needs_control_plane):
     """In place of the usual one: a new cluster for each test, with no CRDs."""
     with ControlPlane(recorded=(GROUP, "/events")) as cluster:
         namespace = reference("v1", "Namespace", NAMESPACE)

@@ -123,7 +123,7 @@ def run_workload(world):
 
 
 @pytest.fixture(scope="module")
-def scraped(request, tmp_path_factory):
+def scraped(request, tmp_path_factory, needs_control_plane):
     folder, worlds = tmp_path_factory.mktemp("scrape"), Worlds(request)
     with closing(worlds):
         world = worlds.private()

@@ -17,7 +17,7 @@ COMMAND = f"github-platform-operator crds | kubectl {APPLY}"
 
 
 @pytest.fixture(scope="module")
-def private_stage():
+def private_stage(needs_control_plane):
     """A control plane for this file alone, since its CRDs change."""
     with ControlPlane(recorded=(GROUP, "/events")) as cluster:
         cluster.install_crds(reference.old_crds())

@@ -29,7 +29,7 @@ def hook():
 
 
 @pytest.fixture(scope="module")
-def running(request, hook):
+def running(request, hook, needs_control_plane):
     with closing(Worlds(request)) as worlds:
         estate = Estate(worlds.private(invitations=False))
         estate.adopt(hook.flag)

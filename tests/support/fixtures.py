@@ -121,19 +121,19 @@ def github_simulator():
 
 
 @pytest.fixture(scope="session")
-def shared_stage():
+def shared_stage(needs_control_plane):
     with Stage.running() as stage:
         yield stage
 
 
 @pytest.fixture(scope="session")
-def private_stage():
+def private_stage(needs_control_plane):
     with Stage.running() as stage:
         yield stage
 
 
 @pytest.fixture
-def worlds(request):
+def worlds(request, needs_control_plane):
     made = request.node.stash[WORLDS] = Worlds(request)
     try:
         yield made
