@@ -4,14 +4,13 @@ import base64
 import gzip
 import json
 import os
-import subprocess
-import sys
 from urllib.parse import quote, urlsplit
 
 from nacl.public import PublicKey, SealedBox
 
-from sandbox.manager import CHECKOUT, load_manifests
+from sandbox.manager import load_manifests
 from sandbox.process import LOOPBACK
+from tests.support.command import run_command
 from tests.support.data import shared_data
 
 CUSTOM_ROLES = {"Release Manager": "write"}
@@ -37,23 +36,17 @@ PULL_REQUEST = {
 }
 
 
-def command(github, *arguments, token=None):
+def command(github, *arguments, token=None, program=None):
     assert urlsplit(github.api_url).hostname == LOOPBACK
     common = [f"--api-url={github.api_url}", f"--org={github.login}", "--github-reads-per-minute=0"]
     direct = {"no_proxy": LOOPBACK, "NO_PROXY": LOOPBACK}
-    return subprocess.run(
-        [sys.executable, "-m", "controller", *map(str, arguments), *common],
-        env={**os.environ, **direct, "GITHUB_TOKEN": token or github.token},
-        cwd=CHECKOUT,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    env = {**os.environ, **direct, "GITHUB_TOKEN": token or github.token}
+    return run_command([*arguments, *common], env, program=program)
 
 
-def imported(github, out, *flags, token=None):
+def imported(github, out, *flags, **options):
     """What the command prints."""
-    done = command(github, "import", "--out", out, *flags, token=token)
+    done = command(github, "import", "--out", out, *flags, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

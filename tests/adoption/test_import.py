@@ -17,6 +17,7 @@ from tests.adoption.organisation import (
     manifests_in,
     put_secret,
 )
+from tests.support.command import PROGRAM
 from tests.support.remote import SimulatedOrg
 
 LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -88,7 +89,7 @@ def test_a_failure_late_in_the_reading_writes_nothing(github, tmp_path):
 
 def test_a_fallback_to_rest_and_a_rate_limit_give_the_same_files(github, tmp_path):
     furnish(github)
-    imported(github, tmp_path / "plain")
+    imported(github, tmp_path / "plain", program=PROGRAM)
     github.inject(RateLimit("primary", seconds=1), path="/environments/.*/variables")
     github.configure(graphql_forbidden_fields=("Repository.rulesets", "Repository.environments"))
 

@@ -15,6 +15,7 @@ from sandbox.manager import load_manifests
 from tests.adoption import organisation
 from tests.adoption.organisation import command, contents, imported, manifests_in
 from tests.e2e.test_real_input import DRIFT_INTERVAL, large, wait_until_all_ready
+from tests.support.command import PROGRAM
 from tests.support.waiting import PATIENCE
 
 # What differs between two organisations that are alike. No manifest carries a commit.
@@ -72,8 +73,8 @@ def test_an_import_changes_nothing_and_rebuilds_the_organisation(worlds, tmp_pat
     organisation.seed(github, name)
     organisation.furnish(github)
 
-    report = timed("import", world, lambda: imported(github, first, provider))
-    planned = timed("plan", world, lambda: command(github, "plan", "-f", first))
+    report = timed("import", world, lambda: imported(github, first, provider, program=PROGRAM))
+    planned = timed("plan", world, lambda: command(github, "plan", "-f", first, program=PROGRAM))
     assert planned.returncode == 0, planned.stdout + planned.stderr
 
     # As kubectl reads them, which is not quite as Python does.

@@ -3,16 +3,14 @@
 import itertools
 import json
 import os
-import subprocess
-import sys
 from dataclasses import dataclass
 
 from sandbox.kube import reference
-from sandbox.manager import CHECKOUT
 from sandbox.process import LOOPBACK
+from tests.support.command import run_command
 from tests.support.manifests import Manifests
 
-COMMAND = (sys.executable, "-m", "controller", "plan", "--github-reads-per-minute=0")
+COMMAND = ("plan", "--github-reads-per-minute=0")
 _INHERITED = ("GITHUB_TOKEN", "GH_TOKEN", "NO_COLOR", "FORCE_COLOR")
 
 new = Manifests("default", "default")
@@ -82,16 +80,13 @@ class Plan:
         path.write_text("\n".join(json.dumps(each) for each in manifests))
         return path
 
-    def run(self, *flags, command=COMMAND, stdin="", env=None):
+    def run(self, *flags, program=None, stdin="", env=None):
         traffic = self.github.traffic()
-        done = subprocess.run(
-            [*command, "--api-url", self.github.api_url, *flags],
-            input=stdin,
-            capture_output=True,
-            text=True,
-            cwd=CHECKOUT,
-            env=environment(**({"GITHUB_TOKEN": self.github.token} if env is None else env)),
-            check=False,
+        done = run_command(
+            [*COMMAND, "--api-url", self.github.api_url, *flags],
+            environment(**({"GITHUB_TOKEN": self.github.token} if env is None else env)),
+            stdin,
+            program,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert self.github.token not in done.stdout + done.stderr

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from sandbox.github.effects import RateLimit, Respond
 from sandbox.manager import CHECKOUT
 from sandbox.tools import tool
 from tests.plan.running import COMMAND, environment, new, variable
+from tests.support.command import PROGRAM, run_command
 
 TEAM = new.team()
 HOSTILE = "\x1b[2J\x9b\u202e\n```\n# <img src=x> @user-1 [red]\r::error::"
@@ -34,9 +34,7 @@ def test_a_manifest_cannot_choose_where_the_token_goes(github, plan):
     path = plan.saved([provider(github), TEAM])
     traffic = github.traffic()
     env = environment(GITHUB_TOKEN=github.token, https_proxy=github.api_url)
-    done = subprocess.run(
-        [*COMMAND, "-f", path], env=env, cwd=CHECKOUT, capture_output=True, text=True, check=False
-    )
+    done = run_command([*COMMAND, "-f", path], env, program=PROGRAM)
     assert (done.returncode, done.stdout, traffic.requests()) == (1, "", [])
     assert re.search(r"spec\.apiURL: .* pass --api-url", done.stderr)
 
@@ -129,5 +127,5 @@ def test_markdown_fits_in_a_comment_and_says_what_is_left_out(plan):
 def test_it_runs_as_a_kubectl_plugin(github, plan):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     env = {"GITHUB_TOKEN": github.token, "PATH": path, "PYTHONPATH": str(CHECKOUT)}
-    result = plan([TEAM], command=(tool("kubectl"), "github", "plan"), env=env)
+    result = plan([TEAM], program=(tool("kubectl"), "github"), env=env)
     assert (result.status, [*result.changes()]) == (2, ["create team platform"])
