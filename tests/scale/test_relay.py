@@ -37,4 +37,5 @@ def test_it_reaches_the_leader_and_outlasts_a_handover(worlds):
     assert status == 202
     becomes(lambda: standby.metrics(LEADER).total(LEADER), 1)
     exact = f"GET /repositories/{estate.owner('GET', path)['id']}"
-    becomes(lambda: [each for each in traffic.requests() if "/repositories/" in each], [exact])
+    # Once or twice: a delivery that lands during the first pass prompts that pass and another.
+    becomes(lambda: {each for each in traffic.requests() if "/repositories/" in each}, {exact})
