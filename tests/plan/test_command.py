@@ -30,14 +30,17 @@ def test_the_organisation_and_the_access_rules_come_from_a_provider(github, plan
     assert result.objects["api"]["error"].startswith("AccessDenied")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a network namespace")
 def test_a_manifest_cannot_choose_where_the_token_goes(github, plan):
+    # Without --api-url the address is GitHub's own, so this runs where no route leads anywhere.
+    offline = ("unshare", "--map-root-user", "--net", *PROGRAM)
     path = plan.saved([provider(github), TEAM])
-    traffic = github.traffic()
-    env = environment(GITHUB_TOKEN=github.token, https_proxy=github.api_url)
-    done = run_command([*COMMAND, "-f", path], env, program=PROGRAM)
-    assert (done.returncode, done.stdout, traffic.requests()) == (1, "", [])
+    done = run_command([*COMMAND, "-f", path], environment(GITHUB_TOKEN="unused"), program=offline)
+    assert (done.returncode, done.stdout) == (1, "")
     assert re.search(r"spec\.apiURL: .* pass --api-url", done.stderr)
 
+
+def test_requests_go_to_the_flags_address_and_not_to_the_manifests(github, plan):
     result = plan([provider(github, apiURL=f"{github.api_url}/elsewhere"), TEAM])
     assert result.status == 2
     assert [each["field"] for each in result.json["warnings"]] == ["spec.apiURL"]
