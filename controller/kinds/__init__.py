@@ -5,6 +5,7 @@ two are compared, and `discover.py` how GitHub's side is listed and written as a
 """
 
 from controller.kinds.collaborator.kind import KIND as COLLABORATOR
+from controller.kinds.deploy_key.kind import KIND as DEPLOY_KEY
 from controller.kinds.environment.kind import KIND as ENVIRONMENT
 from controller.kinds.member.kind import KIND as MEMBER
 from controller.kinds.repository.kind import KIND as REPOSITORY
@@ -25,6 +26,7 @@ KINDS: tuple[AnyKind, ...] = (
     TEAM_ACCESS,
     COLLABORATOR,
     RULESET,
+    DEPLOY_KEY,
     ENVIRONMENT,
     SECRET,
     VARIABLE,

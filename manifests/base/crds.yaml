@@ -2459,6 +2459,321 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: githubdeploykeys.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubDeployKey
+    listKind: GitHubDeployKeyList
+    plural: githubdeploykeys
+    singular: githubdeploykey
+    shortNames:
+    - ghdeploykey
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Repository
+      type: string
+      jsonPath: .status.repository
+    - name: Title
+      type: string
+      jsonPath: .spec.title
+    - name: Read Only
+      type: boolean
+      jsonPath: .status.readOnly
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Fingerprint
+      type: string
+      jsonPath: .status.fingerprint
+      priority: 1
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: An SSH key that gives access to one repository.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Orphan
+                - Revoke
+                description: 'What deleting this object does: leave the key, or take it away.'
+                default: Orphan
+              repositoryRef:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: this field cannot be changed
+                    description: Name of a GitHubRepository in this namespace.
+                required:
+                - name
+                description: The repository that this belongs to.
+              title:
+                type: string
+                minLength: 1
+                description: What GitHub lists it as. It need not be unique.
+              key:
+                type: string
+                minLength: 1
+                maxLength: 16384
+                description: The public key, as in a `.pub` file. Editing it replaces the key.
+              keyFrom:
+                type: object
+                properties:
+                  secretKeyRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of a Secret in this namespace.
+                      key:
+                        type: string
+                        minLength: 1
+                        description: Key within the Secret.
+                    required:
+                    - name
+                    - key
+                    description: A key of a Secret, used byte for byte.
+                  configMapKeyRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of a ConfigMap in this namespace.
+                      key:
+                        type: string
+                        minLength: 1
+                        description: Key within the ConfigMap.
+                    required:
+                    - name
+                    - key
+                    description: A key of a ConfigMap.
+                x-kubernetes-validations:
+                - rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) == 1'
+                  message: set exactly one of secretKeyRef, configMapKeyRef
+                description: Where the public key comes from. GitHub follows its changes.
+              readOnly:
+                type: boolean
+                default: true
+                description: '`false` lets the key push as well.'
+            required:
+            - repositoryRef
+            - title
+            x-kubernetes-validations:
+            - rule: '(has(self.key) ? 1 : 0) + (has(self.keyFrom) ? 1 : 0) == 1'
+              message: set exactly one of key, keyFrom
+            - rule: '!has(self.key) || !(self.key.contains(''PRIVATE KEY'') || self.key.contains(''PuTTY-User-Key-File''))'
+              message: 'key: this is a private key, and is not sent; give its public half, the .pub file'
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of a thing about to be written, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              repository:
+                type: string
+                description: The repository's name in GitHub.
+              repositoryId:
+                type: integer
+                format: int64
+                description: The repository's ID in GitHub.
+              keyID:
+                type: integer
+                format: int64
+                description: The key's ID in GitHub.
+              fingerprint:
+                type: string
+                description: Its SHA-256 fingerprint, which it is found by.
+              title:
+                type: string
+                description: Its title, as last seen.
+              readOnly:
+                type: boolean
+                description: Whether it may only read, as last seen.
+              replacedFingerprints:
+                type: array
+                items:
+                  type: string
+                description: Keys that this one replaces, and that are still to be removed.
+              sourceUID:
+                type: string
+                description: UID of the Secret or ConfigMap whose key GitHub holds.
+              sourceResourceVersion:
+                type: string
+                description: The version of that object.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: githubenvironments.github.k8sready.com
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled

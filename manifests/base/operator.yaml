@@ -19,6 +19,7 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
   - githubproviderconfigs
@@ -38,6 +39,7 @@ rules:
   resources:
   - githubactionssecrets/status
   - githubactionsvariables/status
+  - githubdeploykeys/status
   - githubenvironments/status
   - githuborganizationmembers/status
   - githubproviderconfigs/status
@@ -235,6 +237,7 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
   - githubproviderconfigs
@@ -262,6 +265,7 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
   - githubrepositories

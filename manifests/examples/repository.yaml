@@ -44,3 +44,14 @@ spec:
         require_code_owner_review: false
         require_last_push_approval: false
         required_review_thread_resolution: true
+---
+# Put your own public key here. Nobody has the private half of this one.
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubDeployKey
+metadata:
+  name: payments-api-flux
+spec:
+  repositoryRef:
+    name: payments-api
+  title: Flux
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIYQwLxGLvqPT+YFhupUTRn7HgrxjF7CyY5tCKsqDYKL

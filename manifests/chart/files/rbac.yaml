@@ -5,6 +5,7 @@ manager:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubdeploykeys
   - githubenvironments
   - githubproviderconfigs
   - githubrepositories
@@ -20,6 +21,7 @@ manager:
   resources:
   - githubactionssecrets/status
   - githubactionsvariables/status
+  - githubdeploykeys/status
   - githubenvironments/status
   - githubproviderconfigs/status
   - githubrepositories/status
@@ -150,6 +152,7 @@ viewer:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
   - githubproviderconfigs
@@ -170,6 +173,7 @@ editor:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
   - githubrepositories

@@ -1,0 +1,1 @@
+"""GitHubDeployKey: an SSH key that gives access to one repository."""
