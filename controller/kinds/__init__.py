@@ -8,6 +8,7 @@ from controller.kinds.collaborator.kind import KIND as COLLABORATOR
 from controller.kinds.deploy_key.kind import KIND as DEPLOY_KEY
 from controller.kinds.environment.kind import KIND as ENVIRONMENT
 from controller.kinds.member.kind import KIND as MEMBER
+from controller.kinds.organization_ruleset.kind import KIND as ORGANIZATION_RULESET
 from controller.kinds.repository.kind import KIND as REPOSITORY
 from controller.kinds.ruleset.kind import KIND as RULESET
 from controller.kinds.secret.kind import KIND as SECRET
@@ -26,6 +27,7 @@ KINDS: tuple[AnyKind, ...] = (
     TEAM_ACCESS,
     COLLABORATOR,
     RULESET,
+    ORGANIZATION_RULESET,
     DEPLOY_KEY,
     ENVIRONMENT,
     SECRET,

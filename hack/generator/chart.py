@@ -20,6 +20,7 @@ ROLE_OF_KIND = {
     "GitHubOrganizationMember": "organization",
     "GitHubTeam": "organization",
     "GitHubTeamMembership": "organization",
+    "GitHubOrganizationRuleset": "rulesets",
     "GitHubRepositoryRuleset": "rulesets",
 }
 METADATA = {

@@ -63,6 +63,7 @@ data:
   resource.customizations.health.github.k8sready.com_GitHubEnvironment: *health
   resource.customizations.health.github.k8sready.com_GitHubOperatorStatus: *health
   resource.customizations.health.github.k8sready.com_GitHubOrganizationMember: *health
+  resource.customizations.health.github.k8sready.com_GitHubOrganizationRuleset: *health
   resource.customizations.health.github.k8sready.com_GitHubRepository: *health
   resource.customizations.health.github.k8sready.com_GitHubRepositoryCollaborator: *health
   resource.customizations.health.github.k8sready.com_GitHubRepositoryRuleset: *health

@@ -2459,6 +2459,473 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: githuborganizationrulesets.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubOrganizationRuleset
+    listKind: GitHubOrganizationRulesetList
+    plural: githuborganizationrulesets
+    singular: githuborganizationruleset
+    shortNames:
+    - ghorgruleset
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Organization
+      type: string
+      jsonPath: .status.organization
+    - name: Ruleset
+      type: string
+      jsonPath: .spec.name
+    - name: Target
+      type: string
+      jsonPath: .spec.target
+    - name: Enforcement
+      type: string
+      jsonPath: .spec.enforcement
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: Rules for the branches, tags or pushes of many repositories.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Delete
+                - Orphan
+                description: 'What deleting this object does: leave the ruleset, or delete it.'
+                default: Orphan
+              providerConfigRef:
+                type: string
+                minLength: 1
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: Name of the GitHubProviderConfig that gives the organisation and credential.
+                default: default
+              name:
+                type: string
+                minLength: 1
+                description: The ruleset's name. Editing it renames the ruleset.
+              target:
+                type: string
+                enum:
+                - branch
+                - push
+                - tag
+                description: What the rules apply to.
+                default: branch
+              enforcement:
+                type: string
+                enum:
+                - active
+                - disabled
+                - evaluate
+                description: Whether the rules are enforced. `evaluate` needs GitHub Enterprise.
+              bypassActors:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    actorType:
+                      type: string
+                      enum:
+                      - DeployKey
+                      - Integration
+                      - OrganizationAdmin
+                      - RepositoryRole
+                      - Team
+                      - User
+                      description: What sort of actor this is.
+                    actorID:
+                      type: integer
+                      format: int64
+                      minimum: 1
+                      description: 'Its ID in GitHub. Repository roles: 2 maintain, 4 write, 5 admin.'
+                    teamSlug:
+                      type: string
+                      minLength: 1
+                      description: A team's slug, in place of its ID.
+                    username:
+                      type: string
+                      minLength: 1
+                      description: A user's login, in place of their ID.
+                    appSlug:
+                      type: string
+                      minLength: 1
+                      description: An installed App's slug, in place of its ID.
+                    bypassMode:
+                      type: string
+                      enum:
+                      - always
+                      - exempt
+                      - pull_request
+                      description: When the actor may bypass the rules.
+                      default: always
+                  required:
+                  - actorType
+                  x-kubernetes-validations:
+                  - rule: self.actorType != 'Team' || has(self.actorID) != has(self.teamSlug)
+                    message: a Team needs actorID or teamSlug, not both
+                  - rule: self.actorType != 'User' || has(self.actorID) != has(self.username)
+                    message: a User needs actorID or username, not both
+                  - rule: has(self.appSlug) || !(self.actorType in ['Integration', 'RepositoryRole'])
+                      || has(self.actorID)
+                    message: an Integration or RepositoryRole needs actorID, or for an Integration appSlug
+                  - rule: '!(self.actorType in [''OrganizationAdmin'', ''DeployKey'']) || !has(self.actorID)'
+                    message: an OrganizationAdmin or DeployKey takes no actorID
+                  - rule: '!has(self.teamSlug) || self.actorType == ''Team'''
+                    message: teamSlug is for a Team
+                  - rule: '!has(self.username) || self.actorType == ''User'''
+                    message: username is for a User
+                  - rule: '!has(self.appSlug) || self.actorType == ''Integration'''
+                    message: appSlug is for a Integration
+                  - rule: '!has(self.appSlug) || !has(self.actorID)'
+                    message: set appSlug or actorID, not both
+                description: 'Everyone who may bypass the rules. An empty list: nobody. Omitted: unmanaged.'
+              conditions:
+                type: object
+                properties:
+                  refName:
+                    type: object
+                    properties:
+                      include:
+                        type: array
+                        items:
+                          type: string
+                        minItems: 1
+                        description: Ref patterns to cover, such as `refs/heads/v*`, `~DEFAULT_BRANCH`
+                          or `~ALL`.
+                      exclude:
+                        type: array
+                        items:
+                          type: string
+                        description: Ref patterns to leave out.
+                    required:
+                    - include
+                    description: Which refs the rules cover.
+                  repositoryName:
+                    type: object
+                    properties:
+                      include:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        minItems: 1
+                        description: Name patterns to cover, such as `svc-*` or `~ALL`.
+                      exclude:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        description: Name patterns to leave out.
+                      protected:
+                        type: boolean
+                        description: 'A covered repository cannot be renamed. Omitted: unmanaged.'
+                    required:
+                    - include
+                    description: Covers repositories by name.
+                  repositoryRefs:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          x-kubernetes-validations:
+                          - rule: self == oldSelf
+                            message: this field cannot be changed
+                          description: Name of a GitHubRepository in this namespace.
+                      required:
+                      - name
+                    minItems: 1
+                    maxItems: 1000
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - name
+                    description: Covers these repositories, whatever they come to be called.
+                  repositoryProperty:
+                    type: object
+                    properties:
+                      include:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              description: The property's name.
+                            propertyValues:
+                              type: array
+                              items:
+                                type: string
+                              minItems: 1
+                              description: The values that match.
+                            source:
+                              type: string
+                              enum:
+                              - custom
+                              - system
+                              description: '`system` is for GitHub''s own, such as `visibility`.'
+                              default: custom
+                          required:
+                          - name
+                          - propertyValues
+                        description: A repository is covered if all of these match.
+                      exclude:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              description: The property's name.
+                            propertyValues:
+                              type: array
+                              items:
+                                type: string
+                              minItems: 1
+                              description: The values that match.
+                            source:
+                              type: string
+                              enum:
+                              - custom
+                              - system
+                              description: '`system` is for GitHub''s own, such as `visibility`.'
+                              default: custom
+                          required:
+                          - name
+                          - propertyValues
+                        description: It is left out if any of these does.
+                    description: Covers repositories by their properties.
+                x-kubernetes-validations:
+                - rule: '(has(self.repositoryName) ? 1 : 0) + (has(self.repositoryRefs) ? 1 : 0) + (has(self.repositoryProperty)
+                    ? 1 : 0) == 1'
+                  message: set exactly one of repositoryName, repositoryRefs, repositoryProperty
+                description: Which repositories and refs the rules apply to.
+              rules:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      pattern: ^[a-z][a-z0-9_]*$
+                      description: Any type that GitHub knows, such as `pull_request`, `deletion` or `non_fast_forward`.
+                    parameters:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: Its parameters under GitHub's snake_case names. Omitted ones are unmanaged.
+                  required:
+                  - type
+                minItems: 1
+                description: All of the rules. Any other is removed.
+            required:
+            - name
+            - enforcement
+            - conditions
+            - rules
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of a thing about to be written, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              rulesetID:
+                type: integer
+                format: int64
+                description: The ruleset's ID in GitHub.
+              rulesetName:
+                type: string
+                description: Its name, as last seen.
+              url:
+                type: string
+                description: Its web address.
+              target:
+                type: string
+                description: Its target, as last seen.
+              enforcement:
+                type: string
+                description: Its enforcement, as last seen.
+              bypassActorIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                description: The ID that each slug and login first stood for.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: githubdeploykeys.github.k8sready.com
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled

@@ -22,6 +22,7 @@ rules:
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationrulesets
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -42,6 +43,7 @@ rules:
   - githubdeploykeys/status
   - githubenvironments/status
   - githuborganizationmembers/status
+  - githuborganizationrulesets/status
   - githubproviderconfigs/status
   - githubrepositories/status
   - githubrepositorycollaborators/status
@@ -240,6 +242,7 @@ rules:
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationrulesets
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -268,6 +271,7 @@ rules:
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationrulesets
   - githubrepositories
   - githubrepositorycollaborators
   - githubrepositoryrulesets

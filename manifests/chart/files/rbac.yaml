@@ -92,6 +92,7 @@ rulesets:
 - apiGroups:
   - github.k8sready.com
   resources:
+  - githuborganizationrulesets
   - githubrepositoryrulesets
   verbs:
   - get
@@ -101,6 +102,7 @@ rulesets:
 - apiGroups:
   - github.k8sready.com
   resources:
+  - githuborganizationrulesets/status
   - githubrepositoryrulesets/status
   verbs:
   - patch
@@ -155,6 +157,7 @@ viewer:
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationrulesets
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -176,6 +179,7 @@ editor:
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationrulesets
   - githubrepositories
   - githubrepositorycollaborators
   - githubrepositoryrulesets

@@ -13,7 +13,13 @@ from controller.github.reader import Reader
 from controller.kinds.shared.actors import Actors, ManagedTeams, find_actors
 from controller.kinds.shared.rulesets import rules
 from controller.kinds.shared.rulesets.model import Declared, Rule
-from controller.kinds.shared.rulesets.remote import WITHOUT_ID, AnyRulesets, BypassActor, Ruleset
+from controller.kinds.shared.rulesets.remote import (
+    TARGETS,
+    WITHOUT_ID,
+    AnyRulesets,
+    BypassActor,
+    Ruleset,
+)
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.kind import (
     ABSENT,
@@ -66,8 +72,21 @@ async def _find(obj: AnyRuleset, rulesets: AnyRulesets, github: Reader) -> Rules
             message = f"{len(matches)} rulesets are called {name}; rename or delete all but one"
             raise Stalled(Reason.RECONCILIATION_FAILED, message)
         if matches:
-            return await rulesets.by_id(github, matches[0].id)
+            return _adoptable(obj, await rulesets.by_id(github, matches[0].id))
     return None
+
+
+def _adoptable(obj: AnyRuleset, namesake: Ruleset | None) -> Ruleset | None:
+    """Refuses a ruleset of an unknown target, which a write would turn into one for branches."""
+    if namesake is None or namesake.target in TARGETS:
+        return namesake
+    if obj.deleting:
+        return None
+    raise Stalled(
+        Reason.NAME_TAKEN,
+        f"the name {namesake.name} belongs to a ruleset whose target is {namesake.target}, which "
+        "cannot be managed",
+    )
 
 
 def status(obj: AnyRuleset, observed: Observed) -> Observation:

@@ -12,6 +12,8 @@ from controller.github.cache.view import View
 from controller.github.messages import CacheKey, Request, path
 from controller.github.state import State
 
+# GitHub has others, such as `repository`, whose rules and conditions no spec can express.
+TARGETS = ("branch", "tag", "push")
 # GitHub ignores the ID of these actors, and has read it back as both 1 and null.
 WITHOUT_ID = ("OrganizationAdmin", "DeployKey")
 

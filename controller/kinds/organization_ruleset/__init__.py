@@ -1,0 +1,1 @@
+"""GitHubOrganizationRuleset: rules for many of the organisation's repositories at once."""

@@ -1,0 +1,118 @@
+"""Compares an organisation's ruleset with its spec.
+
+`shared/rulesets` does all that is the same for a repository's. This adds which repositories it
+covers.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from controller.api.base import Managed
+from controller.api.reasons import Reason
+from controller.api.references import PROVIDER
+from controller.github.cache.overlay import PlanOverlay
+from controller.github.reader import Reader
+from controller.kinds.organization_ruleset import selectors
+from controller.kinds.organization_ruleset.discover import DISCOVERY
+from controller.kinds.organization_ruleset.model import (
+    MODEL,
+    OrganizationRulesetSpec,
+    OrganizationRulesetStatus,
+)
+from controller.kinds.organization_ruleset.remote import RULESETS, rulesets_in
+from controller.kinds.shared.actors import ManagedTeams
+from controller.kinds.shared.rulesets import compare
+from controller.kinds.shared.selection import Selected, selected
+from controller.lifecycle.change import Change
+from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.kind import (
+    Applied,
+    Event,
+    Kind,
+    Observation,
+    Read,
+    Resolved,
+    StatusFields,
+)
+from controller.lifecycle.problems import Waiting
+
+
+class Inputs(NamedTuple):
+    teams: ManagedTeams
+    repositories: Selected
+
+
+Ruleset = Resolved[OrganizationRulesetSpec, OrganizationRulesetStatus, Inputs]
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    found: compare.Observed
+    # What `repositoryRefs` stands for, and why any of its entries stands for nothing yet.
+    repository_ids: frozenset[int] = frozenset()
+    unresolved: tuple[str, ...] = ()
+
+    @property
+    def problem(self) -> Waiting | None:
+        message = (
+            f"spec.conditions.repositoryRefs is not applied in full: {'; '.join(self.unresolved)}"
+        )
+        return Waiting(Reason.DEPENDENCY_UNAVAILABLE, message) if self.unresolved else None
+
+
+def resolve(obj: Managed, cluster: Cluster) -> Inputs:
+    return Inputs(ManagedTeams(cluster), selected(obj, cluster))
+
+
+async def observe(obj: Ruleset, github: Reader) -> Observed:
+    if obj.deleting:
+        return Observed(await compare.observe(obj, rulesets_in(obj.scope), None, github))
+    found = await compare.observe(obj, rulesets_in(obj.scope), obj.inputs.teams, github)
+    current = selectors.repository_ids(selectors.held_by(found.ruleset))
+    return Observed(found, *await obj.inputs.repositories.wanted(github, current))
+
+
+def status(obj: Ruleset, observed: Observed) -> Observation:
+    seen = compare.status(obj, observed.found)
+    return replace(seen, problem=observed.problem or seen.problem)
+
+
+def diff(obj: Ruleset, observed: Observed) -> Iterator[Change]:
+    held = selectors.held_by(observed.found.ruleset)
+    # Part of the list, in place of another selector, would leave some of the list uncovered.
+    narrows = held and selectors.BY_ID not in held
+    if observed.problem and (narrows or not observed.repository_ids):
+        raise observed.problem
+    wanted = selectors.declared(obj.spec.conditions, observed.repository_ids, held)
+    drifts = tuple(
+        obj.inputs.repositories.with_names(each) if each.field == selectors.REFS_FIELD else each
+        for each in selectors.differences(wanted, held)
+    )
+    selector = compare.Selector(wanted, drifts)
+    return compare.diff(obj, observed.found, rulesets_in(obj.scope), obj.inputs.teams, selector)
+
+
+def delete(obj: Ruleset, observed: Observed) -> Iterator[Change]:
+    return compare.delete(obj, observed.found, rulesets_in(obj.scope))
+
+
+async def predict(obj: Ruleset, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    return await compare.predict(obj, applied, overlay, rulesets_in(obj.scope))
+
+
+KIND = Kind(
+    model=MODEL,
+    lives_in=(PROVIDER,),
+    resolve=resolve,
+    observe=observe,
+    status=status,
+    diff=diff,
+    delete=delete,
+    discover=DISCOVERY,
+    reads=(Read(RULESETS),),
+    events=(Event("repository_ruleset", "repository_ruleset"),),
+    predict=predict,
+)
