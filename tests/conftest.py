@@ -2,7 +2,7 @@ import pytest
 
 from sandbox.cluster import ControlPlane
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.health.helpers")
 pytest_plugins = ["tests.support.fixtures", "tests.support.quick"]
 
 

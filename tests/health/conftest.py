@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.health.helpers")
-
-from tests.health.helpers import STATUS, Health  # noqa: E402
+from tests.health.helpers import STATUS, Health
 
 
 @pytest.fixture

@@ -56,7 +56,9 @@ def test_commands_exit_print_and_write_as_they_did(release, github, tmp_path):
     assert {name: files.get(name) for name in released} == released
 
 
-def test_stored_objects_come_up_untouched_and_can_be_edited_and_deleted(release, github):
+def test_stored_objects_come_up_untouched_and_can_be_edited_and_deleted(
+    release, github, needs_control_plane
+):
     released = read(release, "upgrade")
     if sys.platform != "linux":
         metrics = released["metrics"].items()

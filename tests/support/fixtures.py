@@ -6,9 +6,10 @@
                  `solo.start_operator(...)`: for flags, timers, restarts, replicas and metrics
     worlds       makes more of either, for a second organisation
     case         each kind in turn, in `world`; `solo_case` is the same in `solo`
+    github       a simulated organisation with no cluster; `plan` runs that command on it
 
 The shared operator checks for drift every 5 minutes, so within a test only a change or a request
-starts a pass. After each test, `Worlds.check` holds the run to the rules that always apply.
+starts a reconcile. After each test, `Worlds.check` holds the run to the rules that always apply.
 """
 
 import contextlib
@@ -20,6 +21,7 @@ from sandbox.github.handle import Simulator
 from sandbox.manager import GROUP
 from tests.support import invariants
 from tests.support.cases import CASES
+from tests.support.planning import Plan
 from tests.support.remote import LiveOrg, SimulatedOrg
 from tests.support.stage import Stage
 from tests.support.waiting import eventually_passes
@@ -186,3 +188,16 @@ def _goes_live(request):
 def _with_provider(world):
     world.apply(world.credential, world.provider)
     return world
+
+
+@pytest.fixture
+def github(github_simulator):
+    org = SimulatedOrg(github_simulator)
+    yield org
+    org.close()
+    assert org.violations() == []
+
+
+@pytest.fixture
+def plan(github, tmp_path):
+    return Plan(github, tmp_path)

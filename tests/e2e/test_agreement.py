@@ -1,0 +1,149 @@
+"""What a plan lists is, unknowns aside, what the operator then changes.
+
+The operator's side is read from the simulator's own state, before and after.
+"""
+
+import contextlib
+import random
+import re
+import time
+
+import pytest
+
+from sandbox.kube import ApiError
+from tests.e2e.estates import Cast, same_name, things
+from tests.support.invariants import condition
+from tests.support.manifests import name_of
+from tests.support.planning import Plan, edited
+from tests.support.waiting import eventually_passes
+from tests.support.world import REQUESTED_AT, is_answered, reason
+
+SEEDS = (1, 2)
+ROUNDS = 3
+# Stands in for the drift check, on which an object that has been held up tries again.
+RETRY_AFTER = 3.0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_operator_does_what_the_plan_said_and_an_observer_does_nothing(world, tmp_path, seed):
+    cast, dice, plan = Cast(world), random.Random(seed), Plan(world.github, tmp_path)
+    base = []
+    for _ in range(ROUNDS):
+        head = cast.draw(dice)
+        before = things(world.github.state())
+        planned = plan(head, base=base)
+        assert planned.status == 2, planned.json["errors"]
+        assert not any(value in planned.out for value in world.sensitive)
+        apply(world, base, head, lambda obj: condition(obj).get("status") == "True")
+        check_agreement(planned, before, things(world.github.state()))
+        base = head
+
+    head, traffic = cast.draw(dice), world.github_traffic()
+    planned = plan([edited(world.provider, managementPolicy="Observe"), *head], base=base)
+    assert planned.status != 2
+    assert planned.changes() == {}
+    world.edit(world.provider, managementPolicy="Observe")
+    drifted = {(it["kind"], it["name"]) for it in planned.json["objects"] if it["changes"]}
+    failing = {(it["kind"], it["name"]) for it in planned.json["objects"] if it["error"]}
+
+    def as_planned(obj):
+        if key(obj) in drifted:
+            return reason(obj) == "DriftDetected"
+        return condition(obj).get("status") == str(key(obj) not in failing)
+
+    apply(world, base, head, as_planned)
+    assert drifted
+    assert traffic.writes() == []
+
+
+def key(manifest):
+    return manifest["kind"], name_of(manifest)
+
+
+def apply(world, base, head, done):
+    """All at once, as far as the operator can tell: the provider is suspended meanwhile."""
+    world.suspend(world.provider)
+    earlier = {key(each): each for each in base}
+    for manifest in head:
+        if old := earlier.pop(key(manifest), None):
+            world.kube.patch(manifest, merge_patch(old, manifest))
+        else:
+            world.apply(manifest)
+    for manifest in earlier.values():
+        world.kube.delete(manifest)
+    world.resume(world.provider)
+    world.ready(world.provider)
+    settle(world, [each for each in head if "spec" in each], earlier.values(), done)
+
+
+def settle(world, kept, removed, done):
+    for manifest in kept:
+        world.request_pass(manifest)
+    retry_at = time.monotonic() + RETRY_AFTER
+
+    def check():
+        nonlocal retry_at
+        left = [obj for obj in map(world.kube.get, kept) if not (is_idle(obj) and done(obj))]
+        held = list(filter(None, map(world.kube.find, removed)))
+        if time.monotonic() > retry_at:
+            retry_at = time.monotonic() + RETRY_AFTER
+            for obj in (*filter(is_idle, left), *(it for it in held if reason(it) == "TeamInUse")):
+                with contextlib.suppress(ApiError):  # It may have gone since.
+                    world.request_pass(obj)
+        assert not left + held, [(key(obj), condition(obj)) for obj in left + held]
+
+    eventually_passes(check)
+
+
+def is_idle(obj):
+    asked = obj["metadata"]["annotations"][REQUESTED_AT]
+    return is_answered(obj) and obj["status"].get("lastHandledReconcileAt") == asked
+
+
+def merge_patch(old, new):
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return {name: merge_patch(old.get(name), new.get(name)) for name in old | new}
+
+
+def check_agreement(planned, before, after):
+    gone = before.keys() - after.keys()
+
+    def goes_with_its_parent(subject):
+        return subject in gone and bool(gone.intersection(before[subject][0]))
+
+    listed = {"create": {}, "update": {}, "delete": {}}
+    for title, fields in planned.changes().items():
+        verb, subject = same_name(title).split(" ", 1)
+        subject = re.sub(r"^invitation of (\S+) to", r"membership of \1 in", subject)
+        listed[verb][subject] = {n: v if n == "name" else same_name(v) for n, v in fields.items()}
+
+    assert listed["create"].keys() == after.keys() - before.keys()
+    assert {it for it in listed["delete"] if not goes_with_its_parent(it)} == {
+        it for it in gone if not goes_with_its_parent(it)
+    }
+    for subject, fields in listed["create"].items():
+        known = {name: values[1] for name, values in fields.items() if not isinstance(values, str)}
+        assert known == {name: after[subject][1].get(name) for name in known}, subject
+    assert listed["update"].keys() <= before.keys() & after.keys()
+    for subject in before.keys() & after.keys():
+        check_update(
+            subject, listed["update"].get(subject, {}), before[subject][1], after[subject][1]
+        )
+
+
+def check_update(subject, listed, old, new):
+    changed = {name for name in old | new if old.get(name) != new.get(name)}
+    if subject.startswith("secret "):
+        changed.discard("value")
+        assert listed.pop("value", "unknown") == "unknown"
+    # These go with the setting that they belong to.
+    if new.get("visibility") != "selected":
+        changed.discard("selectedRepositoryRefs")
+    if new.get("deploymentBranchPolicy") != "patterns":
+        changed = {name for name in changed if not name.startswith("deploymentBranchPolicy.")}
+    assert listed.keys() == changed, subject
+    for name, values in listed.items():
+        if values != "hidden":
+            actual = old.get(name), new.get(name)
+            assert [each or None for each in values] == [each or None for each in actual], subject

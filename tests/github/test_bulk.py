@@ -1,0 +1,256 @@
+"""The reader over HTTP: bulk answers equal exact ones, whatever GraphQL does."""
+
+import asyncio
+from contextlib import aclosing
+
+import pytest
+from prometheus_client import CollectorRegistry
+
+from benchmark.workload import Owner, Workload, seed
+from controller.clock import now
+from controller.github.auth import App, Token
+from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
+from controller.github.cache.view import Consistency
+from controller.github.directory.environments import ENVIRONMENTS
+from controller.github.directory.teams import TEAM_MEMBERS
+from controller.github.endpoint import Endpoint
+from controller.github.errors import Paced, Refused
+from controller.github.pacing import Rates, RequestPriority
+from controller.github.pool import ClientPool
+from controller.kinds.collaborator.remote import COLLABORATORS
+from controller.kinds.repository.remote import ALERTS
+from controller.kinds.ruleset.remote import RULESETS
+from controller.kinds.team_access.remote import TEAM_REPOSITORIES, grant_of
+from sandbox.github.effects import Hold, Respond
+from sandbox.github.records import ALL_PERMISSIONS
+from tests.e2e.scale.estate import routes
+
+WORKLOAD = Workload(6)
+CROWD = [f"crowd-{n}" for n in range(115)]  # over the first page, and over the largest
+EVERYTHING = {
+    "repositories": frozenset(it.bulk for it in (ALERTS, RULESETS, ENVIRONMENTS, COLLABORATORS)),
+    "teams": frozenset({TEAM_MEMBERS.bulk, TEAM_REPOSITORIES}),
+}
+# What is read through REST even while GraphQL works.
+ORGANIZATION_WIDE = {"/graphql", "/teams"}
+
+
+@pytest.fixture(scope="module")
+def owner(github_simulator):
+    owner = Owner(github_simulator, github_simulator.create_org())
+    seed(WORKLOAD, owner)
+    github_simulator.seed({"teams": [{"name": "crowd", "members": CROWD}]}, owner.org)
+    for number in range(12):
+        owner("PUT", f"{owner.repository('repo-1')}/environments/stage-{number}", {})
+    owner("PUT", f"{owner.repository('repo-2')}/topics", {"names": ["python"]})
+    owner("PATCH", owner.repository("repo-2"), {"has_wiki": False, "allow_auto_merge": True})
+    owner("DELETE", f"{owner.repository('repo-3')}/vulnerability-alerts")
+    yield owner
+    assert github_simulator.violations(owner.org) == []
+
+
+@pytest.fixture
+async def pool():
+    async with aclosing(ClientPool(Rates(0, 0), CollectorRegistry(), read_only=True)) as pool:
+        yield pool
+
+
+class Client:
+    def __init__(self, pool, owner, credential, name="bulk", *, grants=True):
+        self._grants = grants
+        self._simulator, self._credential = owner.simulator, credential
+        state = self._simulator.state(owner.org)
+        self._repositories, self._teams = (
+            [PrefetchItem(name, each["id"], EVERYTHING[part]) for name, each in state[part].items()]
+            for part in ("repositories", "teams")
+        )
+        prefetch = PrefetchPlan(lambda: self._repositories, lambda: self._teams)
+        secret = (
+            App(str(credential.id), credential.installation_id, credential.private_key.encode())
+            if hasattr(credential, "private_key")
+            else Token(credential.value.encode())
+        )
+        endpoint = Endpoint.parse(self._simulator.url)
+        self._connection = pool.connect(name, endpoint, owner.org.login, secret, lambda: prefetch)
+
+    async def read(self, purpose, *, urgent=True):
+        """Everything that bulk reads can give. `log` is what it took."""
+        cursor = self._simulator.cursor()
+        github, found = self._connection.reader(RequestPriority(urgent), purpose, now()), {}
+        teams = await github.teams.all()
+        for team in teams.values():
+            found[team.slug] = await or_refusal(members_of(github, team))
+        for wanted in self._repositories:
+            repository = found[wanted.name] = await github.repositories.by_id(wanted.id)
+            found[wanted.name, "inside"] = [
+                await or_refusal(github.read(ALERTS, repository)),
+                await or_refusal(rulesets_of(github, repository)),
+                await or_refusal(github.read(ENVIRONMENTS, repository)),
+                await or_refusal(collaborators_of(github, repository)),
+            ]
+            for team in teams.values() if self._grants else ():
+                found[wanted.name, team.slug] = await grant_of(github, repository, team)
+        self.log = self._simulator.requests(credential=self._credential, since=cursor)
+        return found
+
+    @property
+    def queries(self):
+        return [request.status for request in self.log if request.resource == "graphql"]
+
+
+async def rulesets_of(github, repository):
+    return [(each.id, each.name) for each in await github.read(RULESETS, repository)]
+
+
+async def members_of(github, team):
+    return sorted((each.user.login, each.role) for each in (await github.teams.members(team)).all())
+
+
+async def collaborators_of(github, repository):
+    return [(each.user, each.role) for each in await github.read(COLLABORATORS, repository)]
+
+
+async def or_refusal(read):
+    try:
+        return await read
+    except Refused as refusal:
+        return type(refusal)
+
+
+def token(owner, permissions=None, **settings):
+    """Of a user of its own, and so with a quota of its own."""
+    simulator = owner.simulator
+    options = {"kind": "fine-grained", "permissions": permissions} if permissions else {}
+    made = simulator.create_token(owner.org, user=f"holder-{simulator.cursor()}", **options)
+    simulator.configure(owner.org, credential=made, **settings)
+    return made
+
+
+async def agreeing(pool, owner, credential, **options):
+    """A client whose sweep has given the same as exact reads."""
+    exact = await Client(pool, owner, credential, "exact", **options).read(Consistency.FRESH)
+    client = Client(pool, owner, credential, **options)
+    assert await client.read(Consistency.CACHED) == exact
+    assert len(exact["crowd"]) == len(CROWD)
+    return client
+
+
+async def test_graphql_gives_everything_and_page_sizes_follow_the_counts(pool, owner):
+    client = await agreeing(pool, owner, token(owner))
+
+    assert routes(client.log).keys() == ORGANIZATION_WIDE
+    # Repositories and teams; then 13 environments, and 115 members, need a further page.
+    assert client.queries == [200] * 4
+
+    await client.read(Consistency.CACHED)
+
+    assert client.queries == [200] * 3
+
+
+@pytest.mark.parametrize(("graphql", "status"), [("missing", 404), ("forbidden", 403)])
+async def test_rest_takes_over_after_one_refusal(pool, owner, graphql, status):
+    client = await agreeing(pool, owner, token(owner, graphql=graphql))
+
+    assert client.queries == [status]
+
+
+@pytest.mark.parametrize("points", [0, 1])
+async def test_rest_takes_over_when_the_points_are_spent(pool, owner, points):
+    credential = token(owner, primary_limits=True)
+    owner.simulator.set_quota(credential, points, resource="graphql")
+
+    client = await agreeing(pool, owner, credential)
+
+    assert len(client.queries) == 1
+    assert sum(request.rate_limited for request in client.log) == 1 - points
+
+
+@pytest.mark.parametrize("limit", ["graphql_timeout_above", "graphql_resource_limit_above"])
+async def test_a_batch_that_is_too_heavy_shrinks(pool, owner, limit):
+    # Five teams can hold 1,000 nodes, six repositories 240, three 120, and a further page 100.
+    client = await agreeing(pool, owner, token(owner, **{limit: 150}))
+
+    assert routes(client.log).keys() == ORGANIZATION_WIDE
+    # Each: what was too heavy, the smaller batches, the further pages.
+    teams, repositories = 1 + 3 + 2, 1 + 2 + 1
+    assert len(client.queries) == teams + repositories
+    assert client.queries.count(502) == (2 if limit == "graphql_timeout_above" else 0)
+
+
+async def test_rest_takes_over_when_every_query_times_out(pool, owner):
+    client = await agreeing(pool, owner, token(owner, graphql_timeout_above=0))
+
+    assert client.queries == [502] * 3  # five teams, then two, then one
+
+
+@pytest.mark.parametrize(
+    ("field", "route", "reads"),
+    [
+        ("Repository.environments@repo-1", "/repo-N/environments", 1),
+        ("Repository.hasVulnerabilityAlertsEnabled@repo-1", "/repo-N/vulnerability-alerts", 1),
+        ("Repository.collaborators", "/repo-N/collaborators", 6),
+        ("Repository.rulesets", "/repo-N/rulesets", 6),
+        ("Team.repositories", "/repo-N/teams", 6),
+    ],
+)
+async def test_a_hole_in_the_data_is_read_through_rest(pool, owner, field, route, reads):
+    client = await agreeing(pool, owner, token(owner, graphql_forbidden_fields=[field]))
+
+    assert routes(client.log)[route] == reads
+
+
+async def test_a_list_whose_further_page_fails_is_read_through_rest(pool, owner):
+    credential = token(owner)
+    broken = Respond(200, {"data": None, "errors": [{"type": "INTERNAL", "message": "Oops"}]})
+
+    with owner.simulator.inject(owner.org, broken, path="/graphql", skip=1) as fault:
+        client = await agreeing(pool, owner, credential)
+        assert fault.hits() == 1
+
+    assert routes(client.log)["/organizations/N/team/N/members"] > 0
+
+
+async def test_a_check_does_not_keep_its_worker_while_anothers_batch_is_slow(pool, owner):
+    client = Client(pool, owner, token(owner))
+    with owner.simulator.inject(owner.org, Hold(), path="/graphql") as fault:
+        slow = asyncio.create_task(client.read(Consistency.CACHED))
+        await asyncio.to_thread(fault.wait)
+
+        with pytest.raises(Paced):
+            await client.read(Consistency.CACHED, urgent=False)
+    await slow
+
+
+@pytest.mark.parametrize("lacking", ["contents", "administration"])
+async def test_a_weak_token_is_told_the_same_in_bulk(pool, owner, lacking):
+    permissions = {name: level for name, level in ALL_PERMISSIONS.items() if name != lacking}
+
+    # Without Administration, REST refuses a repository's teams, which GraphQL still shows by team.
+    client = await agreeing(pool, owner, token(owner, permissions), grants=lacking == "contents")
+
+    assert "/repositories/N" not in routes(client.log)
+
+
+@pytest.mark.parametrize("opaque", [False, True])
+async def test_etags_outlive_an_apps_token_or_are_paid_for_once(pool, owner, opaque):
+    app = owner.simulator.create_app(owner.org)
+    owner.simulator.configure(owner.org, credential=app, opaque_etags=opaque)
+    client = Client(pool, owner, app)
+
+    async def paid():
+        assert await client.read(Consistency.FRESH) == first
+        # Neither a private repository nor its alerts can ever be read conditionally.
+        never = {"/repositories/N", "/repo-N/vulnerability-alerts"}
+        return sum(
+            n for r, n in routes(r for r in client.log if r.charged).items() if r not in never
+        )
+
+    first = await client.read(Consistency.FRESH)
+    assert await paid() == 0
+    conditional = sum(request.status == 304 for request in client.log)
+
+    owner.simulator.revoke_installation_tokens(app)
+
+    assert conditional > 4 * WORKLOAD.size
+    assert await paid() == (conditional if opaque else 0)
+    assert await paid() == 0
