@@ -128,7 +128,7 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     organization: Annotated[str, doc("That provider's organisation.")] = ""
     api_url: Annotated[str, doc("That provider's API address.")] = field(default="", name="apiURL")
     pending_create: Annotated[
-        str, doc("Name of a thing about to be written, so that a crash cannot hide it.")
+        str, doc("Name of what is about to be created, so that a crash cannot hide it.")
     ] = ""
     applied_spec: Annotated[
         str, doc("Fingerprint of the spec last applied. It tells whether suspension holds an edit.")

@@ -72,7 +72,7 @@ PIPELINE: Rules = (
 
 
 def reconciler(models: Models) -> Rules:
-    """Finalizers are patched on the object. Its `/finalizers` only guards owner references."""
+    """The operator's rules for these kinds. `/finalizers` is only for owner references."""
     plurals = _plurals(models)
     return (
         Rule(GROUP, plurals, (*READ, "patch")),

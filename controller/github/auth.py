@@ -33,7 +33,7 @@ class Token:
 
     @property
     def identity(self) -> str:
-        """Equal for credentials that share a rate limit, as far as we can tell."""
+        """A key that is equal for credentials that share a rate limit, as far as we can tell."""
         return hashlib.sha256(self.secret.strip()).hexdigest()
 
 
@@ -52,7 +52,7 @@ Credential = Token | App
 
 
 def keyed_digest(credential: Credential, salt: str, value: bytes) -> str:
-    """Tells values apart, and is of no help in guessing one without the credential."""
+    """A digest of a value, keyed by the credential so that the value cannot be guessed from it."""
     return hmac.new(credential.secret.strip(), salt.encode() + b"\0" + value, "sha256").hexdigest()
 
 

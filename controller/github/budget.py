@@ -49,7 +49,7 @@ class _Recent:
         self._slices.append((current, held + amount))
 
     def total(self) -> float:
-        """The oldest slice counts by how much of it is still inside the interval."""
+        """The sum. The oldest slice counts by how much of it is still inside the interval."""
         start = self._position() - SLICES
         return sum(amount * min(max(n + 1 - start, 0), 1) for n, amount in self._slices)
 
@@ -84,18 +84,27 @@ class Budget:
         self._by_quota, self._by_pace = _Peak(), _Peak()
 
     def admit(self, priority: RequestPriority, quota: Quota | None) -> None:
-        """A pass that has begun may finish, so that its reads are not wasted."""
+        """Raises if a drift check would spend the reserve.
+
+        One that has begun may finish, so that its reads are not wasted.
+        """
         if quota is None or priority.urgent or priority.reading:
             return
         if quota.remaining <= quota.limit * RESERVE:
             raise Paced("the rest of the hour's quota is kept for edits", quota.renews_at - now())
 
     def affords_webhooks(self, quota: Quota | None) -> bool:
-        """Webhooks stop well above the reserve, so that a flood cannot starve drift checks."""
+        """Whether enough quota is left to act on webhooks.
+
+        They stop well above the reserve, so that a flood cannot starve drift checks.
+        """
         return quota is None or quota.remaining > 2 * quota.limit * RESERVE
 
     def note_read(self, path: str, authorization: str, *, charged: bool) -> None:
-        """Of a drift check. A new token may have to pay once more, which is no recurrence."""
+        """Counts a drift check's read as a recurring cost if it was charged the last time too.
+
+        A new token may have to pay once more, which does not count.
+        """
         read = hash((path, authorization))
         last_charged = self._charged_at.pop(read, -math.inf)
         if charged:
@@ -140,7 +149,7 @@ class Budget:
     def _pace_needs(self) -> int:
         late = self._late_checks.total()
         if not late and self._by_pace.value == 1:
-            return 1  # Every pass asks, so the usual answer skips the sums.
+            return 1  # Every reconcile asks, so the usual answer skips the sums.
         others = min(self._time_of_others.total(), OTHERS * self._interval)
         needed = math.ceil(self._time_taken.total() / (SATURATED * self._interval - others))
         behind = late > STRAGGLERS * self._checks.total()

@@ -70,7 +70,10 @@ def seconds_to_reset(response: Response) -> float | None:
 
 
 def check_is_githubs(response: Response) -> None:
-    """A proxy's page, or half a body, proves neither a write nor an absence, and is never kept."""
+    """Raises unless the response is GitHub's own, and whole.
+
+    A proxy's page, or half a body, proves neither a write nor an absence, and is never kept.
+    """
     if response.body and (response.status < 300 or response.status == 404):
         try:
             response.parse(msgspec.Raw)
@@ -100,7 +103,7 @@ def failure(response: Response, method: str, path: str) -> errors.GitHubError:
 
 
 def readable(text: str) -> str:
-    """One short line that is safe to show on a terminal."""
+    """The text as one short line that is safe to show on a terminal."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * MAX_MESSAGE]).split())
     return line if len(line) <= MAX_MESSAGE else line[: MAX_MESSAGE - 3] + "..."
 

@@ -1,6 +1,6 @@
 """Requests under one credential: signed, gated, paced, and retried where that is safe.
 
-A write is sent once. One that gets no answer may have happened, so the next pass reads first.
+A write is sent once. One that gets no answer may have happened, so the retry reads first.
 """
 
 import asyncio
@@ -237,7 +237,10 @@ class Client:
 
 
 async def _as_installation(installation: Installation, attempt: _Attempt) -> Response:
-    """A 401 means that nothing was done, so even a write can be sent again."""
+    """Sends with the App's token, and after a 401 once more with a new one.
+
+    A 401 means that nothing was done, so even a write can be sent again.
+    """
     authorization = await installation.authorization()
     response = await attempt(authorization)
     if response.status != 401:

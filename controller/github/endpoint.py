@@ -50,7 +50,7 @@ class Endpoint:
         return url[len(self.root) :]
 
 
-@lru_cache(maxsize=256)  # every pass asks
+@lru_cache(maxsize=256)  # every reconcile asks
 def _root_of(api_url: str) -> str:
     try:
         url = URL(api_url.strip())

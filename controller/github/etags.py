@@ -58,6 +58,6 @@ def _computed(authorization: str, body: bytes) -> str:
 
 
 def _holds_clone_token(body: bytes) -> bool:
-    """Such a body holds a credential, and changes too often to be worth keeping."""
+    """Whether a body has a temporary clone token: a credential, and too short-lived to keep."""
     _, found, rest = body.partition(b'"temp_clone_token":')
     return bool(found) and not rest.lstrip().startswith((b'""', b"null"))

@@ -50,11 +50,11 @@ class Gate:
         self._cooldown = FIRST_OUTAGE_COOLDOWN
 
     def paused_for(self, resource: str = CORE) -> float:
-        """GraphQL has a quota of its own, and running out of it leaves REST open."""
+        """The seconds until the gate opens. GraphQL's own quota running out leaves REST open."""
         return max(self._paused_until[CORE], self._paused_until[resource], now()) - now()
 
     def quota(self, resource: str = CORE) -> Quota | None:
-        """`None` if GitHub sets no limit, or if the last report is from an earlier hour."""
+        """What is left this hour. `None` if GitHub sets no limit, or has not said this hour."""
         quota = self._quotas.get(resource)
         return quota if quota and quota.renews_at > now() else None
 

@@ -1,4 +1,4 @@
-"""GraphQL, for what REST cannot tell or tells dearly. It may be missing, so nothing depends on it.
+"""GraphQL, for what REST cannot tell or needs many requests for. It is never required.
 
 Users' text only ever travels in variables.
 """
@@ -68,7 +68,7 @@ class GraphQL:
     async def ask(
         self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
     ) -> Answer | None:
-        """`None` if GraphQL is missing, refused, spent or too slow, and REST has to do."""
+        """Runs a query. `None` if GraphQL is missing, refused, spent or too slow: use REST."""
         try:
             return await self.ask_heavy(priority, query, variables)
         except TooHeavy:

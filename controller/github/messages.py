@@ -80,5 +80,5 @@ class Response:
 
 @lru_cache(maxsize=256)
 def _decoder(kind: type[Any]) -> msgspec.json.Decoder[Any]:
-    """For a type such as `list[User]`, making one takes longer than using it."""
+    """A cached decoder. For a type such as `list[User]`, making one is slower than using it."""
     return msgspec.json.Decoder(kind)

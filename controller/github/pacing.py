@@ -54,7 +54,10 @@ class Rates:
 
 @dataclass(slots=True)
 class RequestPriority:
-    """One pass, or one command. Once it has been let in, it is never turned away half done."""
+    """How urgent the requests of one reconcile, or one command, are. It also counts them.
+
+    Once its first request has been let in, the rest are never turned away.
+    """
 
     urgent: bool = True
     # Prompted by a webhook, which anyone who can change the organisation can cause.
@@ -120,7 +123,7 @@ class Bucket:
         self._tokens -= cost
 
     def _offer(self, wait: float, cost: float) -> float:
-        """A time of its own for each caller, so that they do not all come back together."""
+        """Books each caller its own time to come back, so that they do not all return together."""
         self._offered_until = max(self._offered_until + cost / self._rate, now() + wait)
         return self._offered_until - now()
 

@@ -40,7 +40,7 @@ class OrgClient:
     def reader(
         self, priority: RequestPriority, consistency: Consistency, not_before: float
     ) -> Reader:
-        """A reader whose every answer was asked of GitHub at `horizon` or later."""
+        """A reader whose every answer was asked of GitHub at `not_before` or later."""
         return Reader(self._cache, priority, consistency, not_before)
 
     def writer(self, priority: RequestPriority) -> Writer:
@@ -78,7 +78,7 @@ class ClientPool:
         return max((gate.stretch for gate in gates), default=1)
 
     def stretch(self, name: str) -> int:
-        """How many intervals a round of drift checks takes for the connection called `name`."""
+        """How many intervals a round of drift checks takes for the provider `name`."""
         connection = self._connections.get(name)
         return connection.gate.stretch if connection else 1
 
@@ -108,7 +108,7 @@ class ClientPool:
         credential: Credential,
         prefetch: Callable[[], PrefetchPlan] = PrefetchPlan,
     ) -> OrgClient:
-        """The connection called `name`. A new credential replaces it, and keeps its ETags."""
+        """The client of the provider `name`. A new credential replaces it, and keeps its ETags."""
         gate = self._gate(endpoint, credential)
         connection = self._connections.get(name)
         if connection is None or not connection.uses(endpoint, organization, credential):

@@ -17,7 +17,7 @@ _SPELLINGS = {"read": "pull", "write": "push"}
 
 
 def role_named(name: str) -> str:
-    """GitHub spells two roles in two ways, and ignores letter case in all."""
+    """A role under one spelling. GitHub has two for `pull` and `push`, and ignores case."""
     folded = name.strip().lower()
     return _SPELLINGS.get(folded, folded if folded in ROLES else name.strip())
 
@@ -126,7 +126,7 @@ class Team(State, frozen=True):
 
     @property
     def path(self) -> str:
-        """By ID, so that a request can never reach a team that has taken this one's slug."""
+        """Its path by ID, so that no request reaches a team that has taken this one's slug."""
         return path("organizations", self.organization_id, "team", self.id)
 
 
@@ -185,7 +185,7 @@ class Scope(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """From the outside in, without the organisation's."""
+        """The names of its parts, from the outside in, without the organisation's."""
         if self.team:
             return (self.team.slug,)
         return tuple(part.name for part in (self.repository, self.environment) if part)

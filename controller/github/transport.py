@@ -89,7 +89,7 @@ class Transport:
         body: bytes,
         guard: Guard | None = None,
     ) -> Response:
-        """With a `guard`, which may forbid it by raising, the request is sent at most once."""
+        """Sends a request. With a `guard`, which may forbid it by raising, it goes at most once."""
         await self.prepare(endpoint)
         route = self._routes[endpoint]
         _guards.set([guard] if guard else None)

@@ -54,7 +54,7 @@ def signature(secret: bytes, body: bytes) -> str:
 
 
 def is_signed(secret: bytes, body: bytes, claimed: str) -> bool:
-    """A secret stored with a final newline was pasted into GitHub without it."""
+    """Checks a signature, also against the trimmed secret, which is what GitHub was given."""
     given = claimed.encode("utf-8", "replace")
     keys = {secret, secret.strip()}
     return any(hmac.compare_digest(signature(key, body).encode(), given) for key in keys)

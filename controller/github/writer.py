@@ -31,7 +31,7 @@ class Writer:
         self._has_turn = False
 
     async def wait_for_turn(self, request: Request) -> None:
-        """Waits apart from sending, so that the caller can check that its reads still hold."""
+        """Waits for the pacer without sending, so the caller can check that its reads hold."""
         if not self._has_turn:
             await self._cache.client.write_turn(self._priority, request)
             self._has_turn = True

@@ -500,7 +500,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -763,7 +763,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -1024,7 +1024,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -1429,7 +1429,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -1754,7 +1754,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -2012,7 +2012,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -2388,7 +2388,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -2862,7 +2862,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -3168,7 +3168,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -3478,7 +3478,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -3818,7 +3818,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an
@@ -4198,7 +4198,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an

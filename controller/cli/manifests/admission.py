@@ -54,7 +54,7 @@ def admit(value: Any, schema: Schema, path: Path, faults: list[Fault]) -> Any:
 
 
 def fixed_edits(old: Any, new: Any, schema: Schema, path: Path) -> Iterator[Fault]:
-    """A rule on a field applies only where both versions have the field."""
+    """The edits of fixed fields. As in the API server, both versions must have the field."""
     if UNCHANGED.schema in schema.get("x-kubernetes-validations", ()) and old != new:
         was = json.dumps(old, ensure_ascii=False)
         yield Fault(path, f"{UNCHANGED.message}, and is {was} in the base; rename the object too")
@@ -139,7 +139,7 @@ def _duplicates(items: list[Any], schema: Schema, path: Path) -> Iterator[Fault]
 
 
 def _repeats(value: Any, path: Path) -> Iterator[Fault]:
-    """kubectl would silently take the last, and Kustomize refuses the file."""
+    """Reports repeated keys. kubectl would silently take the last, and Kustomize refuses."""
     for name, line in getattr(value, "repeats", {}).items():
         yield Fault((*path, name), f"is given twice, first on line {line}")
 

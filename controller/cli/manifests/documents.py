@@ -76,7 +76,7 @@ class Parser:
         self._aliased = 0
 
     def documents(self, text: str) -> Iterator[Document | Unusable]:
-        """Leaves out empty documents. Raises `OverLimit`."""
+        """The documents of a text, without the empty ones. Raises `OverLimit`."""
         for events in [_json_events(text)] if _is_json(text) else _yaml_parts(text):
             try:
                 yield from (each for each in self._build(events) if each.value is not None)
@@ -171,7 +171,7 @@ class _Node:
         fields[key], fields.lines[key] = value, self.key_line
 
     def _merge(self, value: Any) -> None:
-        """Unlike in the YAML standard, a merge overrides the keys that come before it."""
+        """Applies `<<` as kubectl does: unlike the standard, it overrides the keys before it."""
         for other in reversed(value if isinstance(value, Items) else [value]):
             if not isinstance(other, Fields):
                 raise ValueError("<< takes a mapping, or a list of them")

@@ -39,7 +39,7 @@ class Files:
             yield from self.under(entry)
 
     def text(self, path: Path | None) -> str:
-        """`None` is standard input."""
+        """The decoded content of a file, or for `None` of standard input."""
         if path is None:
             return _decoded(self._content(sys.stdin.buffer))
         try:

@@ -21,7 +21,7 @@ SECTIONS: dict[str, dict[str, Callable[[str], bytes]]] = {
 
 
 def data_of(kind: str, manifest: Fields, faults: list[Fault]) -> dict[str, bytes]:
-    """Empty if SOPS has encrypted the manifest, which leaves its values unknown."""
+    """The values by key. There are none if SOPS has encrypted the manifest."""
     data: dict[str, bytes] = {}
     for name, decode in () if "sops" in manifest else SECTIONS[kind].items():
         section: Any = manifest.get(name)

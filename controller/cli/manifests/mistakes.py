@@ -32,7 +32,7 @@ class Unusable(Exception):
 
 
 class OverLimit(Unusable):
-    """Nothing more is read after this."""
+    """Input that is too large or too deep. Nothing more is read after it."""
 
 
 def suggestion(given: str, known: Iterable[str], cutoff: float = 0.6) -> str:

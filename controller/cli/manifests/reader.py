@@ -46,7 +46,7 @@ class Manifests:
 
 
 def read(paths: Sequence[str], namespace: str) -> Manifests:
-    """`namespace` is for objects that name none."""
+    """Reads files, folders and kustomizations. `namespace` is for objects that name none."""
     return _Reader(namespace).read(paths)
 
 

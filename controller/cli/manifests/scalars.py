@@ -26,7 +26,7 @@ INT64 = range(-(2**63), 2**63)
 
 
 def resolve(text: str, tag: str | None, *, plain: bool) -> Scalar:
-    """Raises `ValueError`, whose message never quotes `text`."""
+    """The value of a scalar. Raises `ValueError`, whose message never quotes `text`."""
     if tag is None:
         return _plain(text) if plain else text
     name = tag.removeprefix(_TAG)

@@ -22,7 +22,7 @@ _NO_CREDENTIALS = Credentials(secret_ref=GlobalKey(namespace="-", name="-", key=
 
 
 def inputs_of(manifests: Manifests, other: Manifests | None, org: str | None) -> Inputs:
-    """A provider that `manifests` lacks is the other version's, or else made up from `org`."""
+    """The planner's input. A missing provider is the other version's, or made from `org`."""
     known = (_declared(other) if other else {}) | _declared(manifests)
     objects = [(it.ref.kind, it.obj) for it in manifests.ours if it.obj and it.ref.kind != PROVIDER]
     for ref in _used(manifests):
@@ -42,7 +42,7 @@ def missing(manifests: Manifests, other: Manifests | None) -> Iterator[Mistake]:
 
 
 def assumed(manifests: Manifests, other: Manifests | None) -> Iterator[Mistake]:
-    """--org stands in for any provider, so one of several could be a slip of the hand."""
+    """Warns where --org stands in for one of several providers, whose name may be misspelt."""
     known, used = _known(manifests, other), _used(manifests)
     for ref, user in used.items() if len(used) > 1 else ():
         if ref.key.name not in known:

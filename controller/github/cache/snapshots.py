@@ -18,7 +18,7 @@ from controller.github.messages import CacheKey
 
 T = TypeVar("T")
 
-# About eight facts for each of 5,000 repositories. Variables count by their size.
+# About eight entries for each of 5,000 repositories. Variables count by their size.
 MAX_WEIGHT = 40_000
 _BYTES_PER_WEIGHT = 1024
 
@@ -54,7 +54,7 @@ class Snapshots:
         self._locks: WeakValueDictionary[CacheKey, asyncio.Lock] = WeakValueDictionary()
 
     def changed_at(self, key: CacheKey) -> float:
-        """When the fact was last read or outdated."""
+        """When the entry was last read or invalidated."""
         snapshot = self._held.get(key)
         return snapshot.taken_at if snapshot else float("-inf")
 
@@ -86,7 +86,7 @@ class Snapshots:
         *,
         exact: bool = False,
     ) -> Snapshot:
-        """A snapshot taken since `horizon`. Callers that come together share one load."""
+        """A snapshot taken since `not_before`. Callers that come together share one load."""
         async with self.lock(key):
             if snapshot := self.since(key, not_before, exact=exact):
                 return snapshot

@@ -332,7 +332,7 @@ spec:
                 description: That provider's API address.
               pendingCreate:
                 type: string
-                description: Name of a thing about to be written, so that a crash cannot hide it.
+                description: Name of what is about to be created, so that a crash cannot hide it.
               appliedSpec:
                 type: string
                 description: Fingerprint of the spec last applied. It tells whether suspension holds an

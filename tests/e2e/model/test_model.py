@@ -2,7 +2,7 @@
 
     pytest tests/e2e/model                              8 short scripts
     MODEL_RUNS=500 MODEL_SEED=7 pytest tests/e2e/model  the long profile, 20 scripts to a batch
-    MODEL_REPLAY=script.json pytest tests/e2e/model a failed script, in ten copies since it races
+    MODEL_REPLAY=script.json pytest tests/e2e/model a failed script, ten times as it races
 
 Each script has an organisation and a namespace of its own. Those of a batch run side by side
 against one operator, so a restart hits them all.
