@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from controller.cli.crds import MODELS
 from sandbox.kube import reference
 from sandbox.manager import API_VERSION, CHECKOUT, load_manifests
 
@@ -44,7 +45,7 @@ def test_the_api_server_accepts_every_whole_manifest_in_the_docs(worlds):
     blocks = [block for page in PAGES for block in FENCED.findall(page.read_text())]
     texts = [text for language, text in blocks if language == "yaml" and API_VERSION in text]
     manifests = [each for text in texts for each in load_manifests(text)]
-    assert len({each["kind"] for each in manifests}) >= 11
+    assert {model.kind for model in MODELS} <= {each["kind"] for each in manifests}
     for name in {each["metadata"].get("namespace", "default") for each in manifests} - {"default"}:
         world.kube.create(reference("v1", "Namespace", name))
 

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from controller.cli.crds import MODELS
 from sandbox.github.effects import Drop, Hold, RateLimit
 from sandbox.kube import reference
 from sandbox.manager import crds
@@ -58,7 +59,7 @@ def test_an_idle_operator_is_ready_and_exports_its_series_from_the_start(worlds)
         0
     ]
     kinds = [crd["spec"]["names"] for crd in crds() if "categories" in crd["spec"]["names"]]
-    assert len(kinds) == 11
+    assert {kind["kind"] for kind in kinds} == {model.kind for model in MODELS}
     for kind in kinds:
         series = metrics.series("controller_runtime_reconcile_total", controller=kind["singular"])
         results = {sample.labels["result"]: sample.value for sample in series}

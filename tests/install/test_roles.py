@@ -3,6 +3,7 @@
 import pytest
 
 from controller.cli.crds import MODELS
+from controller.kinds import KINDS
 from sandbox.kube import reference
 from sandbox.manager import GROUP
 from tests.install.helm import NAME, NAMESPACE, render
@@ -14,7 +15,7 @@ RBAC = "rbac.authorization.k8s.io"
 VERBS = ("get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
 READ = {"get", "list", "watch"}
 EDIT = READ | {"create", "update", "patch", "delete"}
-NAMESPACED = [model.plural for model in MODELS if model.namespaced]
+NAMESPACED = [kind.model.plural for kind in KINDS]
 PROVIDERS = "githubproviderconfigs"
 STATUSES = "githuboperatorstatuses"
 OPERATOR = f"system:serviceaccount:{NAMESPACE}:{FULL}"
@@ -55,7 +56,7 @@ def allows(cluster):
 
 
 def test_the_operator_patches_every_kind_but_creates_and_deletes_none(allows):
-    assert len(MODELS) == 11
+    assert {model.plural for model in MODELS} == {*NAMESPACED, PROVIDERS}
     for model in MODELS:
         allows(OPERATOR, READ | {"patch"}, model.plural)
         allows(OPERATOR, {"patch"}, f"{model.plural}/status")

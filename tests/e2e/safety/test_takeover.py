@@ -10,7 +10,8 @@ from tests.support.world import message
 
 @pytest.fixture
 def inherited(solo):
-    return reference.store(Estate(solo).destructive(parents=True))
+    estate = Estate(solo, lambda case: case.kind in reference.STATUS)
+    return reference.store(estate.destructive(parents=True))
 
 
 def taken_over(estate):
