@@ -61,8 +61,9 @@ class Model(Generic[SpecT, StatusT]):
     columns: tuple[Column, ...]
     reasons: ReadyReasons
     namespaced: bool = True
-    # Part of every installation. Without the CRD of a core kind the operator cannot start, and
-    # plain `import` writes core kinds alone. A new kind is never core: Helm upgrades no CRD.
+    # Part of every installation: the operator cannot start without the kind's CRD and RBAC, and
+    # plain `import` writes it. Any other kind is optional, and runs only while it can be listed.
+    # A new kind is never core, because Helm upgrades no CRD.
     core: bool = False
     # Editing `spec.name` renames the external resource.
     renameable: bool = False

@@ -19,6 +19,7 @@ KEY = Key("", "cluster")
 HEALTHY = "Healthy"
 CONVERGED = "Converged"
 UPGRADEABLE = "Upgradeable"
+KINDS_RUNNING = "KindsRunning"
 
 _PERCENTAGE = r"^(100|[0-9]{1,2}(\.[0-9]+)?)%$"
 _COUNT_OR_PERCENTAGE = Meta(

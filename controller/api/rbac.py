@@ -15,6 +15,7 @@ from controller.api.model import GROUP, Model
 Models = Sequence[Model[Any, Any]]
 
 READ = ("get", "list", "watch")
+RECONCILE = (*READ, "patch")
 EDIT = (*READ, "create", "update", "patch", "delete")
 
 _STATUSES = operator_status.RESOURCE.plural
@@ -75,7 +76,7 @@ def reconciler(models: Models) -> Rules:
     """The operator's rules for these kinds. `/finalizers` is only for owner references."""
     plurals = _plurals(models)
     return (
-        Rule(GROUP, plurals, (*READ, "patch")),
+        Rule(GROUP, plurals, RECONCILE),
         Rule(GROUP, tuple(f"{plural}/status" for plural in plurals), ("patch",)),
     )
 

@@ -19,7 +19,7 @@ from controller.health.publisher import Publisher
 from controller.health.readiness import Readiness
 from controller.kinds import KINDS
 from controller.kube.client import KubeClient
-from controller.kube.objects import CONFIG_MAPS, Key
+from controller.kube.objects import CONFIG_MAPS, Key, Resource
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.context import Context, Findings, Timing, changes_counter
 from controller.lifecycle.reconcile.managed import Lifecycle
@@ -37,6 +37,7 @@ from controller.runtime.leader import Elector
 from controller.runtime.listener import parse_address
 from controller.runtime.manager import Manager
 from controller.runtime.metrics import RuntimeMetrics
+from controller.runtime.optional import RETRY_INTERVAL, OptionalInformer, Refusal
 from controller.runtime.secrets import Secrets
 
 log = structlog.get_logger()
@@ -53,7 +54,7 @@ class Operator:
         self._settings = settings
         self._metrics = RuntimeMetrics(registry)
         self._informers: dict[str, Informer[AnyObject]] = {
-            model.kind: Informer(kube, model.resource, model.decode) for model in MODELS
+            model.kind: self._make_informer(kube, model) for model in MODELS
         }
         self._controllers: dict[str, Controller] = {}
         cache, states = ObjectCache(self._informers), ObjectStates()
@@ -77,6 +78,7 @@ class Operator:
             may_write=lambda: self.manager.may_write(),
             enqueue_refresh=triggers.enqueue_refresh,
             backlog=lambda kind: self._controllers[kind].backlog,
+            stopped_kinds=self._stopped_kinds,
         )
         self._add_controller(provider.MODEL, ProviderLifecycle(self._context))
         for kind in KINDS:
@@ -109,6 +111,16 @@ class Operator:
             enqueue_from_webhook=triggers.enqueue_from_webhook,
         )
         self.manager.add_task("webhook relay", self.webhooks.relay.run, leader_only=False)
+
+    def _make_informer(self, kube: KubeClient, model: Model[Any, Any]) -> Informer[AnyObject]:
+        if model.core:
+            return Informer(kube, model.resource, model.decode)
+        interval = min(RETRY_INTERVAL, self._settings.drift_interval)
+        return OptionalInformer(kube, model.resource, model.decode, retry_interval=interval)
+
+    def _stopped_kinds(self) -> dict[Resource, Refusal]:
+        optional = (each for each in self._informers.values() if isinstance(each, OptionalInformer))
+        return {each.resource: each.refusal for each in optional if each.refusal}
 
     def _add_health(self, kube: KubeClient, registry: CollectorRegistry) -> Readiness:
         name, elector = os.environ.get(olm.NAME_VARIABLE), self._elector

@@ -57,19 +57,19 @@ Check = Callable[[Evidence], str]
 def watches_current(evidence: Evidence) -> str:
     patience = min(WATCH_PATIENCE, evidence.context.timing.drift_interval)
     stale = (each for each in evidence.informers if each.stale_for() > patience)
-    return _naming("the watch is down for", (each.resource.plural for each in stale))
+    return naming("the watch is down for", (each.resource.plural for each in stale))
 
 
 def credentials_accepted(evidence: Evidence) -> str:
     faulty = (each for each in evidence.providers() if each.status.reason in _CREDENTIAL_FAULTS)
     names = (f"{each.metadata.name} ({each.status.reason})" for each in faulty)
-    return _naming("no working credential for the provider", names)
+    return naming("no working credential for the provider", names)
 
 
 def github_reachable(evidence: Evidence) -> str:
     names = (each.metadata.name for each in evidence.providers())
     unreachable = evidence.context.findings.unreachable
-    fault = _naming("GitHub does not answer the provider", (n for n in names if n in unreachable))
+    fault = naming("GitHub does not answer the provider", (n for n in names if n in unreachable))
     states = map(evidence.context.states.peek, evidence.providers())
     if fault or all(state and state.checked_at for state in states):
         return fault
@@ -79,7 +79,7 @@ def github_reachable(evidence: Evidence) -> str:
 
 def quota_available(evidence: Evidence) -> str:
     paused = (name for name, gate in evidence.gates() if gate.paused_for() > 0)
-    return _naming("a rate limit has paused the provider", paused)
+    return naming("a rate limit has paused the provider", paused)
 
 
 def drift_checks_current(evidence: Evidence) -> str:
@@ -100,7 +100,7 @@ def deletions_progressing(evidence: Evidence) -> str:
 
 
 def crds_current(evidence: Evidence) -> str:
-    found = _naming("an old CRD drops status fields of", evidence.context.findings.outdated_crds)
+    found = naming("an old CRD drops status fields of", evidence.context.findings.outdated_crds)
     return found and f"{found}; run: {UPDATE_CRDS}"
 
 
@@ -129,7 +129,7 @@ def unknown_checks(spec: OperatorSpec) -> str:
     """A misspelt name ignores nothing, and should not pass in silence."""
     known = {name.casefold() for name in CHECKS}
     unknown = {name for name in spec.ignored_checks if name.casefold() not in known}
-    return _naming("spec.ignoredChecks: there is no check named", unknown)
+    return naming("spec.ignoredChecks: there is no check named", unknown)
 
 
 def _run(check: Check, evidence: Evidence) -> str:
@@ -140,7 +140,8 @@ def _run(check: Check, evidence: Evidence) -> str:
         return f"the check raised {type(error).__name__}"
 
 
-def _naming(fault: str, names: Iterable[str]) -> str:
+def naming(fault: str, names: Iterable[str]) -> str:
+    """The fault followed by the first few names, or an empty string if there are none."""
     listed = sorted(names)
     more = f" and {len(listed) - MAX_NAMED} more" if len(listed) > MAX_NAMED else ""
     return f"{fault} {', '.join(listed[:MAX_NAMED])}{more}" if listed else ""

@@ -8,6 +8,7 @@ from controller import __version__
 from controller.api.operator_status import (
     CONVERGED,
     HEALTHY,
+    KINDS_RUNNING,
     UPGRADEABLE,
     CheckResult,
     OperatorObject,
@@ -17,6 +18,7 @@ from controller.api.operator_status import (
 from controller.clock import now
 from controller.github.gate import CORE, GRAPHQL
 from controller.health.checks import Evidence, run_checks, unknown_checks
+from controller.health.stopped_kinds import kinds_running
 from controller.health.survey import MAX_LISTED, Survey, awaiting_refresh
 from controller.lifecycle.decide.conditions import condition, stamp
 
@@ -35,6 +37,7 @@ def report(
         HEALTHY: _healthy(checks, unknown_checks(current.spec)),
         CONVERGED: _converged(evidence, caught_up=caught_up, first=not has_converged(current)),
         UPGRADEABLE: _upgradeable(survey),
+        KINDS_RUNNING: kinds_running(evidence.context.stopped_kinds()),
     }
     counts: dict[str, dict[str, int]] = {}
     for (kind, phase), count in sorted(survey.phases.items()):

@@ -51,6 +51,10 @@ class KubeClient:
     async def delete(self, resource: Resource, key: Key) -> bytes:
         return await self._transport.send(Request("DELETE", _object_path(resource, key)))
 
+    async def discover(self, resource: Resource) -> bytes:
+        """The list of all resources in this resource's group and version."""
+        return await self._transport.send(Request("GET", resource.group_path))
+
     async def list_page(
         self, resource: Resource, *, limit: int, token: str = "", metadata_only: bool = False
     ) -> bytes:

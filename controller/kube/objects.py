@@ -76,11 +76,14 @@ class Resource:
     def api_version(self) -> str:
         return f"{self.group}/{self.version}" if self.group else self.version
 
+    @property
+    def group_path(self) -> str:
+        return f"{'/apis' if self.group else '/api'}/{self.api_version}"
+
     def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
-        root = "/apis" if self.group else "/api"
         scope = ("namespaces", namespace) if namespace else ()
         segments = (*scope, self.plural, name, subresource)
-        return "/".join([root, self.api_version, *(quote(s, safe="") for s in segments if s)])
+        return "/".join([self.group_path, *(quote(s, safe="") for s in segments if s)])
 
 
 SECRETS = Resource("", "v1", "secrets", "Secret")

@@ -21,7 +21,7 @@ CATCH_UP_PATIENCE = 15.0  # a live watch is milliseconds behind; after this, a l
 log = structlog.get_logger()
 
 
-class _Snapshot(NamedTuple):
+class Snapshot(NamedTuple):
     """What existed at `revision`, and the version of the last write to any of it."""
 
     revision: int
@@ -46,7 +46,11 @@ class Informer(Store[T]):
         self._reflector = Reflector(
             client, resource, decode, self, metadata_only=metadata_only, page_size=page_size
         )
-        self.synced = self._reflector.synced
+
+    @property
+    def synced(self) -> asyncio.Event:
+        """Set once the first list is in the store."""
+        return self._reflector.synced
 
     def __bool__(self) -> bool:
         return True  # an empty informer is still an informer
@@ -77,7 +81,7 @@ class Informer(Store[T]):
             except TimeoutError:
                 self._reflector.relist()
 
-    async def _snapshot(self) -> _Snapshot:
+    async def _snapshot(self) -> Snapshot:
         backoff = ReconnectBackoff()
         while True:
             try:
@@ -88,7 +92,7 @@ class Informer(Store[T]):
                 )
                 await backoff.wait()
 
-    async def _list_metadata(self) -> _Snapshot:
+    async def _list_metadata(self) -> Snapshot:
         last_write, uids = 0, set()
         async for page in list_pages(
             self._client, self.resource, limit=self._page_size, metadata_only=True
@@ -96,9 +100,9 @@ class Informer(Store[T]):
             for metadata in map(metadata_of, page.items or ()):
                 last_write = max(last_write, metadata.revision)
                 uids.add(metadata.uid)
-        return _Snapshot(page.revision, last_write, uids)
+        return Snapshot(page.revision, last_write, uids)
 
-    async def _reach(self, snapshot: _Snapshot) -> None:
+    async def _reach(self, snapshot: Snapshot) -> None:
         while self.position < snapshot.last_write:
             await self._advance()
         # Scanning again catches an object that the watch added only on its way to deleting it.
@@ -109,7 +113,7 @@ class Informer(Store[T]):
                 while self._disagrees(key, snapshot):
                     await self._advance()
 
-    def _disagrees(self, key: Key, snapshot: _Snapshot) -> bool:
+    def _disagrees(self, key: Key, snapshot: Snapshot) -> bool:
         if (tombstone := self.tombstones.get(key)) and tombstone.uid in snapshot.uids:
             return True
         obj = self.get(key)

@@ -112,12 +112,15 @@ class Reflector(Generic[T]):
         while True:
             self._mark_stale()
             try:
-                if self._must_list or self._has_doubtful_tombstone():
-                    await self._list()
-                await self._watch()
+                await self._list_and_watch()
             except KubeError as error:
                 self._failed(error)
                 await backoff.wait()
+
+    async def _list_and_watch(self) -> None:
+        if self._must_list or self._has_doubtful_tombstone():
+            await self._list()
+        await self._watch()
 
     def _failed(self, error: KubeError) -> None:
         self._failing = True

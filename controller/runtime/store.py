@@ -173,6 +173,11 @@ class Store(Generic[T]):
         for old, new in changes:
             self._notify(old, new)
 
+    def clear(self) -> None:
+        """Drop every object and tombstone. Handlers hear of each object as of a deletion."""
+        self.begin_list()
+        self.finish_list({}, self.position)
+
     def resync(self) -> None:
         for obj in list(self._objects.values()):
             self._notify(obj, obj)

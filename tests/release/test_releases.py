@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from controller.cli.crds import MODELS
 from sandbox.github.handle import Simulator
 from sandbox.manager import crds
 from tests.release import commands, installs, schemas
@@ -25,6 +26,12 @@ def github(release):
 
 def test_the_first_release_is_recorded():
     assert "10afebe" in [folder.name for folder in RELEASES]
+
+
+def test_the_operator_cannot_start_without_a_kind_only_if_every_release_had_it():
+    in_all = set.intersection(*(set(read(folder, "crds")) for folder in RELEASES))
+
+    assert {model.kind for model in MODELS if model.core} == in_all - {"GitHubOperatorStatus"}
 
 
 def test_the_crds_accept_and_mean_what_they_did(release):

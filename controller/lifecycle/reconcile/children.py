@@ -10,7 +10,9 @@ from controller.api.reasons import RECONCILING, Reason
 from controller.clock import now
 from controller.kube.errors import Forbidden, NotFound
 from controller.kube.objects import NAMESPACES, Key, ObjectMeta
+from controller.lifecycle.kind import Kinds
 from controller.lifecycle.parent import Child, Children
+from controller.lifecycle.problems import Polling
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 
@@ -21,12 +23,26 @@ class _Namespace(msgspec.Struct):
 
 def children_of(run: ManagedReconciliation) -> Children:
     context = run.context
+    wait_for_unseen_children(context, run.ref.kind)
     found = context.cache.descendants(run.ref)
     return Children(
         tuple(Child(ref, obj, _writing(context, Child(ref, obj, False))) for ref, obj in found),
         partial(_terminating, context, run.metadata.namespace),
         run.state.created_at + context.timing.consistency_window - now(),
     )
+
+
+def wait_for_unseen_children(context: Context, parent: str) -> None:
+    """Raises while a kind that can live in this one has a CRD, and may not be listed."""
+    for resource, refusal in context.stopped_kinds().items():
+        if refusal.installed and _can_live_in(context.kinds, resource.kind, parent):
+            message = f"a {resource.kind} may refer to it, and the operator may not list that kind"
+            raise Polling(Reason.DEPENDENCY_UNAVAILABLE, message)
+
+
+def _can_live_in(kinds: Kinds, kind: str, parent: str) -> bool:
+    homes = kinds[kind].lives_in if kind in kinds else ()
+    return any(home == parent or _can_live_in(kinds, home, parent) for home in homes)
 
 
 def _writing(context: Context, child: Child) -> bool:

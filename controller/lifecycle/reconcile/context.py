@@ -1,6 +1,6 @@
 """The clients, caches and settings that all reconciles share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter
@@ -8,12 +8,14 @@ from prometheus_client import CollectorRegistry, Counter
 from controller.api.references import Ref
 from controller.github.pool import ClientPool
 from controller.kube.client import KubeClient
+from controller.kube.objects import Resource
 from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
 from controller.runtime.events import Recorder
+from controller.runtime.optional import Refusal
 from controller.runtime.secrets import Secrets
 
 
@@ -71,3 +73,5 @@ class Context:
     enqueue_refresh: Callable[[Ref], None]
     # How many objects of a kind are due for a reconcile.
     backlog: Callable[[str], int]
+    # The optional kinds that cannot be listed. The cache has no object of theirs.
+    stopped_kinds: Callable[[], Mapping[Resource, Refusal]]
