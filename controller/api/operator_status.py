@@ -92,7 +92,7 @@ class OperatorStatus(Conditioned, frozen=True, kw_only=True):
     quotas: Annotated[
         tuple[QuotaLeft, ...], doc("The 20 lowest quotas, when this status was written.")
     ] = ()
-    last_successful_reconcile: Annotated[Time, doc("When a pass last ended Ready.")] = ""
+    last_successful_reconcile: Annotated[Time, doc("When a reconcile last ended Ready.")] = ""
     updated_at: Annotated[Time, doc("When this status was written.")] = ""
     stale_after: Annotated[
         Time, doc("If this time has passed, the operator has stopped writing this status.")

@@ -60,7 +60,7 @@ class HealthMetrics(Collector):
         if success := status.last_successful_reconcile:
             yield _gauge(
                 "last_successful_reconcile_timestamp_seconds",
-                "When a pass last ended Ready.",
+                "When a reconcile last ended Ready.",
                 [],
                 [([], datetime.fromisoformat(success).timestamp())],
             )

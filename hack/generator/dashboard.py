@@ -104,7 +104,7 @@ def health() -> Iterator[Panel]:
     last_success = series(f"{OWN}last_successful_reconcile_timestamp_seconds")
     yield number(
         "Since the last success",
-        "Time since any pass succeeded. A working provider is checked about once a minute.",
+        "Time since any reconcile succeeded. A working provider is checked about once a minute.",
         {"age": f"time() - max({last_success} > 0)"},
         unit="s",
         steps=above(300, 900),
@@ -270,7 +270,7 @@ def reconciles() -> Iterator[Panel]:
     failed = rate(total, 'result="error"')
     yield graph(
         "Reconciles",
-        "A healthy pass counts as requeue_after, because it sets the next drift check.",
+        "A healthy reconcile counts as requeue_after, because it sets the next drift check.",
         {"{{result}}": f"sum by (result) ({rate(total)})"},
         unit="ops",
         colors={"error": BAD, "requeue_after": GOOD, "success": "blue"},
@@ -278,7 +278,7 @@ def reconciles() -> Iterator[Panel]:
     )
     yield graph(
         "Failed reconciles",
-        "Passes that will be retried, and passes that found their object Stalled.",
+        "Reconciles that will be retried, and those that found their object Stalled.",
         {"{{controller}}": f"sum by (controller) ({failed})"},
         unit="ops",
     )

@@ -1,7 +1,7 @@
 # More than one replica needs leader election: one acts, and the others stand by.
 replicaCount: 1
 revisionHistoryLimit: 3
-# Shutdown takes up to 25 s: 20 for running passes, and 5 to flush Events and release the Lease.
+# Shutdown takes up to 25 s: 20 for running reconciles, and 5 to flush Events and release the Lease.
 terminationGracePeriodSeconds: 30
 
 image:

@@ -235,7 +235,7 @@ spec:
               lastSuccessfulReconcile:
                 type: string
                 format: date-time
-                description: When a pass last ended Ready.
+                description: When a reconcile last ended Ready.
               updatedAt:
                 type: string
                 format: date-time
