@@ -20,7 +20,7 @@ from controller.runtime.informer import Informer
 
 log = structlog.get_logger()
 
-# Longer than a watch needs to reconnect after the API server restarts.
+# How long a watch may be down. It has time to reconnect after the API server restarts.
 WATCH_PATIENCE = 30.0
 MAX_NAMED = 5
 GITHUB_REACHABLE = "GitHubReachable"
@@ -34,6 +34,8 @@ _CREDENTIAL_FAULTS = (
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """All that a check may look at."""
+
     context: Context
     informers: Sequence[Informer[Any]]
     survey: Survey
@@ -42,7 +44,7 @@ class Evidence:
     previous: Sequence[CheckResult] = ()
 
     def providers(self) -> Iterator[Provider]:
-        """A suspended provider is not expected to work."""
+        """The providers that are expected to work, which is all but the suspended ones."""
         return (each for each in self.context.cache.providers() if not each.spec.suspended)
 
     def gates(self) -> Iterator[tuple[str, Gate]]:
@@ -73,7 +75,7 @@ def github_reachable(evidence: Evidence) -> str:
     states = map(evidence.context.states.peek, evidence.providers())
     if fault or all(state and state.checked_at for state in states):
         return fault
-    # A restart does not end an outage: until each provider has been tried, the last result stands.
+    # Keep the last result until each provider has been tried, or a restart would hide an outage.
     return next((each.message for each in evidence.previous if each.name == GITHUB_REACHABLE), "")
 
 
@@ -126,7 +128,7 @@ def run_checks(evidence: Evidence, checks: Mapping[str, Check] = CHECKS) -> tupl
 
 
 def unknown_checks(spec: OperatorSpec) -> str:
-    """A misspelt name ignores nothing, and should not pass in silence."""
+    """A note on the names in `spec.ignoredChecks` that match no check, so that a typo shows."""
     known = {name.casefold() for name in CHECKS}
     unknown = {name for name in spec.ignored_checks if name.casefold() not in known}
     return naming("spec.ignoredChecks: there is no check named", unknown)

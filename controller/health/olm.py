@@ -43,7 +43,7 @@ class Mirror:
         wanted = [msgspec.to_builtins(c) for c in status.conditions if c.type in _MIRRORED]
         if _gist(wanted) == self._mirrored and now() < self._look_again_at:
             return
-        # Until the write is known to have worked, for it may also be cancelled.
+        # Book a retry before writing, since the write may fail or be cancelled.
         self._mirrored, self._look_again_at = _gist(wanted), now() + RETRY_AFTER
         try:
             await self._write(wanted)
@@ -60,7 +60,7 @@ class Mirror:
         held = current.spec.conditions
         if _gist([each for each in held if each.get("type") in _MIRRORED]) == _gist(wanted):
             return
-        # Our generation would mean nothing on that object.
+        # Leave out `observedGeneration`: it counts our object's edits, not the OperatorCondition's.
         ours = [{k: v for k, v in each.items() if k != "observedGeneration"} for each in wanted]
         others = [each for each in held if each.get("type") not in _MIRRORED]
         patch = {

@@ -1,7 +1,7 @@
-"""Keeps `GitHubOperatorStatus` true. It runs on the leader, and nothing else depends on it.
+"""Keeps `GitHubOperatorStatus` up to date. It runs on the leader, and nothing else depends on it.
 
-`Converged` speaks for a generation only after the caches have caught up with every write made
-before that generation was seen, so it is never early.
+After each edit of its spec, `Converged` stays False until the caches hold every write made before
+that edit. Otherwise it could turn True before a commit's objects had even been seen.
 """
 
 import asyncio
@@ -31,11 +31,11 @@ from controller.runtime.store import Store
 
 log = structlog.get_logger()
 
-# Some checks change with time alone.
+# The longest time between two assessments. Some checks change with time, and with no event.
 TICK = 5.0
 DEBOUNCE = 0.25
 CREATE_RETRY = 10.0
-# The gauges must stay true while the API server hangs.
+# Limits each request, so that the gauges are still updated while the API server hangs.
 WRITE_TIMEOUT = 10.0
 
 _UNSTORED = OperatorObject(ObjectMeta(KEY.name))
@@ -74,7 +74,7 @@ class Publisher:
             await self._publish_for_ever()
 
     async def _watch(self) -> None:
-        # Without the CRD, a watch would only fill the log with retries.
+        # Wait until the object exists: without the CRD, a watch would fill the log with retries.
         await self._exists.wait()
         await self._own.run()
 
@@ -94,7 +94,7 @@ class Publisher:
         leading_since = now()
         tick = min(TICK, self._context.timing.drift_interval / 2)
         while True:
-            # First, so that nothing is judged by the default spec while there is a stored one.
+            # Fetch the object first, so that its stored spec is used and not the default.
             if self._own.get(KEY) is None and self._context.may_write():
                 await self._attempt(self._find_or_create())
             self._changed.clear()

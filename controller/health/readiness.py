@@ -1,6 +1,7 @@
 """`/readyz`: has the operator done its first round of work?
 
-It fails closed, and it latches: once it has passed, nothing clears it.
+The leader is ready once each object that existed at its start is answered (Ready, suspended or
+Stalled) or waits for a person. From then on it stays ready, whatever happens.
 """
 
 import asyncio
@@ -18,7 +19,7 @@ POLL_INTERVAL = 0.2
 MAX_NAMED = 20
 
 _ANSWERS = (Reason.RECONCILIATION_SUSPENDED, Reason.INVITATION_PENDING)
-# Waits that it may take GitHub to confirm. At a start, the one in status has to do.
+# Waits that are taken from stored status at a start, because confirming them may need GitHub.
 _STORED_WAITS = (
     Reason.DEPENDENCY_UNAVAILABLE,
     Reason.REPOSITORY_UNAVAILABLE,
@@ -41,7 +42,7 @@ class Readiness:
         self._leading = leading
         self._other_leader_alive = other_leader_alive
         self._ready = False
-        # What was found at the start, less what has been answered for good.
+        # The UID of each object that existed at the start and has not been answered since.
         self._found: dict[Ref, str] = {}
 
     async def run(self) -> None:
@@ -66,7 +67,7 @@ class Readiness:
             return ("the caches to sync",)
         if not self._leading.is_set():
             return ("the Lease, or a live replica that holds it",)
-        # A probe costs a few objects, not a walk over all. The count is that of the last walk.
+        # Look at only a few objects, to keep a probe cheap. The total is from the last poll.
         waiting = (each for each in self._unanswered() if not self._waits_on_a_person(each[1]))
         lines = [f"{ref}: {_state(obj)}" for ref, obj in islice(waiting, MAX_NAMED)]
         if next(waiting, None):
@@ -74,7 +75,7 @@ class Readiness:
         return lines or ("the next evaluation",)
 
     def _passes(self) -> bool:
-        # Also on a standby: answers in status count, though its first passes may replace them.
+        # A standby drops answered objects too: once it leads, a reconcile may replace the answer.
         outstanding = self._outstanding()
         if not self._leading.is_set():
             return self._other_leader_alive()
@@ -93,14 +94,17 @@ class Readiness:
 
     def _waits_on_a_person(self, obj: AnyObject) -> bool:
         """Whether it waits for something that the operator is not itself about to provide."""
-        return self._blocked(obj, self._last_pass_waited)
+        return self._blocked(obj, self._last_reconcile_waited)
 
-    def _last_pass_waited(self, obj: AnyObject) -> bool:
+    def _last_reconcile_waited(self, obj: AnyObject) -> bool:
         state = self._context.states.peek(obj)
         return bool(state and state.waiting and state.refresh_after is None)
 
     def _blocked(self, obj: AnyObject, waits: Callable[[AnyObject], bool]) -> bool:
-        """Whether it waits, as does all that is unanswered behind it. Teams may form a cycle."""
+        """Whether the object waits, and so does every unanswered object that it depends on.
+
+        Each is visited once, because teams may form a cycle.
+        """
         pending, seen = [obj], {obj.metadata.uid}
         while pending:
             obj = pending.pop()

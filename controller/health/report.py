@@ -22,9 +22,10 @@ from controller.health.stopped_kinds import kinds_running
 from controller.health.survey import MAX_LISTED, Survey, awaiting_refresh
 from controller.lifecycle.decide.conditions import condition, stamp
 
-# The status is written every interval. This leaves time for a new leader to take over.
+# Status counts as stale this long after its next write was due, so that a new leader has time.
 STALE_MARGIN = 60.0
 
+# A condition's truth, reason and message.
 Finding = tuple[bool, str, str]
 
 
@@ -68,14 +69,14 @@ def report(
 
 
 def has_converged(current: OperatorObject) -> bool:
-    """Whether the stored status already says so, of the current generation."""
+    """Whether the stored `Converged` is True for the current generation."""
     converged = current.status.condition(CONVERGED)
     generation = current.metadata.generation
     return bool(converged and converged.is_true and converged.observed_generation == generation)
 
 
 def essence(status: OperatorStatus) -> OperatorStatus:
-    """Without what changes all the time, and is no reason for a write of its own."""
+    """The status without its times and quotas, which change too often to call for a write."""
     return replace(status, quotas=(), last_successful_reconcile="", updated_at="", stale_after="")
 
 
@@ -92,7 +93,7 @@ def _healthy(checks: tuple[CheckResult, ...], note: str) -> Finding:
 def _converged(evidence: Evidence, *, caught_up: bool, first: bool) -> Finding:
     if not caught_up:
         return False, "CatchingUp", "reading every write that was made before this revision"
-    # A parent's edit can mean work for a child whose own spec is unchanged.
+    # A new revision also waits for woken objects: a parent's edit can mean work for its children.
     if pending := evidence.survey.unapplied or (first and awaiting_refresh(evidence.context)):
         return False, "ChangesPending", f"not applied yet: {pending}"
     return True, "Applied", "every object has applied its current spec and source"

@@ -24,11 +24,8 @@ def kinds_running(stopped: Mapping[Resource, Refusal]) -> tuple[bool, str, str]:
         return False, "CRDMissing", f"{naming('there is no CRD for', missing)}; run: {UPDATE_CRDS}"
     if stopped:
         fault = naming("the operator may not list and watch", (each.kind for each in stopped))
-        return (
-            False,
-            "RBACMissing",
-            f"{fault}; apply this version's roles, or run: {_grant(stopped)}",
-        )
+        remedy = f"apply this version's roles, or run: {_grant(stopped)}"
+        return False, "RBACMissing", f"{fault}; {remedy}"
     return True, "AllRunning", "every kind has its CRD and can be listed"
 
 

@@ -1,4 +1,4 @@
-"""Every object, reduced to what health is judged by. The result has a fixed size.
+"""Counts the objects by phase and by fault, for the health checks. The result has a fixed size.
 
 An object found Ready and applied is not judged again until it, its provider or its source changes.
 """
@@ -21,7 +21,7 @@ from controller.lifecycle.reconcile.context import Context
 
 MAX_LISTED = 20
 MAX_LISTED_MESSAGE = 200
-# A check is at most one and a half intervals after the last, and then has to wait its turn.
+# When a drift check is overdue. It is due within 1.5 intervals, and then waits in the queue.
 OVERDUE_INTERVALS = 2.5
 # However many objects there are, a repeated walk over them takes at most this share of the time.
 WALK_SHARE = 0.03
@@ -62,7 +62,7 @@ class Surveyor:
         self._context = context
         # Every object outside this set is Ready and applied.
         self._unsettled = {ref for ref, _ in context.cache}
-        # By provider: none of its Ready objects had its last drift check before this.
+        # For each provider, a lower bound on the last drift check of its Ready objects.
         self._oldest_check: dict[str, float] = {}
         for kind, store in context.cache.stores.items():
             store.subscribe(functools.partial(self._on_object, kind))
@@ -103,7 +103,10 @@ class Surveyor:
         return troubled
 
     def _overdue(self, leading_since: float) -> Tally:
-        """Time passes without an event, so this walks every object once any could be overdue."""
+        """Counts the objects whose drift check is overdue.
+
+        No event announces that, so this walks every object, but only once some could be overdue.
+        """
         context, overdue, moment = self._context, Tally(), now()
         patience = OVERDUE_INTERVALS * context.timing.drift_interval
         stretch = functools.cache(context.github.stretch)
@@ -119,7 +122,7 @@ class Surveyor:
         return overdue
 
     def _note_last_check(self, obj: AnyObject, leading_since: float) -> tuple[str, float] | None:
-        """Returns its provider and that time, unless the object is owed no drift check."""
+        """Records and returns the object's provider and last drift check. None if it needs none."""
         if not (obj.status.ready and isinstance(obj.status, ManagedStatus)):
             return None
         provider, state = obj.status.provider_config_ref, self._context.states.peek(obj)
@@ -141,7 +144,7 @@ class Surveyor:
 
 
 def awaiting_refresh(context: Context) -> Tally:
-    """The objects woken by something that they depend on, and not yet looked at. A whole walk."""
+    """Counts the objects that a dependency has woken and that await a reconcile. Walks them all."""
     found = Tally()
     for ref, obj in context.cache:
         state = context.states.peek(obj)
@@ -151,7 +154,7 @@ def awaiting_refresh(context: Context) -> Tally:
 
 
 def phase_of(obj: AnyObject) -> str:
-    """Also for an object that has had no pass yet, or whose CRD drops the field."""
+    """The object's phase, worked out even if it was never reconciled or its CRD drops the field."""
     status = obj.status
     if obj.metadata.deleting:
         return Phase.DELETING
@@ -174,7 +177,7 @@ def _applied(context: Context, obj: AnyObject) -> bool:
     else:
         reached = status.ready or status.reason in APPLIED
     if status.observing and not spec.observes:
-        # A provider's switch to Manage changes no generation of this object's.
+        # Check that the provider still observes: its switch to Manage changes no generation here.
         provider = context.cache.get(provider_ref(status.provider_config_ref))
         reached = reached and provider is not None and provider.spec.observes
     managed = Object(obj.metadata, spec, status)
@@ -193,7 +196,7 @@ def pause_after(cost: float, shortest: float) -> float:
 
 
 def _note_trouble(context: Context, result: Survey, ref: Ref, obj: AnyObject, phase: str) -> None:
-    # Reporting drift is what an observer is for, and no fault in the service.
+    # Observed drift is counted apart from Degraded, since reporting it is what Observe is for.
     if obj.status.reason == Reason.DRIFT_DETECTED:
         result.drifted[ref.kind] += 1
     elif phase == Phase.DEGRADED:

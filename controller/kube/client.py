@@ -30,7 +30,7 @@ class KubeClient:
     ) -> None:
         self._transport = transport
         self.namespace = namespace
-        # The same verbs on connections of their own, for requests that must not be held up.
+        # A client with its own connections, so that Lease renewals never wait in a queue.
         self.reserved = reserved or self
 
     async def get(self, resource: Resource, key: Key) -> bytes:
@@ -102,7 +102,7 @@ class KubeClient:
 async def connect(
     kubeconfig: str = "", registry: CollectorRegistry | None = None
 ) -> AsyncIterator[KubeClient]:
-    """Raises ConfigError unless there is a cluster and a credential. Sends no request."""
+    """Opens a client, with no request yet. Raises ConfigError without a cluster or a credential."""
     endpoint = find_endpoint(kubeconfig)
     await endpoint.credentials.header()
     requests = Counter(
@@ -118,7 +118,7 @@ async def connect(
 
 
 def _object_path(resource: Resource, key: Key, subresource: str = "") -> str:
-    # Quoting cannot keep these to one segment: they would address the collection or its parent.
+    # Refuse names that, even when quoted, would address the collection or its parent.
     if key.name in ("", ".", "..") or key.namespace in (".", ".."):
         raise NotFound(404, "NotFound", f"no {resource.kind} can be named {str(key)!r}")
     return resource.path(key.namespace, key.name, subresource)
@@ -134,7 +134,7 @@ _encode = msgspec.json.Encoder(enc_hook=_as_dict).encode
 
 
 async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
-    """Lines of any length, split anywhere. One that the stream's end cuts short is dropped."""
+    """Yields the lines that each chunk completes. An unfinished last line is dropped."""
     unfinished: list[bytes] = []
     async for chunk in chunks:
         *lines, rest = chunk.split(b"\n")

@@ -36,7 +36,7 @@ def _from_kubeconfig(named: str) -> Endpoint:
             else "no cluster is configured: pass --kubeconfig, set KUBECONFIG, "
             f"create {DEFAULT_KUBECONFIG} or run in a pod"
         )
-    # The `kubernetes` package takes 24 MiB to import, which a pod is spared.
+    # Imported here because the `kubernetes` package takes 24 MiB, and a pod does not need it.
     from controller.kube.kubeconfig import read_kubeconfig
 
     return read_kubeconfig(present)

@@ -25,7 +25,7 @@ Source = Callable[[], Awaitable[Credential]]
 
 
 class Credentials:
-    """Asks the source once per lifetime, however many requests are waiting."""
+    """Caches the header until it expires. Requests that wait for a new one share one fetch."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -63,7 +63,7 @@ def fixed(header: str) -> Source:
 
 def token_file(path: Path) -> Source:
     async def source() -> Credential:
-        # Read in place: it is one block of a tmpfs, and Lease renewal must not queue for a thread.
+        # Read on the event loop: the file is tiny, and Lease renewal must not queue for a thread.
         token = read_file(path, "token file").decode(errors="replace")
         return Credential(bearer(token, str(path)), REREAD_INTERVAL)
 

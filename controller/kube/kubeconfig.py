@@ -1,4 +1,4 @@
-"""Reads kubeconfig files with the `kubernetes` package, around its faults.
+"""Reads kubeconfig files with the `kubernetes` package, and works around its faults.
 
 The package merges the files and runs exec plugins and auth providers. Its own loader is not
 used for the rest, because it takes the current context from the last file where kubectl takes
@@ -93,7 +93,7 @@ def _endpoint(merged: Node) -> Endpoint:
 
 def _user(user: Node, tls: ssl.SSLContext, loader: KubeConfigLoader) -> Source:
     if user.safe_get("as"):
-        # Ignoring it would act with the real user's rights, which are usually wider.
+        # Refuse it: ignoring it would act with the real user's rights, which are usually wider.
         raise ConfigError("impersonation (`as`) is not supported")
     if certificate := _pem(user, "client-certificate"):
         load_key_pair(tls, certificate, _pem(user, "client-key") or b"")
@@ -151,7 +151,7 @@ def _plugin_credential(status: dict[str, str], tls: ssl.SSLContext, origin: str)
 
 
 def _legacy_login(loader: KubeConfigLoader) -> Source:
-    """An OIDC or GCP auth provider, or a password."""
+    """A source that logs in with an OIDC or GCP auth provider, or with a password."""
 
     async def source() -> Credential:
         configuration = Configuration()

@@ -13,7 +13,7 @@ def client_context(authority: bytes | None, *, verify: bool = True) -> ssl.SSLCo
     context = ssl.create_default_context(
         cadata=authority.decode("ascii", "ignore") if authority else None
     )
-    # Python 3.13 turns this on, and it refuses the authorities of many older clusters.
+    # Turn off the strict checks of Python 3.13, which refuse many older clusters' authorities.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if not verify:
         context.check_hostname = False
@@ -49,5 +49,5 @@ def _piped(content: bytes) -> Iterator[str]:
             pipe.write(content)
 
     with ThreadPoolExecutor(1) as feeder, os.fdopen(reading, "rb"):
-        feeder.submit(feed)  # it fails, unheard, if the reader stops early
+        feeder.submit(feed)  # its error is ignored: the reader may stop early
         yield f"/dev/fd/{reading}"

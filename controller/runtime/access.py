@@ -1,6 +1,7 @@
 """Asks the API server who a bearer token is, and whether they may read one path.
 
-It fails closed. Answers are cached briefly, under a hash of the token; errors are not cached.
+A failed review denies access. Answers are cached briefly, under a hash of the token;
+errors are not cached.
 """
 
 import asyncio
@@ -73,7 +74,7 @@ class AccessReviewer:
         self._decisions: TLRUCache[bytes, bool] = TLRUCache(CACHE_SIZE, _decision_expiry, timer=now)
 
     async def review(self, authorization: str) -> HTTPStatus:
-        """The status that a request with this Authorization header deserves."""
+        """The HTTP status for a request with this Authorization header: 200 if it is allowed."""
         scheme, _, token = authorization.partition(" ")
         token = token.strip()
         if scheme.lower() != "bearer" or not token or not token.isascii():

@@ -24,7 +24,7 @@ def jittered(interval: float) -> float:
 
 
 class ReconnectBackoff:
-    """Waits between attempts to reach the API server. Two quiet minutes start it afresh."""
+    """Waits between attempts to reach the API server. Two minutes without a failure reset it."""
 
     def __init__(self) -> None:
         self._failures = 0

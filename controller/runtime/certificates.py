@@ -24,7 +24,7 @@ def server_context(directory: str, certificate: str, key: str) -> ssl.SSLContext
 
 def self_signed() -> tuple[bytes, bytes]:
     """A certificate for localhost and its key, as PEM."""
-    # These take several MiB, which a process with no secure metrics is spared.
+    # Imported here because they take several MiB, and only secure metrics need them.
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import ec
@@ -57,7 +57,7 @@ def _context(certificate: bytes, key: bytes) -> ssl.SSLContext:
 
 
 class _MountedPair:
-    """Looks at its two small files at each handshake, so it needs no task and is never late."""
+    """A certificate and key from files. Each handshake rereads them, so a renewal shows at once."""
 
     def __init__(self, certificate: Path, key: Path) -> None:
         self._paths = (certificate, key)

@@ -117,7 +117,7 @@ class Controller:
         deadline = asyncio.timeout(RECONCILE_TIMEOUT)
         try:
             async with deadline:
-                # In a task of its own, so that what it binds for logging ends with it.
+                # Run it in a task of its own, so that the log fields that it binds end with it.
                 return await asyncio.ensure_future(self._reconcile(key))
         except (Exception, asyncio.CancelledError):
             # A reconcile can inherit a cancellation from something it awaited. That is its own

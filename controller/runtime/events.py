@@ -67,7 +67,7 @@ class _Budget:
 
 @dataclass(slots=True)
 class _RecentNotes:
-    """When each of the latest different notes for one reason was seen, by hash."""
+    """Detects a flood of different notes for one reason. It keeps their hashes and times."""
 
     seen: dict[int, float] = field(default_factory=dict)
 

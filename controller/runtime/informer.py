@@ -1,4 +1,4 @@
-"""A store that keeps itself current, and can prove that it has caught up."""
+"""A store that keeps itself current, and can wait until it has caught up with the API server."""
 
 import asyncio
 import random
@@ -16,13 +16,13 @@ from controller.runtime.store import Store, T
 
 RESYNC_INTERVAL = 10 * 3600.0
 RESYNC_JITTER = 0.1
-CATCH_UP_PATIENCE = 15.0  # a live watch is milliseconds behind; after this, a list is quicker
+CATCH_UP_PATIENCE = 15.0  # then list again: a working watch is only milliseconds behind
 
 log = structlog.get_logger()
 
 
 class Snapshot(NamedTuple):
-    """What existed at `revision`, and the version of the last write to any of it."""
+    """The UIDs of the objects that existed at `revision`, and the newest version among them."""
 
     revision: int
     last_write: int
@@ -53,7 +53,7 @@ class Informer(Store[T]):
         return self._reflector.synced
 
     def __bool__(self) -> bool:
-        return True  # an empty informer is still an informer
+        return True  # or `__len__` would make an empty informer false
 
     def stale_for(self) -> float:
         """Seconds for which the watch has been failing or disconnected; 0.0 when it is healthy."""

@@ -2,8 +2,8 @@
 
 Clocks are never compared. A candidate takes over once the record has stayed the same for its
 duration on the candidate's clock, counted from after the read. The leader stops writing at a
-shorter deadline, counted from before its last renewal was sent. The Lease fences nothing by
-itself, so ask `may_write` right before each write.
+shorter deadline, counted from before its last renewal was sent. The Lease itself stops no
+write, so ask `may_write` right before each write.
 """
 
 import asyncio
@@ -96,13 +96,13 @@ class Elector:
         return self.elected.is_set() and now() - self._renewed_at < self._timing.renew_deadline
 
     def other_leader_alive(self) -> bool:
-        """Another replica was seen to renew, lately. A dead leader's record alone is no proof."""
+        """Whether another replica was seen to renew lately, since a record outlives its holder."""
         return self._seen_to_change and self._held_by_other()
 
     def leader_address(self) -> str:
         annotations = (self._lease and self._lease.metadata.get("annotations")) or {}
         holder, _, address = str(annotations.get(ADDRESS_ANNOTATION, "")).partition(" ")
-        # A holder that knows nothing of the annotation leaves its predecessor's in place.
+        # Trust the annotation only if it names the holder, which may not have written its own.
         current = self._lease is not None and holder == self._lease.spec.holder_identity
         return address if current and self._held_by_other() else ""
 
@@ -167,7 +167,7 @@ class Elector:
     async def _hold(self) -> bool:
         if self.elected.is_set() and self._lease is not None:
             try:
-                await self._claim(self._lease)  # nearly always current, which saves a read
+                await self._claim(self._lease)  # no read first: our copy is rarely out of date
                 return True
             except (Conflict, NotFound):
                 pass

@@ -51,7 +51,7 @@ async def serve(
         try:
             await web.TCPSite(runner, parsed.host, parsed.port, ssl_context=tls).start()
         except OSError as error:
-            # asyncio's own text repeats the address; a failed look-up has a negative number.
+            # Use the system's text, as asyncio's repeats the address. A DNS error has errno < 0.
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise ServerError(f"cannot serve {purpose} on {address}: {cause}") from None
         yield runner.addresses[0][1]

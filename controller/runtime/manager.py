@@ -21,7 +21,7 @@ from controller.runtime.leader import Elector, LeadershipLost
 from controller.runtime.metrics import RuntimeMetrics
 
 SYNC_TIMEOUT = 120.0
-# With three waits for cancelled tasks these come to 25 s, inside a pod's grace period of 30.
+# Shutdown takes these, with CANCEL_TIMEOUT three times: 25 s, inside a pod's grace period of 30.
 DRAIN_GRACE = 20.0
 FLUSH_TIMEOUT = 1.5
 RELEASE_TIMEOUT = 2.0

@@ -59,7 +59,7 @@ class WorkQueue:
             self._depth(priority).set(0)
 
     def __len__(self) -> int:
-        """Keys that are due."""
+        """How many keys are due."""
         return len(self._due)
 
     def add(self, key: Key, priority: int = CHANGE, after: float = 0.0) -> None:
@@ -91,7 +91,7 @@ class WorkQueue:
                 self._depth(entry.priority).dec()
                 self._queue_duration.observe(max(0.0, now() - entry.due))
                 return entry.key
-        self._ready.put_nowait(_WAKE_UP)  # pass it on to the next idle worker
+        self._ready.put_nowait(_WAKE_UP)  # so that the next idle worker ends too
         return None
 
     def done(self, key: Key) -> None:
@@ -133,7 +133,7 @@ class WorkQueue:
             self._alarm = asyncio.get_running_loop().call_at(due, self._ring, due)
 
     def _ring(self, due: float) -> None:
-        until = max(due, now())  # the loop may ring a clock tick early
+        until = max(due, now())  # asyncio may run a timer one clock tick early
         while self._timers and self._timers[0].due <= until:
             entry = heapq.heappop(self._timers)
             if self._delayed.get(entry.key) is entry:

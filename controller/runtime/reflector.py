@@ -21,9 +21,9 @@ from controller.runtime.store import Store, T
 
 PAGE_SIZE = 500
 WATCH_SECONDS = (300, 600)  # drawn afresh each time, so that watches do not all end together
-SHORTEST_WATCH = 1.0  # one that ends sooner, with no event, was never really served
-LONGEST_SILENCE = 70.0  # bookmarks come every 60 s, and a connection can die without closing
-TOMBSTONE_PATIENCE = 60.0  # a deletion unconfirmed for this long may have been a false 404
+SHORTEST_WATCH = 1.0  # a watch that ends sooner, with no event, counts as failed
+LONGEST_SILENCE = 70.0  # then reconnect: a live watch gets a bookmark every 60 s
+TOMBSTONE_PATIENCE = 60.0  # then list again: the 404 behind the tombstone may have been false
 
 
 class _ListMeta(msgspec.Struct):
@@ -64,7 +64,7 @@ async def list_pages(
             Page,
         )
         yield page
-        page.items = None  # they pin the response, which need not outlive the next request
+        page.items = None  # frees the response before the next page is fetched
         if not (token := page.metadata.token):
             return
 
@@ -85,7 +85,7 @@ class Reflector(Generic[T]):
         page_size: int,
     ) -> None:
         self.synced = asyncio.Event()
-        self.advanced = asyncio.Event()  # set on each step forward; a waiter clears it
+        self.advanced = asyncio.Event()  # set after each list and event; a waiter clears it
         self._client = client
         self._resource = resource
         self._decode = decode
@@ -178,7 +178,7 @@ class Reflector(Generic[T]):
             return None
 
     async def _watch(self) -> None:
-        """Returns when the watch should simply be opened again."""
+        """Applies the events of one watch. Returns on a normal end, and raises on a failure."""
         started, position, opened = now(), self._store.position, False
         try:
             async with (
@@ -202,7 +202,7 @@ class Reflector(Generic[T]):
             raise Unreachable(0, "ShortWatch", "the watch ended as soon as it began")
 
     async def _follow(self, batches: AsyncIterator[list[bytes]], silence: asyncio.Timeout) -> None:
-        # After a failure, being accepted is not enough: the watch has to last, or deliver.
+        # After a failure, a watch counts as healthy only once it has lasted or sent an event.
         probation = SHORTEST_WATCH if self._failing else 0
         proven = asyncio.get_running_loop().call_later(probation, self._mark_current)
         try:

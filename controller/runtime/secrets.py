@@ -26,7 +26,7 @@ from controller.runtime.informer import Informer
 
 CACHE_BYTES = 8 * 2**20  # thousands of ordinary Secrets, or seven of the largest
 ENTRY_OVERHEAD = 512  # Python's own bytes around a Secret, and around each of its keys
-# `kubectl apply` copies the data into an annotation, so even metadata reaches 256 KiB apiece.
+# Pages are small: `kubectl apply` copies the data into an annotation of up to 256 KiB.
 PAGE_SIZE = 25
 
 
@@ -87,7 +87,7 @@ class Secrets:
     def _finished(self, known: PartialObject) -> None:
         read = self._reads.pop(known)
         if not read.cancelled():
-            read.exception()  # every caller may have left, and asyncio would report it as lost
+            read.exception()  # marks it as seen, or asyncio logs it when no caller is left
 
     async def _fetch(self, known: PartialObject) -> SecretData | None:
         key = known.metadata.key

@@ -57,7 +57,7 @@ def metrics_server(
             status = await reviewer.review(request.headers.get("Authorization", ""))
             if status != HTTPStatus.OK:
                 return web.Response(status=status, text=f"{status.phrase}\n")
-        # Collectors read the loop's own state, so this does not go to a thread.
+        # Encode on the event loop and not in a thread, because collectors read its state.
         encode, content_type = choose_encoder(request.headers.get("Accept", ""))
         return web.Response(body=encode(registry), headers={"Content-Type": content_type})
 

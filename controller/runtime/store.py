@@ -5,7 +5,7 @@ own requests, which are early but partial. These hold:
 
 - Every write up to `position` is reflected, and no object ever goes back to an older version.
 - A deleted object does not come back.
-- A list is the truth about everything learnt before it began.
+- A list overrides everything learnt before it began.
 - Objects and indexes are updated before any handler is called.
 """
 
@@ -96,7 +96,7 @@ class Store(Generic[T]):
         return self._objects.values()
 
     def add_index(self, name: str, fn: Callable[[T], Iterable[Hashable]]) -> None:
-        """`fn` must depend on the object alone: it is asked again to take the object out."""
+        """Index objects by the values of `fn`, which must be pure: a removal calls it again."""
         index = self._indexes[name] = _Index(fn)
         for key, obj in self._objects.items():
             index.update(key, None, obj)
@@ -109,15 +109,15 @@ class Store(Generic[T]):
         self._handlers.append(handler)
 
     def remember(self, obj: T) -> None:
-        """Take the response to our own write or read, without waiting for the watch."""
+        """Store the response to our own write or read, without waiting for the watch."""
         stored = self._objects.get(obj.metadata.key)
-        # A watch that began before a CRD was updated prunes the new fields from what it sends.
+        # Accept the same version with other content: a watch older than a CRD drops its new fields.
         fuller = stored and stored.metadata.revision == obj.metadata.revision and stored != obj
         if fuller or (obj.metadata.revision > self.position and self.is_news(obj.metadata)):
             self._learn(obj.metadata.key, obj)
 
     def forget(self, obj: T) -> None:
-        """Take our own word that `obj` is gone, without waiting for the watch."""
+        """Remove an object that our own request found gone, without waiting for the watch."""
         metadata, key = obj.metadata, obj.metadata.key
         stored = self._objects.get(key)
         if stored is not None and stored.metadata.uid == metadata.uid:
@@ -152,7 +152,7 @@ class Store(Generic[T]):
         self._learnt_while_listing = set()
 
     def finish_list(self, listed: dict[Key, T], revision: int) -> None:
-        """Become `listed`, except where we have since learnt something newer."""
+        """Replace the contents with `listed`, but keep anything newer that was learnt meanwhile."""
         tombstones, self.tombstones = self.tombstones, {}
         for key in self._learnt_while_listing or ():
             if tombstone := tombstones.get(key):
