@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from sandbox.manager import CHECKOUT
+from controller.cli.crds import MODELS
+from sandbox.demo import EXAMPLES
+from sandbox.manager import API_VERSION, CHECKOUT, load_manifests
 from sandbox.process import Process, accepts_connections
 from tests.support.waiting import PATIENCE
 
@@ -28,11 +30,17 @@ def test_the_demo_tours_stays_up_and_stops_everything(needs_control_plane, tmp_p
 
         assert demo.stop(PATIENCE) == 0
 
-    for expected in ("11 of 11 objects are Ready", "Set back after", "after 0 requests"):
+    examples = [
+        each for path in EXAMPLES.glob("*.yaml") for each in load_manifests(path.read_text())
+    ]
+    kinds = [each["kind"] for each in examples if each["apiVersion"] == API_VERSION]
+    assert set(kinds) == {model.kind for model in MODELS}
+    all_ready = f"{len(kinds)} of {len(kinds)} objects are Ready"
+    for expected in (all_ready, "Set back after", "after 0 requests"):
         assert expected in shown
     assert "POST /graphql was answered with 200" in shown
     assert re.findall(r"^Plan: (.*) \(", shown, re.MULTILINE) == [
-        "10 to create",
+        f"{len(kinds) - kinds.count('GitHubProviderConfig')} to create",
         "no known changes",
     ]
     assert not any(map(accepts_connections, ports))

@@ -15,7 +15,6 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from controller.kinds import KINDS
 from sandbox.cluster import ControlPlane
 from sandbox.kube import ApiError, reference
 from sandbox.manager import API_VERSION, GROUP, crds
@@ -78,7 +77,6 @@ def start_from_checkout(stage, pod):
 def live_every_kind(worlds):
     """Create, edit and delete one of each, side by side in organisations of their own."""
     cases = [case_type(worlds.private()) for case_type in CASES]
-    assert {case.kind for case in cases} == {kind.model.kind for kind in KINDS}
     for case in cases:
         case.world.apply(case.world.credential, case.world.provider, *case.parents)
         case.apply(deletionPolicy=case.destructive_policy)

@@ -14,7 +14,7 @@ from tests.release.objects import OPERATOR_STATUS, label, ready_reason
 from tests.release.organisation import differences
 from tests.release.releases import breaks, read, without_wording
 from tests.support.invariants import check_no_crash, condition
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, eventually_passes
 from tests.support.world import REQUESTED_AT, is_answered
 
 # No command, and flags as an existing Deployment may spell them.
@@ -126,7 +126,7 @@ class Upgrade:
             left = {label(each): condition(each) for each in self._current(self._managed)}
             assert not left, f"cannot be deleted: {left}"
 
-        eventually(check)
+        eventually_passes(check)
         # A list, so that one more thing destroyed is a difference too.
         return [f"{path}: {it}" for path, it in differences(before, self._github.state()).items()]
 
@@ -188,7 +188,7 @@ def _has_had_a_drift_check(obj):
 
 
 def _lasting(obj):
-    """All of a stored object that a pass with nothing to do has to leave alone."""
+    """All of a stored object that a reconcile with nothing to do has to leave alone."""
     status = without_wording(obj["status"], ("message", "subject"))
     status.pop("sourceSecretResourceVersion", None)  # etcd numbers what is restored anew
     conditions = {each["type"]: each for each in status["conditions"]}

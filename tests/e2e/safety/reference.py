@@ -43,6 +43,10 @@ PARENT_FINALIZERS = {
 }
 
 
+def knows(case):
+    return case.kind in STATUS
+
+
 def status_fields(kind):
     plain, enums = STATUS[kind]
     common = () if kind == "GitHubProviderConfig" else ("providerConfigRef", "organization")

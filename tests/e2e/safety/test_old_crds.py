@@ -25,7 +25,7 @@ def private_stage(needs_control_plane):
 
 
 def test_pruning_is_noticed_causes_no_loop_and_ends_with_the_update(solo, worlds):
-    estate = reference.store(Estate(solo, lambda case: case.kind in reference.STATUS).destructive())
+    estate = reference.store(Estate(solo, reference.knows).destructive())
     uploads = sorted(f"PUT {case.path}" for case in estate if is_secret(case))
     solo.start_operator(timers={"drift_interval": INTERVAL})
 

@@ -10,8 +10,7 @@ from tests.support.world import message
 
 @pytest.fixture
 def inherited(solo):
-    estate = Estate(solo, lambda case: case.kind in reference.STATUS)
-    return reference.store(estate.destructive(parents=True))
+    return reference.store(Estate(solo, reference.knows).destructive(parents=True))
 
 
 def taken_over(estate):
