@@ -66,6 +66,30 @@ class Manifests:
         }
         return self.object("GitHubRepositoryRuleset", name, spec, **overrides)
 
+    def organization_ruleset(self, name="baseline", covering=None, **overrides):
+        """`covering` is the selector of repositories, or a list of them."""
+        if isinstance(covering, list):
+            covering = {"repositoryRefs": [*map(ref, covering)]}
+        selector = covering or {"repositoryName": {"include": ["svc-*"]}}
+        spec = {
+            "providerConfigRef": self.provider_name,
+            "name": name,
+            "enforcement": "active",
+            "conditions": {"refName": {"include": ["~DEFAULT_BRANCH"]}, **selector},
+            "rules": [{"type": "deletion"}],
+        }
+        return self.object("GitHubOrganizationRuleset", name, spec, **overrides)
+
+    def deploy_key(self, repository, key, title="flux", /, **overrides):
+        """`key` is a public key, or a Secret or a ConfigMap that has one under `value`."""
+        spec = {"repositoryRef": ref(repository), "title": title}
+        if isinstance(key, str):
+            spec["key"] = key
+        else:
+            field = {"Secret": "secretKeyRef", "ConfigMap": "configMapKeyRef"}[key["kind"]]
+            spec["keyFrom"] = {field: {**ref(key), "key": "value"}}
+        return self.object("GitHubDeployKey", title, spec, **overrides)
+
     def team_access(self, repository, slug, **overrides):
         spec = {"repositoryRef": ref(repository), "teamSlug": slug, "permission": "push"}
         return self.object("GitHubRepositoryTeamAccess", slug, spec, **overrides)

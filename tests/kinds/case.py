@@ -1,4 +1,4 @@
-"""What a test needs to know about a kind."""
+"""What a test needs to know about a kind. Each folder here has a `case.py` with its `CASES`."""
 
 from tests.support.manifests import name_of
 from tests.support.waiting import becomes
@@ -54,6 +54,10 @@ class Case:
         """Remove the thing directly in GitHub."""
         self.github.rest("DELETE", self.path)
 
+    def put_namesake(self):
+        """Put somebody else's thing of the same name in a parent that has taken this one's name."""
+        self.put(self.other if self.setting else self.declared)
+
     def edit(self, value):
         self.world.edit(self.manifest, **{self.setting: value})
 
@@ -64,6 +68,13 @@ class Case:
         return [self.world.provider, *(p for p in self.parents if p["kind"] == self.parent_kind)][
             -1
         ]
+
+    def drift(self):
+        """Change the thing behind the operator's back: its setting, or else its existence."""
+        if self.setting:
+            self.put(self.other)
+        else:
+            self.remove()
 
     def prepare(self):
         if self.parents:
