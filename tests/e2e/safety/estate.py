@@ -1,4 +1,4 @@
-"""Every kind at once, in one namespace, so that a scenario is paid for once and not 13 times."""
+"""Every kind at once, in one namespace, so that a scenario is paid for once and not for each."""
 
 import copy
 

@@ -77,7 +77,7 @@ def test_a_newcomer_under_the_old_name_is_never_written_to_or_deleted(world):
     children = [case for case in estate if case.parent_kind != "GitHubProviderConfig"]
     github.rest("PUT", f"/repos/{github.login}/parent/environments/production", {})
     for case in children:
-        case.put(case.other if case.setting else case.declared)
+        case.put_namesake()
 
     def newcomers():
         state = github.state()
