@@ -81,6 +81,11 @@ def status(obj: DeployKey, observed: Observed) -> Observation:
     held = observed.declared or next(iter(observed.former), None)
     if held is None:
         return ABSENT
+    if not (observed.declared or obj.deleting):
+        # The new key may have been added, though this read lags. Status must not forget it.
+        others = (it.fingerprint for it in observed.former)
+        replaced = tuple(each for each in others if each != obj.status.fingerprint)
+        return Observation({"replaced_fingerprints": replaced}, exists=False)
     fields = {
         "key_id": held.id or obj.status.key_id,
         "fingerprint": held.fingerprint,
