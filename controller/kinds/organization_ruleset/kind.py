@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from controller.api.base import Managed
 from controller.api.reasons import Reason
-from controller.api.references import PROVIDER
+from controller.api.references import PROVIDER, REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.kinds.organization_ruleset import selectors
@@ -38,6 +38,9 @@ from controller.lifecycle.kind import (
     StatusFields,
 )
 from controller.lifecycle.problems import Waiting
+
+# What a GitHubRepository reports once its repository may have left the organisation.
+_LOST = (Reason.REPOSITORY_MISSING, Reason.REPOSITORY_TRANSFERRED, Reason.NAME_TAKEN)
 
 
 class Inputs(NamedTuple):
@@ -72,7 +75,26 @@ async def observe(obj: Ruleset, github: Reader) -> Observed:
         return Observed(await compare.observe(obj, rulesets_in(obj.scope), None, github))
     found = await compare.observe(obj, rulesets_in(obj.scope), obj.inputs.teams, github)
     current = selectors.repository_ids(selectors.held_by(found.ruleset))
-    return Observed(found, *await obj.inputs.repositories.wanted(github, current))
+    repositories = obj.inputs.repositories
+    ids, unresolved = await repositories.wanted(github, current)
+    if gone := await _gone(ids & current, repositories.cluster, github):
+        ids, unresolved = await repositories.wanted(github, current - gone)
+    return Observed(found, ids, unresolved)
+
+
+async def _gone(kept: frozenset[int], cluster: Cluster, github: Reader) -> frozenset[int]:
+    """The repositories that the ruleset still lists, though the organisation no longer has them.
+
+    GitHub refuses any write that names one. To save reads, it is asked only about those whose
+    object has lost them, or that have no object.
+    """
+    gone = set()
+    for number in sorted(kept):
+        objects = cluster.recording(REPOSITORY, number)
+        doubted = all(each.status.reason in _LOST for each in objects)
+        if doubted and not await github.repositories.is_here(number):
+            gone.add(number)
+    return frozenset(gone if gone and await github.repositories.sees_all() else ())
 
 
 def status(obj: Ruleset, observed: Observed) -> Observation:
