@@ -162,11 +162,13 @@ class LiveOrg:
         return LiveTraffic(operator)
 
     def remove_afterwards(self, path):
+        """`path` may be a function that gives it, or None, for a thing that goes by its ID."""
         self._leftovers.append(path)
 
     def close(self):
-        for path in self._leftovers:
-            self._unless_absent("DELETE", path)
+        for each in self._leftovers:
+            if path := each() if callable(each) else each:
+                self._unless_absent("DELETE", path)
 
     def violations(self):
         return []

@@ -10,6 +10,7 @@ class OrganizationRuleset(AnyRuleset):
     def describe(self):
         self.name = self.github.name("Baseline")
         self.collection_path = f"/orgs/{self.github.login}/rulesets"
+        self.github.remove_afterwards(lambda: self._summary() and self.path)
         return self.new.organization_ruleset(self.name)
 
 
