@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from controller.kinds import KINDS
 from sandbox.kube import ApiError, reference
 from sandbox.manager import API_VERSION, CHECKOUT, GROUP, load_manifests
+from tests.kinds.deploy_key.keys import private_key
 
 ABSENT = object()
 KEY = {"namespace": "n", "name": "s", "key": "k"}
@@ -39,6 +41,7 @@ class Contract:
     not_empty: str
     enums: dict = field(default_factory=dict)
     defaults: dict = field(default_factory=lambda: {"deletionPolicy": "Orphan"})
+    wide_columns: tuple = ()
 
 
 def actions_contract(kind, names, noun):
@@ -190,6 +193,56 @@ CONTRACTS = [
             "bypassActors.0.bypassMode": "always",
             "deletionPolicy": "Orphan",
         },
+    ),
+    Contract(
+        "GitHubOrganizationRuleset",
+        "githuborganizationrulesets ghorgruleset",
+        "Organization, Ruleset, Target, Enforcement, Deletion Policy",
+        {
+            "providerConfigRef": "p",
+            "name": "n",
+            "target": "tag",
+            "enforcement": "active",
+            "bypassActors": [{"actorType": "Integration", "appSlug": "a", "bypassMode": "exempt"}],
+            "conditions": {
+                "refName": {"include": ["~ALL"], "exclude": ["x"]},
+                "repositoryName": {"include": ["~ALL"], "exclude": ["x"], "protected": True},
+            },
+            "rules": [{"type": "update", "parameters": {"unknown_to_us": "kept"}}],
+            "deletionPolicy": "Delete",
+        },
+        required="name enforcement bypassActors.0.actorType bypassActors.0.appSlug conditions "
+        "conditions.refName.include conditions.repositoryName conditions.repositoryName.include "
+        "rules rules.0.type",
+        fixed="providerConfigRef",
+        not_empty="providerConfigRef name bypassActors.0.appSlug conditions.refName.include "
+        "conditions.repositoryName.include rules rules.0.type",
+        enums={
+            "target": "branch tag push",
+            "enforcement": "disabled active evaluate",
+            "bypassActors.0.actorType": "Integration",
+            "bypassActors.0.bypassMode": "always pull_request exempt",
+            "deletionPolicy": "Orphan Delete",
+        },
+        defaults=OF_PROVIDER | {"target": "branch", "bypassActors.0.bypassMode": "always"},
+    ),
+    Contract(
+        "GitHubDeployKey",
+        "githubdeploykeys ghdeploykey",
+        "Repository, Title, Read Only, Deletion Policy",
+        {
+            "repositoryRef": {"name": "r"},
+            "title": "t",
+            "key": "ssh-ed25519 AAAA",
+            "readOnly": False,
+            "deletionPolicy": "Revoke",
+        },
+        required="repositoryRef repositoryRef.name title key",
+        fixed="repositoryRef.name",
+        not_empty="repositoryRef.name title key",
+        enums={"deletionPolicy": "Orphan Revoke"},
+        defaults={"readOnly": True, "deletionPolicy": "Orphan"},
+        wide_columns=("Fingerprint",),
     ),
     access_contract(
         "GitHubRepositoryTeamAccess",
@@ -420,9 +473,19 @@ def actor(kind, **identifiers):
 
 
 def repositories(count):
-    return {"target.organization.selectedRepositoryRefs": [{"name": f"r{n}"} for n in range(count)]}
+    return {"target.organization.selectedRepositoryRefs": named(count)}
 
 
+def covering(**selectors):
+    return {"conditions": selectors}
+
+
+def named(count):
+    return [{"name": f"r{n}"} for n in range(count)]
+
+
+TIER = {"name": "tier", "propertyValues": ["gold"]}
+IN_SECRET = {"secretKeyRef": {"name": "s", "key": "k"}}
 IN_REPOSITORY = {"repositoryRef": {"name": "r"}}
 IN_ENVIRONMENT = {"environmentRef": {"name": "e"}}
 IN_CONFIG_MAP = {"configMapKeyRef": {"name": "c", "key": "k"}}
@@ -445,6 +508,19 @@ CREATES = [
     ("RepositoryRuleset", {"repositoryRef.name": "r" * 254}, False),
     ("RepositoryRuleset", actor("Integration", actorID=0), False),
     ("RepositoryRuleset", {"rules.0.type": "Pull-Request"}, False),
+    ("OrganizationRuleset", covering(repositoryRefs=named(1000)), True),
+    ("OrganizationRuleset", covering(repositoryRefs=named(1001)), False),
+    ("OrganizationRuleset", covering(repositoryRefs=[]), False),
+    ("OrganizationRuleset", covering(repositoryRefs=named(1) * 2), False),
+    ("OrganizationRuleset", covering(repositoryProperty={"exclude": [TIER]}), True),
+    ("OrganizationRuleset", covering(repositoryProperty={"include": [{"name": "tier"}]}), False),
+    ("OrganizationRuleset", {"conditions.repositoryRefs": named(1)}, False),
+    ("OrganizationRuleset", {"conditions.repositoryProperty": {"include": [TIER]}}, False),
+    ("DeployKey", {"keyFrom": IN_SECRET, "key": ABSENT}, True),
+    ("DeployKey", {"keyFrom": IN_CONFIG_MAP, "key": ABSENT}, True),
+    ("DeployKey", {"keyFrom": IN_SECRET | IN_CONFIG_MAP, "key": ABSENT}, False),
+    ("DeployKey", {"keyFrom": {}, "key": ABSENT}, False),
+    ("DeployKey", {"keyFrom": IN_SECRET}, False),
     ("Environment", {"waitTimer": 43_200}, True),
     ("Environment", {"waitTimer": 43_201}, False),
     ("Environment", {"waitTimer": -1}, False),
@@ -484,7 +560,7 @@ def test_limits_and_cross_field_rules(idle, kind, changes, admitted):
     [
         ("Team", [["actorID"], ["teamSlug"]]),
         ("User", [["actorID"], ["username"]]),
-        ("Integration", [["actorID"]]),
+        ("Integration", [["actorID"], ["appSlug"]]),
         ("RepositoryRole", [["actorID"]]),
         ("OrganizationAdmin", [[]]),
         ("DeployKey", [[]]),
@@ -493,10 +569,30 @@ def test_limits_and_cross_field_rules(idle, kind, changes, admitted):
 def test_a_bypass_actor_carries_the_one_identifier_of_its_type(idle, kind, accepted):
     api = Admission(idle, BY_KIND["RepositoryRuleset"])
     subsets = [{}]
-    for name, value in {"actorID": 7, "teamSlug": "t", "username": "u"}.items():
+    for name, value in {"actorID": 7, "teamSlug": "t", "username": "u", "appSlug": "a"}.items():
         subsets += [subset | {name: value} for subset in subsets]
 
     assert [list(s) for s in subsets if not refuses(api.create, actor(kind, **s))] == accepted
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        private_key("admission"),
+        private_key("admission") * 100,  # over the limit on length as well
+        "PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-Lines: 1\nAAAAIH",
+    ],
+    ids=["OpenSSH", "long", "PuTTY"],
+)
+def test_a_private_key_is_refused_and_not_quoted(idle, key):
+    with pytest.raises(ApiError, match=r"this is a private key|Too long") as refusal:
+        Admission(idle, BY_KIND["DeployKey"]).create({"key": key})
+
+    assert key.splitlines()[1][:20] not in str(refusal.value)
+
+
+def test_every_kind_has_a_contract():
+    assert {c.kind for c in CONTRACTS[1:]} == {kind.model.kind for kind in KINDS}
 
 
 NO_TEMPLATE = {"template": ABSENT}
@@ -505,6 +601,14 @@ UPDATES = [
     ("Repository", {}, {"organization": ABSENT, **NO_TEMPLATE}, True),
     ("Repository", NO_TEMPLATE, {}, True),
     ("Repository", {"autoInit": True, **NO_TEMPLATE}, {"autoInit": False, **NO_TEMPLATE}, False),
+    ("OrganizationRuleset", {}, covering(repositoryRefs=named(1)), True),
+    (
+        "OrganizationRuleset",
+        covering(repositoryRefs=named(2)),
+        covering(repositoryRefs=named(3)[:0:-1]),
+        True,
+    ),
+    ("DeployKey", {}, {"keyFrom": IN_SECRET, "key": ABSENT}, True),
     ("ActionsSecret", {}, {"target": IN_REPOSITORY}, True),
     ("ActionsSecret", {}, repositories(3), True),
     (
@@ -549,7 +653,8 @@ def test_names_scope_and_columns(idle, contract):
     columns = version["additionalPrinterColumns"]
     narrow = [column["name"] for column in columns if not column.get("priority")]
     assert narrow == [*contract.columns.split(", "), "Ready", "Reason", "Age"]
-    assert [column["name"] for column in columns if column.get("priority")] == ["Phase", "Message"]
+    wide = [column["name"] for column in columns if column.get("priority")]
+    assert wide == [*contract.wide_columns, "Phase", "Message"]
 
     properties = version["schema"]["openAPIV3Schema"]["properties"]
     schema = dict(fields({part: properties[part] for part in ("spec", "status")}))
