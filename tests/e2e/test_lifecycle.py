@@ -1,8 +1,11 @@
-"""The life of an object, for every kind.
+"""The life of an object: once for every kind, and what the engine decides once for each scope.
+
+`tests/kinds/test_conformance.py` has the rest of what every kind does, without a control plane.
 
 This module can also run against a real organisation. Use one that you can throw away: the tests
-create and delete public and private repositories, teams, secrets and variables, and send
-invitations. Run it serially, as `hack/test tests/e2e/test_lifecycle.py -n0`, with:
+create and delete public and private repositories, teams, rulesets, keys, secrets and
+variables, and send invitations.
+Run it serially, as `hack/test tests/e2e/test_lifecycle.py -n0`, with:
 
     LIVE_GITHUB_ORG           the organisation's login; setting it turns the live check on
     LIVE_GITHUB_API_URL       the REST root, such as https://api.github.com; it has no default
@@ -27,7 +30,10 @@ from tests.support.world import reason
 
 pytestmark = pytest.mark.live
 
-with_a_setting = only(lambda case: case.setting)
+# In the organisation, in a repository, in an environment and in a team.
+ONE_FOR_EACH_SCOPE = ("repository", "ruleset", "environment-secret", "team-membership")
+
+in_each_scope = only(lambda case: case.id in ONE_FOR_EACH_SCOPE)
 suspending = pytest.mark.parametrize("whom", ["provider", "object"])
 
 
@@ -38,29 +44,59 @@ def suspend(case, whom):
     return target
 
 
-def test_creates_what_is_missing_and_reports_it(case):
-    stored = case.create()
+def check_creation(case):
+    created = case.create(deletionPolicy=case.destructive_policy)
 
     case.shows(case.declared)
     common = {"providerConfigRef": name_of(case.world.provider), "organization": case.github.login}
     expected = common | case.status()
-    assert {field: stored["status"].get(field) for field in expected} == expected
-    assert stored["metadata"]["finalizers"] == [f"{GROUP}/{case.finalizer}"]
+    assert {field: created["status"].get(field) for field in expected} == expected
+    assert created["metadata"]["finalizers"] == [f"{GROUP}/{case.finalizer}"]
     case.world.event(case.manifest)
 
-
-def test_a_further_pass_writes_nothing_to_github(case):
-    created = case.create()
     traffic = case.world.github_traffic()
-
     checked = case.world.reconcile(case.manifest)
-
     assert reason(checked) == case.available
     assert traffic.writes() == []
     assert condition(checked)["lastTransitionTime"] == condition(created)["lastTransitionTime"]
 
 
-@only(lambda case: case.readable)
+def check_repair_of_drift(case):
+    case.drift()
+    traffic = case.world.github_traffic()
+
+    case.world.reconcile(case.manifest)
+
+    eventually(lambda: len(traffic.writes()) == 1)
+    case.reports(case.updated if case.setting else case.created)
+    case.shows(case.declared)
+
+
+def check_edit(case):
+    traffic = case.world.github_traffic()
+
+    case.edit(case.other)
+
+    case.shows(case.other)
+    case.reports(case.updated)
+    assert len(traffic.writes()) == 1
+    case.world.event(case.manifest, case.setting)
+
+
+def test_it_is_created_repaired_edited_and_deleted(case):
+    check_creation(case)
+    check_repair_of_drift(case)
+    if case.setting:
+        check_edit(case)
+    traffic = case.world.github_traffic()
+
+    case.world.delete(case.manifest)
+
+    case.shows(None)
+    assert [write.split()[0] for write in traffic.writes()] == ["DELETE"]
+
+
+@only(lambda case: case.id in ONE_FOR_EACH_SCOPE and case.readable)
 def test_adopts_a_match_without_writing(case):
     case.prepare()
     case.put(case.declared)
@@ -73,7 +109,7 @@ def test_adopts_a_match_without_writing(case):
     assert traffic.writes() == []
 
 
-@with_a_setting
+@in_each_scope
 def test_adopts_and_corrects_what_differs(case):
     case.prepare()
     case.put(case.other)
@@ -86,32 +122,7 @@ def test_adopts_and_corrects_what_differs(case):
     assert len(traffic.writes()) == 1
 
 
-@with_a_setting
-def test_an_edit_reaches_github_and_an_event_names_the_field(case):
-    case.create()
-    traffic = case.world.github_traffic()
-
-    case.edit(case.other)
-
-    case.reports(case.updated)
-    case.shows(case.other)
-    assert len(traffic.writes()) == 1
-    case.world.event(case.manifest, case.setting)
-
-
-@with_a_setting
-def test_a_requested_pass_repairs_drift(case):
-    case.create()
-    case.put(case.other)
-    traffic = case.world.github_traffic()
-
-    case.world.reconcile(case.manifest)
-
-    eventually(lambda: len(traffic.writes()) == 1)
-    case.reports(case.updated)
-    case.shows(case.declared)
-
-
+@in_each_scope
 def test_what_is_removed_in_github_is_created_again(case):
     case.create()
     case.remove()
@@ -120,10 +131,10 @@ def test_what_is_removed_in_github_is_created_again(case):
     case.world.reconcile(case.manifest)
 
     case.shows(case.declared)
-    case.settled()
     eventually(lambda: case.status().items() <= case.settled()["status"].items())
 
 
+@in_each_scope
 def test_timed_passes_are_silent_until_there_is_drift_to_repair(solo_case):
     case, world = solo_case, solo_case.world
     world.start_operator(timers={"drift_interval": case.github.short_drift_interval})
@@ -139,14 +150,12 @@ def test_timed_passes_are_silent_until_there_is_drift_to_repair(solo_case):
     assert github.writes() == []
     assert [call for call in kube() if call.is_write] == []
 
-    if case.setting:
-        case.put(case.other)
-    else:
-        case.remove()
+    case.drift()
     eventually(lambda: len(github.writes()) == 1)
     case.shows(case.declared)
 
 
+@in_each_scope
 def test_orphan_is_the_default_and_leaves_github_alone(case):
     case.create()
     traffic = case.world.github_traffic()
@@ -157,16 +166,7 @@ def test_orphan_is_the_default_and_leaves_github_alone(case):
     assert case.read() == case.declared
 
 
-def test_the_destructive_policy_removes_the_thing_and_nothing_else(case):
-    case.create(deletionPolicy=case.destructive_policy)
-    traffic = case.world.github_traffic()
-
-    case.world.delete(case.manifest)
-
-    case.shows(None)
-    assert [write.split()[0] for write in traffic.writes()] == ["DELETE"]
-
-
+@in_each_scope
 def test_deleting_what_is_already_gone_succeeds(case):
     case.create(deletionPolicy=case.destructive_policy)
     case.remove()
@@ -185,6 +185,7 @@ def test_archive_keeps_the_repository_read_only(case):
     assert case.field("archived") is True
 
 
+@in_each_scope
 @suspending
 def test_suspension_holds_work_back_until_resumed(case, whom):
     world = case.world
@@ -194,19 +195,17 @@ def test_suspension_holds_work_back_until_resumed(case, whom):
 
     if whom == "provider":  # a changed Secret is one that no cache could stand in for
         world.set_data(world.credential, token=f"{case.github.token}\n")
-    if case.setting:
-        case.edit(case.other)
-    else:
-        case.remove()
+    case.edit(case.other)
     assert reason(world.reconcile(case.manifest)) == "ReconciliationSuspended"
 
     assert github.requests(provider_checks=whom == "provider") == []
     assert [call for call in kube() if call.resource == "secrets"] == []
     world.resume(suspended)
-    case.shows(case.other if case.setting else case.declared)
+    case.shows(case.other)
     case.settled()
 
 
+@in_each_scope
 @suspending
 def test_a_destructive_deletion_waits_out_a_suspension(case, whom):
     world = case.world
@@ -223,6 +222,7 @@ def test_a_destructive_deletion_waits_out_a_suspension(case, whom):
     case.shows(None)
 
 
+@in_each_scope
 @suspending
 def test_orphan_lets_a_suspended_object_go_even_if_chosen_late(case, whom):
     world = case.world
