@@ -7,6 +7,8 @@ from base64 import b64decode, b64encode
 import pytest
 from nacl.public import PublicKey, SealedBox
 
+from sandbox.github.ssh import new_public_key
+from tests.offline.organisation import imported, manifests_in
 from tests.support.data import shared_data
 from tests.support.manifests import ref
 from tests.support.planning import config_map, edited, new, variable
@@ -117,6 +119,69 @@ def test_a_name_that_a_rename_frees_no_longer_finds_the_old_thing(github, plan):
 def grant(github, slug, role):
     path = f"/orgs/{github.login}/teams/{slug}/repos/{github.login}/api"
     github.rest("PUT", path, {"permission": role})
+
+
+def test_a_second_grant_for_a_teams_new_slug_is_in_conflict_with_the_first(github, plan):
+    make(github, "api", teams=[team("old")])
+    grant(github, "old", "push")
+    crew, first = new.team("old"), new.team_access(API, "old")
+    second = new.team_access(API, "new", permission="admin")
+    result = plan([API, edited(crew, name="new"), first, second], base=[API, crew, first])
+    assert (result.status, [*result.changes()]) == (1, ["update team new"])
+    assert result.objects["new"]["error"].startswith("OwnershipConflict")
+
+
+@pytest.mark.parametrize("exists", [False, True], ids=["new environment", "existing environment"])
+def test_a_reviewer_that_github_lacks_is_an_error_and_one_without_access_unknown(
+    github, plan, exists
+):
+    make(github, "api", teams=[team("crew")])
+    if exists:
+        github.rest("PUT", f"/repos/{github.login}/api/environments/production", {})
+
+    def planned(slug):
+        result = plan([API, new.environment(API, reviewers=[{"teamSlug": slug}])])
+        entry = result.objects["production"]
+        return result.status, (entry["error"] or "").partition(":")[0], len(entry["unknowns"])
+
+    assert planned("nobody") == (1, "DependencyUnavailable", 0)
+    assert planned("crew") == (0 if exists else 2, "", 1)
+
+
+def test_a_deploy_key_is_planned_inside_a_repository_that_does_not_exist_yet(github, plan):
+    spec = {"repositoryRef": ref(API), "title": "ci", "key": new_public_key()}
+    result = plan([API, new.object("GitHubDeployKey", "ci", spec)])
+    assert result.status == 2
+    assert [*result.changes()] == ["create repository api", "create deploy key ci of api"]
+    assert not [request for request in result.requests if "/keys" in request]
+
+
+def test_a_deploy_key_that_is_imported_by_its_kind_plans_no_change(github, plan, tmp_path):
+    make(github, "api")
+    key, folder = new_public_key(), tmp_path / "imported"
+    github.rest("POST", f"/repos/{github.login}/api/keys", {"title": "ci", "key": key})
+    imported(github, folder, "--kind", "DeployKey")
+    keys = [each["spec"] for each in manifests_in(folder) if each["kind"] == "GitHubDeployKey"]
+    assert [(each["title"], each["key"].split()) for each in keys] == [("ci", key.split()[:2])]
+    assert plan.run("-f", folder, "--org", github.login).status == 0
+
+
+def test_an_observer_that_starts_managing_does_not_displace_the_owner(github, plan):
+    make(github, "api")
+    heir = new.repository(meta="a-watcher", description="mine")
+    result = plan([API, heir], base=[API, edited(heir, managementPolicy="Observe")])
+    assert (result.status, result.changes()) == (1, {})
+    assert [*result.objects] == ["a-watcher"]
+    assert result.objects["a-watcher"]["error"].startswith("OwnershipConflict")
+
+
+def test_an_observer_that_moves_as_it_starts_managing_deletes_nothing(github, plan):
+    make(github, "api")
+    put_variable(github, "REGION", "eu")
+    spec = {"value": "eu", "deletionPolicy": "Revoke"}
+    base = [API, variable(API, **spec, managementPolicy="Observe")]
+    result = plan([API, variable(new.organization(), **spec)], base=base)
+    assert [*result.changes()] == [f"create variable REGION of {github.login}"]
 
 
 def test_a_role_that_archiving_hides_is_unknown_or_what_the_base_declares(github, plan):

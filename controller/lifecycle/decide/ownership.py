@@ -6,11 +6,18 @@ only observes, or that its provider does not admit, claims nothing.
 
 from collections.abc import Iterator
 
-from controller.api.base import Managed
+from msgspec.structs import replace
+
+from controller.api.base import Managed, ManagedStatus
 from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.api.references import Ref, provider_ref
-from controller.lifecycle.decide.location import Location, parent_chain, provider_named
+from controller.lifecycle.decide.location import (
+    Location,
+    parent_chain,
+    provider_named,
+    without_identity,
+)
 from controller.lifecycle.decide.tenancy import admitted, admitted_at
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Stalled
@@ -27,6 +34,8 @@ class Conflict(Stalled):
 
 
 class Ownership:
+    """Answers questions of ownership among the objects of one kind."""
+
     def __init__(self, cache: ObjectCache, kind: str) -> None:
         self._cache = cache
         self._kind = kind
@@ -50,6 +59,18 @@ class Ownership:
         for rival in self._recording(obj, location, external_id):
             if not mine or _older(rival, obj):
                 raise Conflict(self._kind, rival)
+
+    def take_over(self, obj: Managed, location: Location) -> ManagedStatus:
+        """The status with which an observer starts managing. Raises `Conflict` if it may not.
+
+        What it has observed in another scope is forgotten, since that was never its own to delete.
+        """
+        status = obj.status
+        if not location.matches(status):
+            status = without_identity(status, location.provider)
+        elif status.has_identity and status.external_id:
+            self.check_id(obj, location, status.external_id)
+        return replace(status, observing=False, drift=())
 
     def successor(self, obj: Managed, location: Location) -> Managed | None:
         """Another object that declares this one's resource, and so takes over when this goes."""

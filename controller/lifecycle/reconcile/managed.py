@@ -108,16 +108,8 @@ class Lifecycle:
         self._ownership.check(run.obj, location)
         run.set_status(owned_by="")
         if run.status.observing:
-            self._start_managing(run, location)
-
-    def _start_managing(self, run: ManagedReconciliation, location: Location) -> None:
-        """Takes ownership of what was only observed, unless another object owns it."""
-        if not location.matches(run.status):
-            run.status = without_identity(run.status, location.provider)
-        elif run.status.has_identity and run.status.external_id:
-            self._ownership.check_id(run.obj, location, run.status.external_id)
-        run.set_status(observing=False, drift=())
-        run.note_pending_work()
+            run.status = self._ownership.take_over(run.obj, location)
+            run.note_pending_work()
 
     def _requeue_if_owner_changed(self, run: ManagedReconciliation, conflict: Conflict) -> None:
         """Requeues the loser of a conflict if the owner changed before `ownedBy` was stored.

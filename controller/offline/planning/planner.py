@@ -91,7 +91,7 @@ class _Planner:
         """Records what an object of the base would have adopted. Its errors are ignored."""
         try:
             obj, chain = _admitted(self._before, ref, obj)
-            location = _claimed(self._before, ref, obj, chain)
+            obj, location = _claimed(self._before, ref, obj, chain)
             cluster = Cluster(self._before, chain, _source(obj, {}))
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=False)
             seen = await self._session.compare(prepared, obj)
@@ -139,13 +139,13 @@ class _Planner:
     async def _planned(self, entry: Entry, obj: Managed) -> Entry:
         ref, cache = entry.ref, self._after
         obj, chain = _admitted(cache, ref, obj)
-        if obj.status.observing and chain.missing:
+        if chain.observes(obj) and chain.missing:
             _put(cache, ref.kind, obj, _missing(obj.status, chain))
             parents = (parent.spec.external_name for _, parent in reversed(chain.parents))
             subject = f"{obj.spec.external_name} in {'/'.join(parents)}"
             return replace(entry, steps=(Step(Verb.CREATE, subject),))
         try:
-            location = _claimed(cache, ref, obj, chain)
+            obj, location = _claimed(cache, ref, obj, chain)
             cluster = Cluster(cache, chain, _source(obj, self._values), self._before)
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=True)
             entry, obj = await self._leave_old_scope(entry, obj, location)
@@ -187,15 +187,21 @@ class _Planner:
 
 def _admitted(cache: ObjectCache, ref: Ref, obj: Managed) -> tuple[Managed, ParentChain]:
     chain = admit(cache, ref.kind, obj, even_if_suspended=True).granted()
-    status = structs.replace(obj.status, observing=chain.observes(obj))
+    # One that observed in the base owns nothing until `_claimed` has let it take over.
+    status = structs.replace(obj.status, observing=obj.status.observing or chain.observes(obj))
     return structs.replace(obj, status=status), chain
 
 
-def _claimed(cache: ObjectCache, ref: Ref, obj: Managed, chain: ParentChain) -> Location:
-    location = chain.location()
-    if not obj.status.observing:
-        Ownership(cache, ref.kind).check(obj, location)
-    return location
+def _claimed(
+    cache: ObjectCache, ref: Ref, obj: Managed, chain: ParentChain
+) -> tuple[Managed, Location]:
+    """The object as the owner of what it declares, unless it observes. Raises `Conflict`."""
+    location, ownership = chain.location(), Ownership(cache, ref.kind)
+    if not chain.observes(obj):
+        ownership.check(obj, location)
+        if obj.status.observing:
+            obj = structs.replace(obj, status=ownership.take_over(obj, location))
+    return obj, location
 
 
 def _source(obj: Managed, values: Values) -> Source | None:
