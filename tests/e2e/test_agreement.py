@@ -1,17 +1,20 @@
 """What a plan lists is, unknowns aside, what the operator then changes.
 
-The operator's side is read from the simulator's own state, before and after.
+The operator's side is read from the simulator's own state, before and after, and from its log of
+requests. What a plan calls an error is why the object is then not Ready.
 """
 
 import contextlib
 import random
 import re
 import time
+from collections import Counter
 
 import pytest
 
 from sandbox.kube import ApiError
 from tests.e2e.estates import Cast, same_name, things
+from tests.e2e.hard_cases import HardCases
 from tests.support.invariants import condition
 from tests.support.manifests import name_of
 from tests.support.planning import Plan, edited
@@ -34,7 +37,7 @@ def test_the_operator_does_what_the_plan_said_and_an_observer_does_nothing(world
         planned = plan(head, base=base)
         assert planned.status == 2, planned.json["errors"]
         assert not any(value in planned.out for value in world.sensitive)
-        apply(world, base, head, lambda obj: condition(obj).get("status") == "True")
+        apply(world, base, head, is_ready)
         check_agreement(planned, before, things(world.github.state()))
         base = head
 
@@ -56,12 +59,39 @@ def test_the_operator_does_what_the_plan_said_and_an_observer_does_nothing(world
     assert traffic.writes() == []
 
 
+def test_they_agree_on_conflicts_missing_references_moves_and_removals(world, tmp_path):
+    cases, plan = HardCases(world), Plan(world.github, tmp_path)
+    apply(world, [], cases.base, is_ready)
+    before, planned = things(world.github.state()), plan(cases.head, base=cases.base)
+    entries = planned.json["objects"]
+    errors = {(it["kind"], it["name"]): it["error"].split(":")[0] for it in entries if it["error"]}
+    assert errors == {key(manifest): why for manifest, why in cases.errors}
+
+    def as_planned(obj):
+        return reason(obj) == errors[key(obj)] if key(obj) in errors else is_ready(obj)
+
+    traffic = world.github_traffic()
+    apply(world, cases.base, cases.head, as_planned, held=errors)
+
+    check_agreement(planned, before, things(world.github.state()))
+    # Each of these changes takes one request, so nothing else was sent, even in vain.
+    sent = Counter(write.startswith("DELETE") for write in traffic.writes())
+    assert sent == Counter(title.startswith("delete") for title in planned.changes())
+
+
+def is_ready(obj):
+    return condition(obj).get("status") == "True"
+
+
 def key(manifest):
     return manifest["kind"], name_of(manifest)
 
 
-def apply(world, base, head, done):
-    """All at once, as far as the operator can tell: the provider is suspended meanwhile."""
+def apply(world, base, head, done, held=()):
+    """All at once, as far as the operator can tell: the provider is suspended meanwhile.
+
+    A removed object whose key is in `held` is expected to stay.
+    """
     world.suspend(world.provider)
     earlier = {key(each): each for each in base}
     for manifest in head:
@@ -73,7 +103,8 @@ def apply(world, base, head, done):
         world.kube.delete(manifest)
     world.resume(world.provider)
     world.ready(world.provider)
-    settle(world, [each for each in head if "spec" in each], earlier.values(), done)
+    staying = [earlier.pop(each) for each in held if each in earlier]
+    settle(world, [each for each in (*head, *staying) if "spec" in each], earlier.values(), done)
 
 
 def settle(world, kept, removed, done):
