@@ -1,6 +1,6 @@
 """The way in to GitHub: one pool for the process, and from it a client for each organisation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from cachetools import LRUCache
 from prometheus_client import CollectorRegistry
@@ -43,8 +43,8 @@ class OrgClient:
         """A reader whose every answer was asked of GitHub at `not_before` or later."""
         return Reader(self._cache, priority, consistency, not_before)
 
-    def writer(self, priority: RequestPriority) -> Writer:
-        return Writer(self._cache, priority)
+    def writer(self, priority: RequestPriority, scope_ids: Hashable = ()) -> Writer:
+        return Writer(self._cache, priority, scope_ids)
 
     def digest(self, salt: str, value: bytes) -> str:
         return keyed_digest(self._client.credential, salt, value)

@@ -1,7 +1,7 @@
 """Sends write requests, seals their secrets, and invalidates what they change in the cache."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 from nacl.exceptions import CryptoError
@@ -25,9 +25,12 @@ class _SealingKey(State, frozen=True):
 
 
 class Writer:
-    def __init__(self, cache: OrgCache, priority: RequestPriority) -> None:
+    """Writes in one scope. `scope_ids` tells that from any earlier one of the same name."""
+
+    def __init__(self, cache: OrgCache, priority: RequestPriority, scope_ids: Hashable) -> None:
         self._cache = cache
         self._priority = priority
+        self._scope_ids = scope_ids
         self._has_turn = False
 
     async def wait_for_turn(self, request: Request) -> None:
@@ -45,7 +48,7 @@ class Writer:
             return await self._cache.client.write(sealed, guard)
         except Refused:
             if request.plaintext:
-                snapshots.invalidate(keys.public_key(request.plaintext.key_path))
+                snapshots.invalidate(keys.public_key(request.plaintext.key_path, self._scope_ids))
             raise
         finally:
             # Also after a failure: a write whose answer was lost may have happened.
@@ -54,7 +57,7 @@ class Writer:
 
     async def _sealed(self, request: Request, plaintext: Plaintext) -> Request:
         view = View(self._cache, self._priority, Consistency.FRESH, now() - PUBLIC_KEY_LIFETIME)
-        cache_key = keys.public_key(plaintext.key_path)
+        cache_key = keys.public_key(plaintext.key_path, self._scope_ids)
         try:
             key = await view.cached(cache_key, lambda: view.get(plaintext.key_path, _SealingKey))
             box = SealedBox(PublicKey(base64.b64decode(key.key))).encrypt(plaintext.value)

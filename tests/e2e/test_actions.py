@@ -7,7 +7,7 @@ import pytest
 from sandbox.github.effects import Respond
 from tests.support.cases import only
 from tests.support.manifests import ref
-from tests.support.waiting import becomes
+from tests.support.waiting import becomes, eventually
 from tests.support.world import message
 
 values = only(lambda case: case.setting == "value")
@@ -53,6 +53,21 @@ def test_an_empty_secret_is_passed_on(case):
     case.edit("")
 
     case.shows("")
+
+
+@only(lambda case: case.id == "environment-secret")
+def test_a_scope_that_is_made_again_is_not_sent_what_its_namesakes_key_has_sealed(case):
+    case.create()
+    traffic = case.world.github_traffic()
+
+    case.github.rest("DELETE", case.collection_path.removesuffix("/secrets"))
+    case.world.reconcile(case.parent)
+
+    def uploads():
+        return [each.status for each in traffic.log(write=True) if each.path == case.path]
+
+    assert eventually(uploads) == [201]
+    case.shows(case.declared)
 
 
 @in_a_repository

@@ -3,6 +3,8 @@
 What lives inside those is a `Collection`, which makes its own key.
 """
 
+from collections.abc import Hashable
+
 from controller.github.messages import CacheKey
 
 ORGANIZATION: CacheKey = ("organization",)
@@ -24,9 +26,9 @@ def repository_named(name: str) -> CacheKey:
     return "repository named", name.casefold()
 
 
-def public_key(target: str) -> CacheKey:
-    # By its address, since different keys can share one key ID.
-    return "public key", target
+def public_key(target: str, scope_ids: Hashable) -> CacheKey:
+    # Different keys can share one key ID, and a scope that is made again has its namesake's path.
+    return "public key", target, scope_ids
 
 
 def user(login_or_id: str | int) -> CacheKey:

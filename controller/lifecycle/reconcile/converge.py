@@ -51,7 +51,8 @@ class Convergence:
             run.status.reason == Reason.RATE_LIMITED,
         )
         self._priority = run.request_priority(urgent=edited or postponed)
-        self._sender = Sender(run, prepared.location.provider, client.writer(self._priority))
+        writer = client.writer(self._priority, prepared.location.scope_ref.ids)
+        self._sender = Sender(run, prepared.location.provider, writer)
         # A first reconcile after a start can share the fresh reads of its neighbours.
         self._not_before = run.state.news_at or (NEVER if edited else run.started)
         # When the oldest answer behind the last comparison was read.
