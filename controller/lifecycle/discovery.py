@@ -1,4 +1,4 @@
-"""What a kind's `discover` is given and returns, to list all its resources in one scope.
+"""The types of a kind's `discover`, which lists its external resources in a scope for `import`.
 
 Listing is apart from describing, which may take further requests: `import` does both, while a
 search for what nobody declared needs only the names and IDs.

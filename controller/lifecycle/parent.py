@@ -1,4 +1,4 @@
-"""What a kind supplies if others live in it: when to wait for them before it goes."""
+"""How a parent's kind makes its deletion, or archiving, wait for the objects that live in it."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass

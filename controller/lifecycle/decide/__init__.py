@@ -1,1 +1,4 @@
-"""Decisions that the operator, Observe mode and `plan` share. Nothing here does any I/O."""
+"""The engine's decisions, as functions of the cached objects. Nothing here does any I/O.
+
+`plan` calls the same ones as the operator, but for `conditions` and `requeue`.
+"""

@@ -1,4 +1,4 @@
-"""Tells a parent's kind how the objects in it stand, so that it can wait for them."""
+"""Lists the objects in a parent, and which still have a write to make, for `Parent`'s hooks."""
 
 from functools import partial
 from typing import cast

@@ -1,4 +1,7 @@
-"""Writes finalizers and status. Every write is version-checked, and lands in the cache at once."""
+"""Writes an object's finalizer and status to the API server.
+
+Every write is version-checked, and lands in the informer's cache at once.
+"""
 
 from collections.abc import Callable
 from typing import Any

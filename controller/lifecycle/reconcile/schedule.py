@@ -1,4 +1,4 @@
-"""Gives each drift check its moment in the interval.
+"""Works out when drift checks fall in the drift interval. `drift_checks.py` books them by it.
 
 Each group of objects that share their reads (a repository and all that is in it, a team and its
 members) has a fixed moment in the interval. That spreads the load as jitter would, and keeps the

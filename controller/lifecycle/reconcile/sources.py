@@ -1,4 +1,4 @@
-"""Reads the keys of Secrets and ConfigMaps that objects and providers draw on."""
+"""Reads the keys of Secrets and ConfigMaps that hold values and credentials."""
 
 import asyncio
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Lists what the managed objects will read, in the order of their drift checks.
+"""Plans the bulk reads: what each object will read from GitHub, in the order of drift checks.
 
 A bulk read then fetches one repository or team together with those that come next. What each
 object reads is its kind's `reads`.

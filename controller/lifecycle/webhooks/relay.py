@@ -1,4 +1,4 @@
-"""Carries a delivery that landed on a standby to the leader. GitHub would not send it again.
+"""Passes a webhook delivery from a standby replica to the leader, as GitHub sends it only once.
 
 The leader names its own address in the Lease. A delivery waits here through a handover, and is
 handled on the spot if this replica wins.
