@@ -138,3 +138,17 @@ async def test_an_outage_rests_ever_longer_until_github_answers():
 
     assert rests == [1, 2, 4, 8, 16, 30, 30]
     assert await seconds_closed(gate) == 1
+
+
+@virtual_time
+async def test_reading_the_stretch_changes_nothing():
+    """A metrics scrape reads it, and must not steer the drift checks."""
+    gate = new_gate()
+    gate.note_response(CORE, "/", response(200, **quota(remaining=1, reset_in=3000)))
+    assert [gate.stretch, gate.stretch] == [1, 1]
+
+    stretched = gate.revise_stretch()
+    assert stretched > 1
+    await asyncio.sleep(3600)
+    assert [gate.stretch, gate.stretch] == [stretched, stretched]
+    assert gate.revise_stretch() == 1
