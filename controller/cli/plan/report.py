@@ -25,11 +25,18 @@ class Report:
 
     @property
     def errors(self) -> list[Mistake]:
-        def located(entry: Entry) -> Mistake:
-            file, line = self.origins[entry.ref]
-            return Mistake(file=file, line=line, message=f"{entry.ref}: {entry.error}")
+        failed = (entry for entry in self.entries if entry.error)
+        return [*self.failures, *(self._located(entry, entry.error) for entry in failed)]
 
-        return [*self.failures, *(located(entry) for entry in self.entries if entry.error)]
+    @property
+    def all_warnings(self) -> list[Mistake]:
+        """Those about the files, and then those about what would happen."""
+        planned = (self._located(entry, text) for entry in self.entries for text in entry.warnings)
+        return [*self.warnings, *planned]
+
+    def _located(self, entry: Entry, text: str) -> Mistake:
+        file, line = self.origins[entry.ref]
+        return Mistake(file=file, line=line, message=f"{entry.ref}: {text}")
 
     @property
     def summary(self) -> dict[str, int]:
@@ -57,7 +64,7 @@ def as_json(report: Report) -> str:
         "summary": report.summary,
         "objects": [_object(entry) for entry in notable],
         "errors": [asdict(each) for each in report.errors],
-        "warnings": [asdict(each) for each in report.warnings],
+        "warnings": [asdict(each) for each in report.all_warnings],
     }
     return json.dumps(whole, indent=2)
 

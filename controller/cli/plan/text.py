@@ -99,7 +99,7 @@ def _sections(report: Report) -> list[Section]:
         ("Drift of observed objects, which managing them would put right", drift),
         ("Unknown", _grouped("?", "cyan", entries, lambda entry: entry.unknowns)),
         ("Notes", _grouped("#", None, entries, _notes)),
-        ("Warnings", (Line(f"warning: {each}", "yellow") for each in report.warnings)),
+        ("Warnings", (Line(f"warning: {each}", "yellow") for each in report.all_warnings)),
         ("Errors", (Line(f"error: {each}", "red") for each in report.errors)),
     )
     return [Section(title, lines) for title, each in sections if (lines := list(each))]

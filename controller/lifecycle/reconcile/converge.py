@@ -68,7 +68,7 @@ class Convergence:
         self._run.set_status(unapplied_change="", applied_spec=self._run.spec.fingerprint())
         if found.problem:
             raise found.problem
-        return found.observation.note
+        return found.observation.remarks
 
     async def delete_external(self) -> None:
         """Applies the deletion policy. A successful DELETE is not read back; an archive is."""

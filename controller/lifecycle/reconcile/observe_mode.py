@@ -44,7 +44,7 @@ async def observe(run: ManagedReconciliation, prepared: Prepared, client: OrgCli
         raise problem
     hidden = (each.field for change in found.changes for each in change.differences)
     notes = (f"GitHub does not show the {field}, so it is not compared" for field in hidden)
-    return "; ".join(filter(None, (found.observation.note, *notes)))
+    return "; ".join(filter(None, (found.observation.remarks, *notes)))
 
 
 async def _compare(run: ManagedReconciliation, prepared: Prepared, client: OrgClient) -> Comparison:

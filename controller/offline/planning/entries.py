@@ -38,6 +38,7 @@ class Entry:
     steps: tuple[Step, ...] = ()
     unknowns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     # Why it could not become Ready, as "Reason: message".
     error: str = ""
 

@@ -31,7 +31,9 @@ def judged(entry: Entry, model: AnyModel, seen: Comparison, *, has_base: bool) -
         unknowns.append(doubt)
     elif problem:
         error = described(problem)
-    return replace(entry, unknowns=_distinct(unknowns), notes=_distinct(notes), error=error)
+    warnings = _distinct([*entry.warnings, seen.observation.warning])
+    entry = replace(entry, unknowns=_distinct(unknowns), notes=_distinct(notes))
+    return replace(entry, warnings=warnings, error=error)
 
 
 def _doubt(problem: Problem, seen: Comparison, *, has_base: bool) -> str:
