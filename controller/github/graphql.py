@@ -46,6 +46,7 @@ class Answer:
     # Where `data` has a hole. What is there is unknown, and never empty.
     failed: tuple[Path, ...] = ()
     forbidden: tuple[Path, ...] = ()
+    not_found: tuple[Path, ...] = ()
 
     def complete(self, *prefix: str | int) -> bool:
         """Whether no error touches what is at `prefix`."""
@@ -92,6 +93,7 @@ class GraphQL:
             body.data,
             tuple(error.path or () for error in body.errors),
             tuple(error.path or () for error in body.errors if error.type == "FORBIDDEN"),
+            tuple(error.path or () for error in body.errors if error.type == "NOT_FOUND"),
         )
 
     async def _send(

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
-import msgspec
-
 from controller.github.classify import readable
 from controller.github.messages import Request
+from controller.lifecycle.contrast import briefly, encoded
 
 MAX_SHOWN_VALUE = 80
 
@@ -30,6 +29,28 @@ class FromResponse(Enum):
     DATE = auto()
 
 
+class Danger(StrEnum):
+    """What a reviewer must not miss."""
+
+    # Something is deleted or archived, or someone's access ends.
+    REMOVAL = "removal"
+    # Something can be seen or used more widely.
+    EXPOSURE = "exposure"
+    # Someone gets to administer something.
+    ADMIN = "admin"
+    # Protection becomes weaker.
+    WEAKENING = "weakening"
+
+
+@dataclass(frozen=True, slots=True)
+class Risk:
+    danger: Danger
+    # What follows, in a few words. It holds no value, so that like changes can be shown as one.
+    why: str = ""
+    # False where it depends on what the comparison does not know.
+    certain: bool = True
+
+
 @dataclass(frozen=True, slots=True)
 class Difference:
     """One field, under the name that it has in the spec."""
@@ -43,12 +64,26 @@ class Difference:
     unknown: str = ""
     # The old and the new value as `plan` prints them, where that is not as they are compared.
     display: tuple[Any, Any] | None = None
+    # What GitHub will hold, where `new` declares only a part of that.
+    outcome: Any = None
+    # Filled in for `plan`, by the kind's `risks`.
+    risks: tuple[Risk, ...] = ()
+
+    @property
+    def result(self) -> Any:
+        return self.new if self.outcome is None else self.outcome
+
+    @property
+    def brief(self) -> tuple[str, str]:
+        """The old and the new value as short, printable JSON. Empty where there is none to show."""
+        if self.hidden:
+            return "", ""
+        old, new = briefly(self.old, self.result, MAX_SHOWN_VALUE)
+        return "" if self.old is None else old, new
 
     def __str__(self) -> str:
-        if self.hidden:
-            return self.field
-        arrow = "" if self.old is None else f"{shown(self.old)} -> "
-        return f"{self.field}: {arrow}{shown(self.new)}"
+        values = " -> ".join(filter(None, self.brief))
+        return f"{self.field}: {values}" if values else self.field
 
 
 class Cascade(NamedTuple):
@@ -108,7 +143,7 @@ class Change:
     def effects(self) -> frozenset[str]:
         """What it is meant to bring about, field by field, in a form that can be compared."""
         whole = f"{self.verb} {self.subject}"
-        each = (f"{whole} {one.field}={_encoded(one.new)}" for one in self.differences)
+        each = (f"{whole} {one.field}={encoded(one.new)}" for one in self.differences)
         return frozenset(each) or frozenset({whole})
 
 
@@ -125,13 +160,3 @@ def fingerprint(changes: Iterable[Change]) -> str:
     """The hash that `status.unappliedChange` stores."""
     effects = sorted(effect for change in changes for effect in change.effects)
     return hashlib.sha256("\n".join(effects).encode()).hexdigest()[:16]
-
-
-def shown(value: Any) -> str:
-    """A value as short, printable JSON."""
-    text = readable(_encoded(value))
-    return text if len(text) <= MAX_SHOWN_VALUE else text[: MAX_SHOWN_VALUE - 3] + "..."
-
-
-def _encoded(value: Any) -> str:
-    return msgspec.json.encode(value, order="sorted").decode()

@@ -120,10 +120,17 @@ def diff(kind: AnyKind, obj: AnyResolved, observed: Any) -> Comparison:
         # Adopting would let the deletion policy loose on a resource that the spec never applied to.
         adopts = obj.status.claimed or obj.status.observing or obstacle.reason not in _UNUSABLE_SPEC
         return Comparison(obj, observation if adopts else ABSENT, (), obstacle)
-    writes = changes and not (obj.deleting or obj.status.observing)
-    if writes and obj.scope.repository and obj.scope.repository.archived:
-        return Comparison(obj, observation, (), archived(obj.scope.repository, changes[0]))
-    return Comparison(obj, observation, changes)
+    found = Comparison(obj, observation, changes)
+    # A deletion is sent even so, and GitHub's refusal gives the same reason.
+    return found if obj.deleting or obj.status.observing else unless_archived(found)
+
+
+def unless_archived(found: Comparison) -> Comparison:
+    """Puts an obstacle in place of changes inside an archived repository."""
+    repository = found.obj.scope.repository
+    if found.changes and repository and repository.archived:
+        return Comparison(found.obj, found.observation, (), archived(repository, found.changes[0]))
+    return found
 
 
 async def locate(organization: str, scope_ref: ScopeRef, github: Reader) -> Scope:

@@ -24,6 +24,7 @@ from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.discovery import Discovery
 from controller.lifecycle.parent import Parent
 from controller.lifecycle.problems import Problem
+from controller.lifecycle.risks import Risks
 
 S = TypeVar("S", bound=ManagedSpec, covariant=True)
 T = TypeVar("T", bound=ManagedStatus, covariant=True)
@@ -154,6 +155,8 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     # The changes that make GitHub match the spec, and those that the deletion policy calls for.
     diff: Callable[[Resolved[S, T, InputsT], ObservedT], Iterable[Change]]
     delete: Callable[[Resolved[S, T, InputsT], ObservedT], Iterable[Change]]
+    # Which of those changes `plan` puts first, as dangerous.
+    risks: Risks
     # Lists every resource of the kind in a scope, declared or not.
     discover: Discovery
     reads: tuple[Read, ...]
@@ -163,6 +166,8 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     predict: Callable[[Resolved[S, T, InputsT], Applied, PlanOverlay], Awaitable[StatusFields]] = (
         _no_effect
     )
+    # The logins that a spec names, so that `plan` can check many in one query.
+    logins: Callable[[Any], Iterable[str]] = lambda _: ()
     # Set if other kinds live in this one.
     parent: Parent | None = None
     # The reason to give when GitHub does not show the object's own parent.

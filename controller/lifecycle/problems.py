@@ -9,6 +9,7 @@ Problem
 ├── Postponed       until a known time
 │   └── Superseded  because the object changed during the reconcile
 ├── Stalled         until a person fixes it
+│   ├── NoSuchUser  because the spec names a login that nobody has
 │   ├── Conflict    in `decide/ownership.py`: another object owns the resource
 │   └── Drifted     under Observe, where that is an answer and no error
 └── Suspended
@@ -89,6 +90,11 @@ class Superseded(Postponed):
 
 class Stalled(Problem):
     """A failure that only a person can mend."""
+
+
+class NoSuchUser(Stalled):
+    def __init__(self, login: str) -> None:
+        super().__init__(Reason.RECONCILIATION_FAILED, f"GitHub has no user {login}")
 
 
 class Drifted(Stalled):

@@ -120,7 +120,7 @@ def test_hostile_text_stays_text_on_a_terminal_and_in_markdown(github, plan):
 
 
 def test_markdown_fits_in_a_comment_and_says_what_is_left_out(plan):
-    many = [variable(new.organization(), f"V{n}", value="é" * 400) for n in range(100)]
+    many = [variable(new.organization(), f"V{n}", value=f"{n}" + "é" * 400) for n in range(100)]
     result = plan(many, output="markdown")
     assert len(result.out.encode()) < 65_536
     assert result.out.startswith("### Plan: 100 to create")

@@ -4,12 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
-from controller.api.references import Ref
+from controller.api.references import PROVIDER, Ref
 from controller.cli.manifests.mistakes import Mistake
-from controller.lifecycle.change import Difference, Verb
-from controller.offline.planning.entries import Entry, Mode
+from controller.lifecycle.change import Danger, Difference, Risk, Verb
+from controller.lifecycle.contrast import Items, contrasts
+from controller.offline.planning.entries import Entry, Mode, Step
 
 NO_CHANGE, FAILED, CHANGES = 0, 1, 2
 
@@ -39,15 +41,27 @@ class Report:
         return Mistake(file=file, line=line, message=f"{entry.ref}: {text}")
 
     @property
-    def summary(self) -> dict[str, int]:
+    def _steps(self) -> list[Step]:
+        """Those that would be taken."""
         acting = (entry for entry in self.entries if entry.mode is not Mode.OBSERVED)
-        verbs = Counter(step.verb for entry in acting for step in entry.steps)
+        return [step for entry in acting for step in entry.steps]
+
+    @cached_property
+    def dangers(self) -> Counter[tuple[Danger, bool]]:
+        """How many changes hold each danger, by whether it is certain."""
+        return Counter(each for step in self._steps for each in step.dangers.items())
+
+    @property
+    def summary(self) -> dict[str, int]:
+        verbs = Counter(step.verb for step in self._steps)
         return {
-            "objects": len(self.entries),
+            "objects": sum(entry.ref.kind != PROVIDER for entry in self.entries),
             **{verb.value: verbs[verb] for verb in Verb},
             "drifted": sum(it.mode is Mode.OBSERVED and bool(it.steps) for it in self.entries),
             "unknown": sum(bool(entry.unknowns) for entry in self.entries),
             "errors": len(self.errors),
+            "dangerous": sum(bool(step.dangers) for step in self._steps),
+            "policies": sum(bool(entry.policy_notes) for entry in self.entries),
         }
 
     @property
@@ -59,9 +73,17 @@ class Report:
 
 
 def as_json(report: Report) -> str:
-    notable = (it for it in report.entries if it.steps or it.unknowns or it.notes or it.error)
+    notable = (
+        it
+        for it in report.entries
+        if it.steps or it.unknowns or it.notes or it.policy_notes or it.error
+    )
+    dangers = report.dangers
     whole = {
         "summary": report.summary,
+        "dangers": {
+            it: {"certain": dangers[it, True], "possible": dangers[it, False]} for it in Danger
+        },
         "objects": [_object(entry) for entry in notable],
         "errors": [asdict(each) for each in report.errors],
         "warnings": [asdict(each) for each in report.all_warnings],
@@ -75,17 +97,34 @@ def _object(entry: Entry) -> dict[str, Any]:
         "namespace": entry.ref.key.namespace,
         "name": entry.ref.key.name,
         "mode": entry.mode,
-        "changes": [
-            {"action": it.verb, "subject": it.subject, "fields": [*map(_field, it.differences)]}
-            for it in entry.steps
-        ],
+        "changes": [*map(_change, entry.steps)],
         "unknowns": entry.unknowns,
-        "notes": entry.notes,
+        "notes": (*entry.policy_notes, *entry.notes),
         "error": entry.error or None,
+    }
+
+
+def _change(step: Step) -> dict[str, Any]:
+    risks: list[tuple[str | None, Risk]] = [(None, risk) for risk in step.risks]
+    risks += ((each.field, risk) for each in step.differences for risk in each.risks)
+    return {
+        "action": step.verb,
+        "subject": step.subject,
+        "fields": [*map(_field, step.differences)],
+        "dangers": [
+            {"danger": risk.danger, "certain": risk.certain, "field": name, "why": risk.why or None}
+            for name, risk in risks
+        ],
     }
 
 
 def _field(difference: Difference) -> dict[str, Any]:
     if difference.unknown or difference.hidden:
         return {"field": difference.field, "unknown" if difference.unknown else "hidden": True}
-    return {"field": difference.field, "old": difference.old, "new": difference.new}
+    lists = [
+        {"path": each.path, "removed": each.gone, "added": each.come}
+        for each in contrasts(difference.old, difference.result, difference.field)
+        if isinstance(each, Items)
+    ]
+    values = {"field": difference.field, "old": difference.old, "new": difference.new}
+    return values | ({"lists": lists} if lists else {})

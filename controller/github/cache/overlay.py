@@ -10,7 +10,7 @@ that stays as GitHub has it until `settle_hierarchy`, after which no member may 
 import asyncio
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import count
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from controller.github.cache import keys
 from controller.github.cache.collection import Collection, Owner
 from controller.github.directory.environments import ENVIRONMENTS
+from controller.github.directory.logins import LoginChecks
 from controller.github.errors import Moved
 from controller.github.messages import CacheKey
 from controller.github.reader import Reader
@@ -55,8 +56,13 @@ class PlanOverlay:
         async with self._amending:
             self.put(collection.key(owner), change(await self._github.read(collection, owner)))
 
-    def check_logins(self, how_many: int) -> None:
-        self._cache.spare_lookups = how_many
+    def check_logins(self, expected: Iterable[str]) -> None:
+        """From now on, whoever is to be added is looked up, together with others of these."""
+        self._cache.memo(LoginChecks).enable(expected)
+
+    async def ownership_changed(self, user: User, *, owner: bool) -> None:
+        others = [each for each in await self._github.people.owners() if each.id != user.id]
+        self.put(keys.OWNERS, [*others, user] if owner else others)
 
     def repository(self, name: str) -> int:
         organization = self._cache.organization
@@ -71,7 +77,7 @@ class PlanOverlay:
             self.put(keys.repository_named(held.name), redirect)
 
     async def unarchived(self, repository_id: int) -> None:
-        if held := await self._github.repositories.by_id(repository_id):
+        if (held := await self._github.repositories.by_id(repository_id)) and held.archived:
             self.put(keys.repository(held.id), replace(held, archived=False))
 
     async def environment(self, repository: Repository, name: str) -> int:

@@ -43,8 +43,6 @@ class OrgCache:
         shared = self.graphql, self.snapshots, organization
         self.repositories = Batches(RepositoryBasics(), *shared, prefetch.repositories)
         self.teams = Batches(TeamBasics(), *shared, prefetch.teams)
-        # How many logins may be looked up though no write is at hand, to catch a misspelt one.
-        self.spare_lookups = 0
         self._memos: dict[type[Any], Any] = {}
 
     def memo(self, kind: type[T]) -> T:
@@ -72,6 +70,8 @@ class View:
         self.organization = cache.organization
         # When the oldest answer that this view has given was read.
         self.oldest = float("inf")
+        # Whether a plan's view has taken a login to exist, for want of a way to check it.
+        self.trusted_a_login = False
 
     def org_path(self, *segments: str) -> str:
         return path("orgs", self.organization, *segments)

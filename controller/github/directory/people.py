@@ -5,6 +5,7 @@ from collections import Counter
 from controller.github.cache import keys
 from controller.github.cache.view import Consistency, View
 from controller.github.directory.credential_role import credential_role
+from controller.github.directory.logins import LoginChecks
 from controller.github.errors import NotFound, Refused
 from controller.github.messages import CacheKey, path
 from controller.github.state import CredentialRole, Membership, Roster, State, User, Who
@@ -36,16 +37,31 @@ class People:
 
     async def user(self, who: Who) -> User | None:
         view = self._view
+        answered, user = await self._in_bulk(who)
+        if answered:
+            return user
         target = path("user", who.id) if who.id else path("users", who.login)
         return await view.cached(keys.user(who.id or who.login), lambda: view.find(target, User))
 
     async def invitee(self, who: Who) -> User | None:
-        """Someone who is to be added. They are looked up only when a write is at hand."""
-        cache = self._view.cache
-        if self._view.exact or cache.spare_lookups > 0:
-            cache.spare_lookups = max(cache.spare_lookups - 1, 0)
+        """Someone who is to be added. They are looked up only for a write, or for a plan."""
+        view, checks = self._view, self._view.cache.memo(LoginChecks)
+        if view.exact:
             return await self.user(who)
+        if checks.enabled:
+            if member := await self.known_member(who):
+                return member.user
+            answered, _ = await self._in_bulk(who)
+            if answered or checks.allow_single(who.login):
+                return await self.user(who)
+            view.trusted_a_login = True
         return User(who.id, who.login)
+
+    async def _in_bulk(self, who: Who) -> tuple[bool, User | None]:
+        checks = self._view.cache.memo(LoginChecks)
+        if who.id or not checks.enabled:
+            return False, None
+        return await checks.in_bulk(self._view, who.login)
 
     async def member(self, who: Who) -> Membership | None:
         view = self._view

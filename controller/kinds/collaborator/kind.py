@@ -14,6 +14,7 @@ from controller.kinds.collaborator.model import MODEL, CollaboratorSpec, Collabo
 from controller.kinds.collaborator.remote import RepositoryInvitation
 from controller.kinds.shared.access import grants
 from controller.kinds.shared.access.remote import Grant, predict_access
+from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.people import users
 from controller.kinds.shared.people.users import Lapse
 from controller.lifecycle.change import Change, Difference, Verb
@@ -168,7 +169,9 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
+    logins=lambda spec: (spec.username,),
     reads=(Read(remote.COLLABORATORS),),
     events=(Event("member", "member", within=REPOSITORY),),
     predict=predict,

@@ -17,6 +17,7 @@ from controller.kinds.deploy_key import public_key, remote
 from controller.kinds.deploy_key.discover import DISCOVERY
 from controller.kinds.deploy_key.model import MODEL, DeployKeySpec, DeployKeyStatus
 from controller.kinds.deploy_key.public_key import PublicKey
+from controller.kinds.deploy_key.risks import RISKS
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.cluster import Cluster, Source
 from controller.lifecycle.kind import ABSENT, Event, Kind, Observation, Read, Resolved
@@ -167,6 +168,7 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
     reads=(Read(remote.KEYS),),
     events=(Event("deploy_key", "key", within=REPOSITORY),),

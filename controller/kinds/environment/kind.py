@@ -21,8 +21,15 @@ from controller.kinds.environment.model import (
     EnvironmentStatus,
 )
 from controller.kinds.environment.remote import Protection, RefPattern, Reviewer
+from controller.kinds.environment.risks import RISKS
 from controller.kinds.shared.access.remote import reaches
-from controller.kinds.shared.actors import Actors, ManagedTeams, find_actors, managed_teams
+from controller.kinds.shared.actors import (
+    Actors,
+    ManagedTeams,
+    find_actors,
+    logins_of,
+    managed_teams,
+)
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.kind import Applied, Kind, Observation, Read, Resolved, StatusFields
 from controller.lifecycle.parent import Parent
@@ -227,7 +234,9 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
+    logins=lambda spec: logins_of(spec.reviewers),
     reads=(Read(ENVIRONMENTS),),
     # GitHub sends no webhook when an environment changes.
     events=(),

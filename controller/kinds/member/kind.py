@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from controller.api.references import PROVIDER
+from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Membership, User
 from controller.kinds.member.discover import DISCOVERY
@@ -13,7 +14,8 @@ from controller.kinds.shared.people import users
 from controller.kinds.shared.people.model import MembershipStatus, access_tag
 from controller.kinds.shared.people.users import Lapse
 from controller.lifecycle.change import Cascade, Change, Difference, Verb
-from controller.lifecycle.kind import Event, Kind, Observation, Resolved
+from controller.lifecycle.kind import Applied, Event, Kind, Observation, Resolved, StatusFields
+from controller.lifecycle.risks import Risks, grants_admin, set_to
 
 Member = Resolved[MemberSpec, MembershipStatus, None]
 
@@ -91,6 +93,14 @@ def delete(obj: Member, observed: Observed) -> Iterator[Change]:
         )
 
 
+async def predict(obj: Member, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    """Keeps count of the owners, since the last one can be neither removed nor demoted."""
+    status, promoted = obj.status, applied.edits.get("role") == "admin"
+    if status.state == "active" and (promoted or status.role == "admin"):
+        await overlay.ownership_changed(User(status.user_id, status.username), owner=promoted)
+    return {}
+
+
 def _check_dispensable(observed: Observed, verb: str) -> None:
     if observed.indispensable:
         raise users.refusal(verb, observed.indispensable)
@@ -111,8 +121,11 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=Risks({"role": set_to("admin", grants_admin("an owner of the organisation"))}),
     discover=DISCOVERY,
+    logins=lambda spec: (spec.username,),
     # One list holds every member, so there is nothing to fetch ahead.
     reads=(),
     events=(Event("organization", "membership.user"), Event("organization", "user")),
+    predict=predict,
 )

@@ -23,7 +23,8 @@ from controller.kinds.organization_ruleset.model import (
     OrganizationRulesetStatus,
 )
 from controller.kinds.organization_ruleset.remote import RULESETS, rulesets_in
-from controller.kinds.shared.actors import ManagedTeams
+from controller.kinds.organization_ruleset.risks import RISKS
+from controller.kinds.shared.actors import ManagedTeams, logins_of
 from controller.kinds.shared.rulesets import compare
 from controller.kinds.shared.selection import Selected, selected
 from controller.lifecycle.change import Change
@@ -133,7 +134,9 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
+    logins=lambda spec: logins_of(spec.bypass_actors),
     reads=(Read(RULESETS),),
     events=(Event("repository_ruleset", "repository_ruleset"),),
     predict=predict,

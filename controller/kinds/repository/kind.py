@@ -20,6 +20,7 @@ from controller.kinds.repository.model import (
     RepositoryStatus,
 )
 from controller.kinds.repository.remote import ALERTS
+from controller.kinds.repository.risks import RISKS
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.comparison import archived, transferred
 from controller.lifecycle.kind import (
@@ -164,7 +165,8 @@ def delete(obj: Repository, observed: Observed) -> Iterator[Change]:
 async def predict(obj: Repository, applied: Applied, overlay: PlanOverlay) -> StatusFields:
     if applied.created:
         return {"repository_id": overlay.repository(obj.spec.name)}
-    if applied.edits.get("archived") is False:
+    # Deleting a repository also ends the wait of removals inside it.
+    if applied.deleted or applied.edits.get("archived") is False:
         await overlay.unarchived(obj.status.repository_id)
     if name := applied.edits.get("name"):
         await overlay.repository_renamed(obj.status.repository_id, name)
@@ -303,6 +305,7 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
     reads=(Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),),
     events=(Event("repository", "repository"), Event("security_and_analysis", "repository")),

@@ -8,9 +8,10 @@ from controller.github.reader import Reader
 from controller.kinds.ruleset.discover import DISCOVERY
 from controller.kinds.ruleset.model import MODEL, RulesetSpec, RulesetStatus
 from controller.kinds.ruleset.remote import RULESETS, rulesets_in
-from controller.kinds.shared.actors import ManagedTeams, managed_teams
+from controller.kinds.shared.actors import ManagedTeams, logins_of, managed_teams
 from controller.kinds.shared.rulesets import compare
 from controller.kinds.shared.rulesets.compare import Observed
+from controller.kinds.shared.rulesets.weakening import RISKS
 from controller.lifecycle.change import Change
 from controller.lifecycle.kind import Applied, Event, Kind, Read, Resolved, StatusFields
 
@@ -41,7 +42,9 @@ KIND = Kind(
     status=compare.status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
+    logins=lambda spec: logins_of(spec.bypass_actors),
     # Once its ID is known, a ruleset is read by that.
     reads=(Read(RULESETS, when=lambda obj: not obj.status.has_identity),),
     events=(Event("repository_ruleset", "repository_ruleset", within=REPOSITORY),),

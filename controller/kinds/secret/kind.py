@@ -17,6 +17,7 @@ from controller.kinds.secret.model import MODEL, SecretSpec, SecretStatus
 from controller.kinds.secret.remote import SECRETS, put
 from controller.kinds.shared.actions import values
 from controller.kinds.shared.actions.remote import ActionsValue
+from controller.kinds.shared.actions.risks import SECRET_RISKS
 from controller.kinds.shared.actions.values import Stored
 from controller.kinds.shared.selection import selected
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb
@@ -129,6 +130,7 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=partial(values.delete, SECRETS),
+    risks=SECRET_RISKS,
     discover=DISCOVERY,
     reads=(Read(SECRETS.listing),),
     # GitHub sends no webhook when a secret changes.

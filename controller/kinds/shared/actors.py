@@ -136,6 +136,10 @@ def team_slug_refs(declared: Iterable[Nameable] | None) -> Iterator[Ref]:
     return (team_slug_ref(each.team_slug) for each in declared or () if each.team_slug)
 
 
+def logins_of(declared: Iterable[Nameable] | None) -> Iterator[str]:
+    return (each.username for each in declared or () if each.username)
+
+
 def _label(named: Nameable) -> str:
     if named.app_slug:
         return f"app {named.app_slug}".casefold()

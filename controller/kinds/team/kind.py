@@ -15,6 +15,7 @@ from controller.kinds.shared.people.remote import remove_team_member
 from controller.kinds.team import remote
 from controller.kinds.team.discover import DISCOVERY
 from controller.kinds.team.model import MODEL, TeamSpec, TeamStatus
+from controller.kinds.team.risks import RISKS
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.decide.location import seen_missing
@@ -217,6 +218,7 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
     # One list holds every team, so there is nothing to fetch ahead.
     reads=(),

@@ -11,6 +11,7 @@ from controller.github.reader import Reader
 from controller.github.state import Team, same_name
 from controller.kinds.shared.access import grants
 from controller.kinds.shared.access.remote import Grant, predict_access
+from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_team, managed_teams
 from controller.kinds.shared.people import users
 from controller.kinds.team_access import remote
@@ -117,6 +118,7 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=RISKS,
     discover=DISCOVERY,
     reads=(Read(remote.TEAM_REPOSITORIES, owner=_team),),
     events=(Event("team", "team", within=REPOSITORY), Event("team_add", "team", within=REPOSITORY)),

@@ -16,6 +16,7 @@ from controller.kinds.team_membership.discover import DISCOVERY
 from controller.kinds.team_membership.model import MODEL, TeamMembershipSpec, TeamMembershipStatus
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import Event, Kind, Observation, Read, Resolved
+from controller.lifecycle.risks import Risks, grants_admin, set_to
 
 TeamMembership = Resolved[TeamMembershipSpec, TeamMembershipStatus, None]
 
@@ -101,7 +102,9 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=delete,
+    risks=Risks({"role": set_to("maintainer", grants_admin("they decide who is in the team"))}),
     discover=DISCOVERY,
+    logins=lambda spec: (spec.username,),
     reads=(Read(TEAM_MEMBERS),),
     events=(Event("membership", "member", within=TEAM),),
 )

@@ -6,6 +6,7 @@ from functools import partial
 
 from controller.api.base import Object
 from controller.kinds.shared.actions import values
+from controller.kinds.shared.actions.risks import VARIABLE_RISKS
 from controller.kinds.shared.actions.values import Stored
 from controller.kinds.shared.selection import selected
 from controller.kinds.variable import remote
@@ -95,6 +96,7 @@ KIND = Kind(
     status=status,
     diff=diff,
     delete=partial(values.delete, VARIABLES),
+    risks=VARIABLE_RISKS,
     discover=DISCOVERY,
     reads=(Read(VARIABLES.listing),),
     # GitHub sends no webhook when a variable changes.

@@ -8,7 +8,7 @@ from controller.clock import now
 from controller.github.cache.view import Consistency
 from controller.github.classify import readable
 from controller.github.pool import OrgClient
-from controller.lifecycle.change import Change, Verb, shown
+from controller.lifecycle.change import Change, Verb
 from controller.lifecycle.comparison import Comparison, Prepared, compare, compare_cached
 from controller.lifecycle.decide.location import ParentChain, without_identity
 from controller.lifecycle.problems import Drifted, Invited, Problem, Waiting
@@ -84,7 +84,6 @@ def _entries(change: Change) -> Iterator[Drift]:
         return
     for each in change.differences:
         if not each.unknown:
-            actual = "" if each.hidden or each.old is None else shown(each.old)
-            wanted = "" if each.hidden else shown(each.new)
+            actual, wanted = each.brief
             field = readable(each.field)
             yield Drift(action=action, subject=subject, field=field, actual=actual, wanted=wanted)

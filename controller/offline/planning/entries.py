@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import groupby
 
 from controller.api.references import Ref
-from controller.lifecycle.change import Change, Difference, Verb
+from controller.lifecycle.change import Change, Danger, Difference, Risk, Verb
 from controller.lifecycle.problems import problem_of
 
 
@@ -26,6 +26,15 @@ class Step:
     verb: Verb
     subject: str
     differences: tuple[Difference, ...] = ()
+    # Those of the step as a whole. Each difference has its own.
+    risks: tuple[Risk, ...] = ()
+
+    @property
+    def dangers(self) -> dict[Danger, bool]:
+        """Each danger that it holds, and whether that is certain."""
+        risks = (*self.risks, *(risk for each in self.differences for risk in each.risks))
+        held = (danger for danger in Danger if any(risk.danger is danger for risk in risks))
+        return {it: any(risk.certain for risk in risks if risk.danger is it) for it in held}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +47,8 @@ class Entry:
     steps: tuple[Step, ...] = ()
     unknowns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    # Edits that change nothing in GitHub now, and let more be changed or destroyed later.
+    policy_notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     # Why it could not become Ready, as "Reason: message".
     error: str = ""
@@ -56,12 +67,15 @@ def steps_of(changes: Iterable[Change]) -> tuple[Step, ...]:
         fields = [_shown(each) for change in related for each in change.differences]
         if related[0].verb is Verb.CREATE:
             fields = [replace(each, old=None) for each in (*fields, *related[0].details)]
-        steps.append(Step(related[0].verb, subject, tuple(fields)))
+        deletes = any(change.verb is Verb.DELETE for change in related)
+        risks = (Risk(Danger.REMOVAL),) if deletes else ()
+        steps.append(Step(related[0].verb, subject, tuple(fields), risks))
     return tuple(steps)
 
 
 def _shown(difference: Difference) -> Difference:
     if difference.hidden:
-        return replace(difference, old=None, new=None)
+        return replace(difference, old=None, new=None, outcome=None)
     old, new = difference.display or (difference.old, difference.new)
-    return replace(difference, old=old, new=new)
+    # Two IDs can go by one name, and then only the IDs show what changes.
+    return difference if old == new else replace(difference, old=old, new=new)

@@ -4,14 +4,16 @@ Every decision is the operator's own, from `lifecycle/decide`. What is here only
 cluster would: stored statuses, from the base, and the values of Secrets, from the files.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from msgspec import structs
 
 from controller.api.base import AnyObject, Condition, Managed, ManagedStatus, Object, Status
+from controller.api.provider import Provider
 from controller.api.reasons import READY, Reason
-from controller.api.references import PROVIDER, SECRET, Ref
+from controller.api.references import PROVIDER, SECRET, Ref, provider_ref
 from controller.github.errors import Refused
 from controller.lifecycle.change import Verb
 from controller.lifecycle.cluster import Cluster, Source
@@ -29,9 +31,10 @@ from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Waiting
 from controller.offline.access import Access
+from controller.offline.planning import policies
 from controller.offline.planning.entries import Entry, Mode, Step, described, steps_of
+from controller.offline.planning.holds import Holds
 from controller.offline.planning.predict import predict
-from controller.offline.planning.removals import plan_removal
 from controller.offline.planning.session import Session
 from controller.offline.planning.verdict import judged
 from controller.runtime.store import Store
@@ -55,7 +58,10 @@ class Inputs:
 async def plan(
     kinds: Sequence[AnyKind], access: Access, head: Inputs, base: Inputs | None = None
 ) -> list[Entry]:
-    """One entry for each object of `head`, and for each that has left `base`."""
+    """One entry for each object of `head`, and for each that has left `base`.
+
+    A provider has one only if its policies are loosened.
+    """
     return await _Planner(Session(kinds, access), head, base).run()
 
 
@@ -66,19 +72,22 @@ class _Planner:
         self._after = self._cache(head.objects, _ADDED)
         self._values = head.values
         self._has_base = base is not None
+        lost = base.values.keys() - head.values.keys() if base else set()
+        self._holds = Holds(session, self._before, self._after, lost)
 
     async def run(self) -> list[Entry]:
         session, before, after = self._session, self._before, self._after
-        await session.open((*before.providers(), *after.providers()))
+        await session.open((*_in_use(before), *_in_use(after)))
         await session.visit("Reading the base", before, dict(before), self._recall)
         self._carry_over()
         removed = await self._removals(ref for ref, _ in before if after.get(ref) is None)
-        session.check_logins()
+        session.check_logins(after)
         kept = await session.visit("Planning", after, dict(after), self._entry)
         # The operator keeps trying, and another change may clear the way: a child team's move.
         await session.settle_hierarchy()
         removed |= await self._removals(ref for ref, entry in removed.items() if entry.error)
-        return [*kept.values(), *removed.values()]
+        entries = (*kept.values(), *map(self._holds.warned, removed.values()))
+        return [*policies.of_providers(before, after), *entries]
 
     def _cache(self, objects: Iterable[tuple[str, AnyObject]], created: str) -> ObjectCache:
         cache = ObjectCache({kind: Store() for kind in (PROVIDER, *self._session.kinds)})
@@ -115,7 +124,7 @@ class _Planner:
     async def _removals(self, refs: Iterable[Ref]) -> dict[Ref, Entry]:
         async def removal(ref: Ref, obj: Managed) -> Entry:
             try:
-                return await plan_removal(self._session, self._after, ref, obj)
+                return await self._holds.plan_removal(ref, obj)
             except (Problem, Refused) as error:
                 return Entry(ref, Mode.REMOVED, error=described(error))
 
@@ -133,8 +142,9 @@ class _Planner:
             entry = replace(entry, error=described(Waiting(reason, str(gone))))
         if entry.mode is Mode.SUSPENDED:
             # It was compared only so that what lives in it can be found.
-            return Entry(ref, entry.mode, notes=("suspended: nothing is done or compared",))
-        return entry
+            entry = Entry(ref, entry.mode, notes=("suspended: nothing is done or compared",))
+        edits = policies.of_edit(self._session.kinds[ref.kind], self._before, self._after, ref)
+        return replace(entry, policy_notes=(*edits, *entry.policy_notes))
 
     async def _planned(self, entry: Entry, obj: Managed) -> Entry:
         ref, cache = entry.ref, self._after
@@ -154,6 +164,9 @@ class _Planner:
             entry, obj = await self._leave_old_scope(entry, obj, chain.location())
             _put(cache, ref.kind, obj, without_identity(obj.status, chain.provider))
             return replace(entry, error=described(conflict))
+        except (Problem, Refused) as error:
+            # The old scope may have been left by now, and that has to be shown.
+            return replace(entry, error=described(error))
         return await self._conclude(entry, seen, chain)
 
     async def _leave_old_scope(
@@ -162,19 +175,24 @@ class _Planner:
         """If the object now points elsewhere, plans its deletion policy in the old scope."""
         if not (obj.status.has_identity and has_moved(obj.status, location)):
             return entry, obj
-        left = await plan_removal(self._session, self._after, entry.ref, obj)
+        left = await self._holds.plan_move(entry.ref, obj)
         notes = tuple(f"moved, and at its old place {note}" for note in left.notes)
         moved = structs.replace(obj, status=without_identity(obj.status, location.provider))
-        return replace(entry, steps=left.steps, notes=notes), moved
+        return replace(entry, steps=left.steps, notes=notes, warnings=left.warnings), moved
 
     async def _conclude(self, entry: Entry, seen: Comparison, chain: ParentChain) -> Entry:
         """Records the status that the object would end with, and returns its finished entry."""
         kind, obj = self._session.kinds[entry.ref.kind], seen.obj
         steps = steps_of(seen.changes)
+        if (risk := kind.risks.of_moving) and self._has_moved(entry.ref, chain.location()):
+            steps = tuple(replace(step, risks=(*step.risks, risk)) for step in steps)
         entry = replace(entry, steps=entry.steps + steps)
         entry = judged(entry, kind.model, seen, has_base=self._has_base)
         status = _status(seen, chain.location())
         if entry.mode is Mode.MANAGED:
+            adoption = policies.of_adoption(seen) if self._has_base else ()
+            entry = replace(entry, policy_notes=adoption)
+            self._holds.note_changes(entry.ref, seen)
             status = await predict(kind, status, seen, self._session.overlay(chain.provider))
         elif entry.mode is Mode.OBSERVED and not seen.observation.exists and not seen.obstacle:
             status = _missing(status, chain)
@@ -183,6 +201,17 @@ class _Planner:
             status = _ready(status, obj)
         _put(self._after, entry.ref.kind, obj, status)
         return entry
+
+    def _has_moved(self, ref: Ref, location: Location) -> bool:
+        earlier = cast(Managed | None, self._before.get(ref))
+        return bool(earlier and earlier.status.has_identity and has_moved(earlier.status, location))
+
+
+def _in_use(cache: ObjectCache) -> Iterator[Provider]:
+    """The others need not be for an organisation that the credential can read."""
+    for provider in cache.providers():
+        if next(cache.dependants(provider_ref(provider.metadata.name)), None):
+            yield provider
 
 
 def _admitted(cache: ObjectCache, ref: Ref, obj: Managed) -> tuple[Managed, ParentChain]:

@@ -1,29 +1,45 @@
 """One plan's reads of GitHub: in waves, parents first, sharing every answer."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar, cast
 
-from controller.api.base import Managed
+from controller.api.base import Managed, ManagedSpec
 from controller.api.provider import Provider
 from controller.api.references import PROVIDER, Ref
 from controller.clock import now
 from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import Consistency
+from controller.github.directory.logins import SINGLE_CHECKS
 from controller.github.pacing import RequestPriority
-from controller.lifecycle.change import Verb
-from controller.lifecycle.comparison import Comparison, Prepared, compare, compare_cached
+from controller.github.reader import Reader
+from controller.lifecycle.change import Difference, Verb
+from controller.lifecycle.comparison import (
+    Comparison,
+    Prepared,
+    compare,
+    compare_cached,
+    unless_archived,
+)
 from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.problems import NoSuchUser
+from controller.lifecycle.risks import assessed
 from controller.lifecycle.watch.prefetch import prefetch_plan
 from controller.offline.access import Access, for_each
 
 T = TypeVar("T")
 
 CONCURRENCY = 16
-# Enough to catch a misspelt login in a pull request, and too few to spend the quota on a new org.
-LOGIN_CHECKS = 200
+UNCHECKED_LOGIN = Difference(
+    "username",
+    None,
+    None,
+    unknown=f"whether the user exists: GraphQL did not tell, and only {SINGLE_CHECKS} logins are "
+    "checked one by one",
+)
 
 
 class _Organization:
@@ -56,9 +72,12 @@ class Session:
             await self._access.patiently(opened.client.verify)
             self._organizations[name] = opened
 
-    def check_logins(self) -> None:
+    def check_logins(self, cache: ObjectCache) -> None:
+        """From now on, each login that is to be added is checked to exist."""
+        specs = ((ref.kind, obj.spec) for ref, obj in cache if isinstance(obj.spec, ManagedSpec))
+        logins = [login for kind, spec in specs for login in self.kinds[kind].logins(spec)]
         for organization in self._organizations.values():
-            organization.overlay.check_logins(LOGIN_CHECKS)
+            organization.overlay.check_logins(logins)
 
     async def settle_hierarchy(self) -> None:
         for organization in self._organizations.values():
@@ -68,21 +87,20 @@ class Session:
         return self._organizations[_login(provider)].overlay
 
     async def compare(self, prepared: Prepared, obj: Managed) -> Comparison:
-        """Compares with cached answers, and again with fresh ones if that finds an edit or a fault.
-
-        A bulk read may show a value inexactly. It is never wrong about a resource being absent.
-        """
+        """The operator's comparison, with the risks of its changes and what is unknown of them."""
         client = self._organizations[_login(prepared.location.provider)].client
         cached = client.reader(self._priority, Consistency.CACHED, self._started)
-        # GitHub cannot be asked about a parent that only the plan has created.
-        if any((number or 0) < 0 for number in prepared.location.scope_ref.ids):
-            return await compare(prepared, obj, cached)
-        if seen := await compare_cached(prepared, obj, cached):
-            verbs = {change.verb for change in seen.changes if change.certain}
-            if Verb.CREATE in verbs or not (Verb.UPDATE in verbs or seen.problem):
-                return seen
         fresh = client.reader(self._priority, Consistency.FRESH, self._started)
-        return await compare(prepared, obj, fresh)
+        seen, reader = await _compare(prepared, obj, cached, fresh)
+        if prepared.deleting:
+            # The operator learns this by being refused.
+            seen = unless_archived(seen)
+        changes = assessed(prepared.kind.risks, obj.spec, seen.changes)
+        if reader.trusted_a_login:
+            changes = tuple(
+                replace(each, differences=(*each.differences, UNCHECKED_LOGIN)) for each in changes
+            )
+        return replace(seen, changes=changes)
 
     async def visit(
         self,
@@ -122,6 +140,24 @@ class Session:
             organization.prefetches = [
                 prefetch_plan(self.kinds, cache, each.metadata.name) for each in providers
             ]
+
+
+async def _compare(
+    prepared: Prepared, obj: Managed, cached: Reader, fresh: Reader
+) -> tuple[Comparison, Reader]:
+    """Compares with cached answers, and again with fresh ones if that finds an edit or a fault.
+
+    A bulk read may show a value inexactly. It is never wrong about something being absent.
+    """
+    # GitHub cannot be asked about a parent that only the plan has created.
+    if any((number or 0) < 0 for number in prepared.location.scope_ref.ids):
+        return await compare(prepared, obj, cached), cached
+    if seen := await compare_cached(prepared, obj, cached):
+        verbs = {change.verb for change in seen.changes if change.certain}
+        absent = Verb.CREATE in verbs or isinstance(seen.problem, NoSuchUser)
+        if absent or not (Verb.UPDATE in verbs or seen.problem):
+            return seen, cached
+    return await compare(prepared, obj, fresh), fresh
 
 
 def _login(provider: Provider) -> str:

@@ -15,7 +15,7 @@ from controller.github.state import Membership, User, Who, same_name
 from controller.kinds.shared.people.model import Invitable, MembershipSpec, MembershipStatus
 from controller.lifecycle.discovery import Search, Why
 from controller.lifecycle.kind import Observation
-from controller.lifecycle.problems import Invited, Stalled
+from controller.lifecycle.problems import Invited, NoSuchUser, Stalled
 
 MAX_RESENDS = 3
 OWN_USER = "the user whose credential the operator uses"
@@ -41,7 +41,7 @@ def unanswered(status: Invitable) -> int:
 
 def known(user: User | None, username: str) -> User:
     if user is None:
-        raise Stalled(Reason.RECONCILIATION_FAILED, f"GitHub has no user {username}")
+        raise NoSuchUser(username)
     return user
 
 

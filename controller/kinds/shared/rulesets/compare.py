@@ -20,6 +20,7 @@ from controller.kinds.shared.rulesets.remote import (
     BypassActor,
     Ruleset,
 )
+from controller.kinds.shared.rulesets.weakening import outcome
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.kind import (
     ABSENT,
@@ -107,7 +108,7 @@ def status(obj: AnyRuleset, observed: Observed) -> Observation:
         "enforcement": ruleset.enforcement,
         "bypass_actor_ids": observed.actors.ids,
     }
-    return Observation(fields, observed.actors.note, hidden if unchecked else None)
+    return Observation(fields, observed.actors.note, problem=hidden if unchecked else None)
 
 
 def diff(
@@ -181,7 +182,7 @@ def _parameter_differences(spec: Declared, held: Ruleset, *, fork: bool) -> Iter
     for (kind, name), label, value in _parameters(spec):
         old = actual.get(kind, {}).get(name)
         if not rules.satisfies(old, value) and (fork or name != _FORK_ONLY):
-            yield Difference(label, old, value)
+            yield Difference(label, old, value, outcome=outcome(old, value))
 
 
 def _parameters(spec: Declared) -> Iterator[tuple[tuple[str, str], str, Any]]:
