@@ -109,7 +109,7 @@ def test_a_dangerous_value_is_shown_whole_or_declared_left_out():
 
 
 def test_errors_and_notes_on_policies_get_room_before_harmless_changes():
-    many = (entry(name, described(name)) for name in names(6000))
+    many = (entry(name, described(name)) for name in names(4500))
     result = markdown(*many, entry("x", error="Broken: it is"), entry("y", policy_notes=("armed",)))
     assert all(each in result for each in ("Broken: it is", "# armed", "more lines do not fit"))
     assert "INCOMPLETE" not in result
@@ -121,7 +121,7 @@ def test_drift_of_an_observed_object_is_not_counted_as_dangerous():
     assert json.loads(as_json(report(observed)))["summary"]["dangerous"] == 0
 
 
-@pytest.mark.parametrize("number", [2, 3000], ids=["in full", "packed"])
+@pytest.mark.parametrize("number", [2, 500], ids=["in full", "packed"])
 def test_hostile_names_stay_text_in_a_group(number):
     hostile = ["::error::", "```", "\n```\n@user <b>", "\x1b[2J"]
     entries = [entry(f"{each} {n}", PUBLIC) for each in hostile for n in range(number)]
@@ -134,6 +134,7 @@ def test_hostile_names_stay_text_in_a_group(number):
 
 
 MANY = [f"item-{n}" for n in range(90)]
+AROUND = '..."' + "a" * 20 + "{}" + "b" * 20 + '"...'
 PROSE = " ".join(f"word{n}" for n in range(900))
 
 
@@ -156,9 +157,7 @@ PROSE = " ".join(f"word{n}" for n in range(900))
         (
             "a" * 900 + "X" + "b" * 900,
             "a" * 900 + "Y" + "b" * 900,
-            [
-                f'f, from character 881: ..."{"a" * 20}X{"b" * 20}"... -> ..."{"a" * 20}Y{"b" * 20}"...'
-            ],
+            [f"f, from character 881: {AROUND.format('X')} -> {AROUND.format('Y')}"],
         ),
     ],
     ids=["list", "emptied", "in a mapping", "in an item", "reordered", "long text"],

@@ -11,7 +11,7 @@ from controller.lifecycle.risks import assessed
 from controller.offline.planning.entries import steps_of
 
 RISKS = {kind.model.kind.removeprefix("GitHub"): kind.risks for kind in KINDS}
-WRITABLE = DeployKeySpec(repository_ref=None, title="ci", read_only=False)
+WRITABLE = DeployKeySpec(repository_ref=None, title="ci", key="k", read_only=False)
 NEW = object()
 REFS, NAMES = "conditions.refName", "conditions.repositoryName"
 PROPERTY, POLICY = "conditions.repositoryProperty", "deploymentBranchPolicy"

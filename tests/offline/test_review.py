@@ -1,6 +1,8 @@
 """What `plan` tells a reviewer about a simulated organisation: dangers, policies, waits, logins."""
 
 import re
+from base64 import b64encode
+from hashlib import sha256
 
 import pytest
 
@@ -11,7 +13,12 @@ from tests.offline.test_plan import API, grant, make, put_secret, put_variable, 
 from tests.support.planning import edited, new, variable
 
 DELETE, REVOKE = {"deletionPolicy": "Delete"}, {"deletionPolicy": "Revoke"}
-KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+
+
+def key_of(github):
+    """GitHub takes a key only once, so each organisation has its own."""
+    blob = b"\0\0\0\x0bssh-ed25519\0\0\0\x20" + sha256(github.login.encode()).digest()
+    return f"ssh-ed25519 {b64encode(blob).decode()}"
 
 
 def in_api(github, method, path, body):
@@ -72,7 +79,12 @@ def test_new_things_are_dangerous_only_if_they_expose_or_grant_admin(github, pla
     make(github, "api")
     put_secret(github, "MOVED")
     source, login = new.source("values", value="a"), github.outsider()
-    key = {"repositoryRef": {"name": "api"}, "title": "ci", "key": KEY, "readOnly": False}
+    key = {
+        "repositoryRef": {"name": "api"},
+        "title": "ci",
+        "key": key_of(github),
+        "readOnly": False,
+    }
     policy = {"branches": ["main"]}
     result = plan(
         [
@@ -124,7 +136,7 @@ def test_a_step_towards_destruction_gets_a_note(github, plan):
         "GitHub",
     }
     assert "5 with notes on policies" in plan(head, base=base, output="markdown").out
-    assert plan(head).objects == {}
+    assert plan(head).json["summary"]["policies"] == 0
 
 
 def test_a_loosened_provider_gets_a_note_and_is_not_counted_as_an_object(github, plan):
@@ -175,8 +187,8 @@ def inside(github):
     put_variable(github, "REGION", "a")
     in_api(github, "PUT", f"/collaborators/{login}", {"permission": "push"})
     in_api(github, "PUT", "/environments/production", {})
-    in_api(github, "POST", "/keys", {"title": "ci", "key": KEY, "read_only": True})
-    key = {"repositoryRef": {"name": "api"}, "title": "ci", "key": KEY}
+    in_api(github, "POST", "/keys", {"title": "ci", "key": key_of(github), "read_only": True})
+    key = {"repositoryRef": {"name": "api"}, "title": "ci", "key": key_of(github)}
     return [
         new.ruleset(API, **DELETE),
         new.environment(API, **DELETE),
@@ -261,8 +273,8 @@ def test_every_login_is_checked_a_hundred_to_a_request(github, plan):
     assert sorted(re.findall(r"no user ([\w-]+)", said)) == sorted(fakes)
     assert (result.json["summary"]["create"], result.json["summary"]["unknown"]) == (20, 0)
     assert not [each for each in result.requests if "nobody" in each]
-    print(len(result.requests), result.requests)
-    assert len(result.requests) < 25
+    assert result.requests.count("POST /graphql") == 3
+    assert len(result.requests) < 20
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ one sort never push out the only one of another.
 Every line is inside a fence that it cannot close, since it begins with a mark or an indent.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -133,4 +132,5 @@ def _size(lines: Iterable[Line]) -> int:
 
 def _rendered(line: Line) -> str:
     # `!` is how the diff syntax marks a line that has changed.
-    return re.sub("^~", "!", "".join(line.printed))
+    text = "".join(line.printed)
+    return "!" + text[1:] if text.startswith("~") else text
