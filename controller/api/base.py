@@ -231,6 +231,13 @@ class Spec(Value, frozen=True, kw_only=True):
 ORPHAN = "Orphan"
 
 
+class InEffect(NamedTuple):
+    """What a provider decides for the objects that use it, whatever they say."""
+
+    organization: str
+    observes: bool
+
+
 class ManagedSpec(Spec, frozen=True, kw_only=True):
     """The spec of a kind that stands for one external resource: something in GitHub."""
 
@@ -273,6 +280,11 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
     def problem(self) -> str | None:
         """A mistake that admission has to let through, beginning with the field's path."""
         return None
+
+    def without_effect(self, in_effect: InEffect) -> Iterator[str]:
+        """The fields that say one thing while another holds, each beginning with its path."""
+        if self.management_policy == "Manage" and in_effect.observes:
+            yield "spec.managementPolicy: has no effect while the provider's is Observe"
 
     def fingerprint(self) -> str:
         """A hash of what the spec asks of GitHub. Status stores it, so it must keep its value."""

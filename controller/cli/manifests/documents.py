@@ -48,6 +48,13 @@ class Fields(dict[str, Any]):
         # For a key that is given twice, the line where it came first.
         self.repeats: dict[str, int] = {}
 
+    def at(self, *path: str) -> Any:
+        """The value in nested mappings, or `None` if they do not lead to one."""
+        value: Any = self
+        for name in path:
+            value = value.get(name) if isinstance(value, Fields) else None
+        return value
+
 
 class Items(list[Any]):
     __slots__ = ("lines",)

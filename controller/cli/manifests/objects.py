@@ -3,31 +3,30 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from controller.api import provider
 from controller.api.base import AnyObject, ManagedSpec, Object
-from controller.api.model import GROUP, VERSION, Model
 from controller.api.references import Ref
-from controller.api.schema import Schema, checkable_schema
+from controller.api.schema import Schema
 from controller.cli.manifests import holders
 from controller.cli.manifests.admission import HINT, Fault, admit
 from controller.cli.manifests.documents import Document, Fields, Items, Path
 from controller.cli.manifests.mistakes import Mistake, suggestion
-from controller.kinds import KINDS
+from controller.cli.manifests.recognition import (
+    API_VERSION,
+    MODELS,
+    STATUS_KIND,
+    WAY_OUT,
+    closest_kind,
+    could_be_another_projects,
+    holds_ours,
+    is_marked_unrelated,
+    is_ours,
+    spec_schema,
+)
 from controller.kube.objects import Key, ObjectMeta
-
-API_VERSION = f"{GROUP}/{VERSION}"
-MODELS: dict[str, Model[Any, Any]] = {
-    model.kind: model for model in (provider.MODEL, *(kind.model for kind in KINDS))
-}
-# It is in the output of `kubectl get github`, and declares nothing.
-_STATUS_KIND = "GitHubOperatorStatus"
-# How alike another project's group may be before it is taken for a misspelling of ours.
-_ALIKE = 0.8
 
 _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _ANY: Schema = {}
@@ -73,6 +72,13 @@ _METADATA: Schema = {
 }
 
 
+class Namespaces(NamedTuple):
+    # For a manifest that names none.
+    default: str = ""
+    # In place of the one that a manifest names, as a kustomization's is.
+    forced: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Declared:
     """One manifest. Its `ref` has an empty name if it gives none that can be read."""
@@ -100,27 +106,43 @@ class Declared:
 def looks_like_a_manifest(value: Any) -> bool:
     if isinstance(value, Items):
         return any(map(looks_like_a_manifest, value))
-    return isinstance(value, Fields) and ("kind" in value or {"metadata", "spec"} <= value.keys())
+    if not isinstance(value, Fields):
+        return False
+    return "kind" in value or {"metadata", "spec"} <= value.keys() or holds_ours(value)
 
 
-def declared_in(document: Document, file: str, namespace: str) -> Iterator[Declared]:
-    """Passes over the kinds of other projects."""
+def manifests_in(document: Document) -> Iterator[Document]:
+    """The document itself or, if it is a List, its items."""
+    value = document.value
+    listing = isinstance(value, Fields) and isinstance(value.get("items"), Items)
+    if listing and not _type_faults(value) and value["kind"].endswith("List"):
+        for item in _listed(value):
+            yield from manifests_in(item)
+    else:
+        yield document
+
+
+def declared_in(document: Document, file: str, namespaces: Namespaces) -> Declared | None:
+    """What one manifest declares. `None` for the kinds of other projects."""
     value = document.value
     if faults := _type_faults(value):
-        yield Declared(Ref("", Key("", "")), file, document, tuple(faults))
-    elif value["kind"].endswith("List") and isinstance(value.get("items"), Items):
-        for item in _listed(value):
-            yield from declared_in(item, file, namespace)
-    elif value["apiVersion"] == "v1" and value["kind"] in holders.SECTIONS:
+        return Declared(Ref("", Key("", "")), file, document, tuple(faults))
+    if value["apiVersion"] == "v1" and value["kind"] in holders.SECTIONS:
         data = holders.data_of(value["kind"], value, faults)
-        yield Declared(_ref(value, namespace), file, document, tuple(faults), data=data)
-    elif value["kind"] in MODELS and _means_us(value["apiVersion"]):
-        yield _ours(document, file, _ref(value, namespace))
+        return Declared(_ref(value, namespaces), file, document, tuple(faults), data=data)
+    if value["kind"] in MODELS and is_ours(value):
+        return _ours(document, file, _ref(value, namespaces))
+    return None
 
 
-@cache
-def spec_schema(kind: str) -> Schema:
-    return checkable_schema(MODELS[kind].spec)
+def namesake(document: Document, file: str) -> Iterator[Mistake]:
+    """For another project's manifest: a warning if its kind has the name of one of ours."""
+    value = document.value
+    kind = closest_kind(value["kind"])
+    if kind and kind.casefold() == value["kind"].casefold() and not is_marked_unrelated(value):
+        message = f"is not {API_VERSION}, so this {value['kind']} is taken for another project's"
+        line = document.line_of(("apiVersion",))
+        yield Mistake(file=file, line=line, field="apiVersion", message=message)
 
 
 def _type_faults(value: Any) -> list[Fault]:
@@ -131,24 +153,12 @@ def _type_faults(value: Any) -> list[Fault]:
         return [Fault((name,), "is required") for name in missing]
     if repeated := [name for name in ("apiVersion", "kind") if name in value.repeats]:
         return [Fault((repeated[0],), "is given twice; is a --- missing above it?")]
-    known = value["kind"].removesuffix("List") in (*MODELS, _STATUS_KIND)
-    if value["apiVersion"].partition("/")[0] == GROUP and not known:
+    known = value["kind"].removesuffix("List") in (*MODELS, STATUS_KIND)
+    if is_ours(value) and not known:
         return [Fault(("kind",), f"unknown kind{suggestion(value['kind'], MODELS)}")]
-    if not value["kind"].endswith("List") and _lists_ours(value.get("items")):
+    if not value["kind"].endswith("List") and holds_ours(value.get("items")):
         return [Fault(("kind",), "must be List, or its items are not applied")]
     return []
-
-
-def _lists_ours(items: Any) -> bool:
-    listed = items if isinstance(items, Items) else ()
-    return any(
-        isinstance(each, Fields) and each.get("apiVersion") == API_VERSION for each in listed
-    )
-
-
-def _means_us(api_version: str) -> bool:
-    group = api_version.rpartition("/")[0]
-    return not group or bool(suggestion(group, [GROUP], _ALIKE))
 
 
 def _listed(listing: Fields) -> Iterator[Document]:
@@ -160,18 +170,20 @@ def _listed(listing: Fields) -> Iterator[Document]:
         yield Document(item, items.lines[index])
 
 
-def _ref(manifest: Fields, namespace: str) -> Ref:
+def _ref(manifest: Fields, namespaces: Namespaces) -> Ref:
     kind, metadata = manifest["kind"], manifest.get("metadata")
     given = metadata if isinstance(metadata, Fields) else Fields()
     namespaced = kind not in MODELS or MODELS[kind].namespaced
-    within = str(given.get("namespace") or namespace) if namespaced else ""
-    return Ref(kind, Key(within, str(given.get("name") or "")))
+    within = str(namespaces.forced or given.get("namespace") or namespaces.default)
+    return Ref(kind, Key(within if namespaced else "", str(given.get("name") or "")))
 
 
 def _ours(document: Document, file: str, ref: Ref) -> Declared:
+    hint = f"use {API_VERSION}"
+    if could_be_another_projects(document.value["apiVersion"]):
+        hint += f"; if it is another project's {ref.kind}, {WAY_OUT}"
     properties = {
-        "apiVersion": _TEXT
-        | {"pattern": f"^{re.escape(API_VERSION)}$", HINT: f"use {API_VERSION}"},
+        "apiVersion": _TEXT | {"pattern": f"^{re.escape(API_VERSION)}$", HINT: hint},
         "kind": _TEXT,
         "metadata": _METADATA,
         "spec": spec_schema(ref.kind),
@@ -187,8 +199,7 @@ def _ours(document: Document, file: str, ref: Ref) -> Declared:
     metadata = ObjectMeta(name=ref.key.name, namespace=ref.key.namespace)
     obj = None if faults else Object(metadata, spec, MODELS[ref.kind].status())
     if isinstance(spec, ManagedSpec) and (problem := spec.problem()):
-        where, _, message = problem.partition(": ")
-        faults.append(Fault(_path(where), message))
+        faults.append(fault_of(problem))
     return Declared(ref, file, document, tuple(faults), obj, stored["spec"])
 
 
@@ -197,6 +208,12 @@ def _typed(spec: Any, kind: str) -> Any:
         return msgspec.convert(spec, MODELS[kind].spec)
     except msgspec.ValidationError:
         return None
+
+
+def fault_of(text: str) -> Fault:
+    """From a model's sentence, which begins with the field's path."""
+    where, _, message = text.partition(": ")
+    return Fault(_path(where), message)
 
 
 def _path(dotted: str) -> Path:

@@ -15,10 +15,13 @@ from controller.cli.manifests.kustomization import Kustomization
 from controller.cli.manifests.mistakes import Mistake, OverLimit, Unusable, suggestion
 from controller.cli.manifests.objects import (
     Declared,
+    Namespaces,
     declared_in,
     looks_like_a_manifest,
-    spec_schema,
+    manifests_in,
+    namesake,
 )
+from controller.cli.manifests.recognition import spec_schema
 
 # Each compares a name with every other, and a run of them has one cause.
 MAX_SUGGESTIONS = 50
@@ -128,8 +131,12 @@ class _Reader:
         for document in self._documents(path):
             # A folder may hold other YAML too, such as a chart's values.
             if named or looks_like_a_manifest(document.value):
-                for each in declared_in(document, self._reading, namespace or self._namespace):
-                    self._add(each)
+                for each in manifests_in(document):
+                    namespaces = Namespaces(namespace or self._namespace)
+                    if declared := declared_in(each, self._reading, namespaces):
+                        self._add(declared)
+                    else:
+                        self._found.warnings += namesake(each, self._reading)
 
     def _documents(self, path: Path | None) -> Iterator[Document]:
         file = self._reading = str(path or "standard input")

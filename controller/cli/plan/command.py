@@ -90,6 +90,7 @@ def _review(
         (warnings if api_url else failures).extend(providers.elsewhere(one, api_url))
         if not (org or one.unread):
             failures += providers.missing(one, other)
+    warnings += providers.without_effect(head, base, org)
     if org:
         warnings += providers.overruling(head, org)
         warnings += providers.assumed(head, base)

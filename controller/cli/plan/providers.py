@@ -7,12 +7,13 @@ Of a provider, a plan uses the organisation, the policies and the access rules. 
 from collections.abc import Iterator
 from typing import cast
 
-from controller.api.base import ManagedSpec, Object
+from controller.api.base import InEffect, ManagedSpec, Object
 from controller.api.provider import Credentials, Provider, ProviderSpec, ProviderStatus
 from controller.api.references import PROVIDER, GlobalKey, Ref
 from controller.cli.github_access import GITHUB_COM
 from controller.cli.manifests.admission import Fault
 from controller.cli.manifests.mistakes import Mistake, suggestion
+from controller.cli.manifests.objects import Declared, fault_of
 from controller.cli.manifests.reader import Manifests
 from controller.kube.objects import ObjectMeta
 from controller.offline.planning.planner import Inputs
@@ -70,6 +71,29 @@ def overruling(manifests: Manifests, org: str) -> Iterator[Mistake]:
         if provider.spec.home[1] != org.casefold():
             message = f"is used, and not --org {org}, for the objects of {ref}"
             yield manifests.declared[ref].mistake(Fault(("spec", "organization"), message))
+
+
+def without_effect(
+    manifests: Manifests, other: Manifests | None, org: str | None
+) -> Iterator[Mistake]:
+    """The fields that, by their model's word, disagree with what does take effect."""
+    known = (_declared(other) if other else {}) | _declared(manifests)
+    for each in manifests.ours:
+        spec, ref = each.obj and each.obj.spec, _provider_of(each, manifests)
+        provider = ref and (known.get(ref) or (org and _made_up(ref, org)))
+        if provider and isinstance(spec, ManagedSpec):
+            in_effect = InEffect(provider.spec.organization, provider.spec.observes)
+            yield from (each.mistake(fault_of(text)) for text in spec.without_effect(in_effect))
+
+
+def _provider_of(declared: Declared | None, manifests: Manifests) -> Ref | None:
+    """The provider at the top of an object's parents, if none of them is missing."""
+    if not (declared and declared.obj and isinstance(declared.obj.spec, ManagedSpec)):
+        return None
+    parent = declared.obj.spec.parent(declared.ref.key.namespace)
+    if parent.kind == PROVIDER:
+        return parent
+    return _provider_of(manifests.declared.get(parent), manifests)
 
 
 def _known(*versions: Manifests | None) -> set[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 
-from controller.api.base import InRepositorySpec, InRepositoryStatus
+from controller.api.base import InEffect, InRepositorySpec, InRepositoryStatus
 from controller.api.fields import FIXED, PINNED, Text, Validation, Value, doc, exactly_one_of
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import ENVIRONMENT, Ref
@@ -77,6 +77,11 @@ class EnvironmentSpec(InRepositorySpec, frozen=True, kw_only=True):
 
     def uses(self, namespace: str) -> Iterator[Ref]:
         return team_slug_refs(self.reviewers)
+
+    def without_effect(self, in_effect: InEffect) -> Iterator[str]:
+        yield from super().without_effect(in_effect)
+        if self.prevent_self_review and self.reviewers == ():
+            yield "spec.preventSelfReview: has no effect; with no reviewers, nothing is reviewed"
 
     def problem(self) -> str | None:
         policy = self.deployment_branch_policy

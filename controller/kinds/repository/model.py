@@ -1,12 +1,12 @@
 """The GitHubRepository resource."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from controller.api.base import ManagedSpec, ManagedStatus
+from controller.api.base import InEffect, ManagedSpec, ManagedStatus
 from controller.api.fields import FIXED, SET, Text, Validation, Value, doc, not_both
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
@@ -168,6 +168,16 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
                     "and hyphens, and no hyphen first"
                 )
         return self.merge_options.problem() if self.merge_options else None
+
+    def without_effect(self, in_effect: InEffect) -> Iterator[str]:
+        yield from super().without_effect(in_effect)
+        if self.organization and self.organization.casefold() != in_effect.organization.casefold():
+            yield (
+                f"spec.organization: has no effect; the repository is in {in_effect.organization}, "
+                f"its provider's organisation, and not in {self.organization}"
+            )
+        if self.allow_forking is False and self.visibility == "public":
+            yield "spec.allowForking: has no effect; anyone can fork a public repository"
 
 
 class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
