@@ -4,7 +4,6 @@ import codecs
 import json
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
@@ -14,6 +13,7 @@ from controller.cli.manifests.reader import read
 from sandbox.kube import ApiError
 from sandbox.manager import API_VERSION, CHECKOUT, load_manifests
 from sandbox.tools import tool
+from tests.cli.folders import said, save
 from tests.support.manifests import Manifests
 from tests.support.planning import edited, new, variable
 
@@ -38,10 +38,6 @@ def reading(tmp_path, monkeypatch):
         return read(["a.yaml"], "default")
 
     return reading
-
-
-def said(found):
-    return [str(each) for each in sorted([*found.unread, *found.mistakes])]
 
 
 def meaning(found):
@@ -243,50 +239,6 @@ def test_a_mistake_in_a_secret_does_not_quote_it(reading, body):
 
 def test_a_secret_that_nothing_draws_on_may_be_unfinished(reading):
     assert said(reading(TEAM + "---\n" + SECRET + "data: {value: '${LATER}'}\n")) == []
-
-
-def save(folder, contents):
-    for name, text in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-
-
-@pytest.mark.parametrize("given", ["org", "org/kustomization.yaml"])
-def test_a_folder_with_a_kustomization_is_what_that_lists(tmp_path, given):
-    contents = {
-        "org/kustomization.yaml": "resources: [../base, ./api.json]\nnamespace: a\nnamePrefix: x-",
-        "org/api.json": json.dumps(new.repository()),
-        "org/old/dropped.json": json.dumps(new.repository("dropped")),
-        "base/kustomization.yml": "resources: [team.yaml, ../org]\nnamespace: b",
-        "base/team.yaml": TEAM,
-    }
-    save(tmp_path, contents)
-
-    found = read([str(tmp_path / given)], "tenant")
-
-    assert {str(ref.key) for ref in meaning(found)} == {"a/crew", "default/api"}
-    assert [(Path(each.file).name, each.field) for each in found.warnings] == [
-        ("kustomization.yaml", "namePrefix"),
-        ("dropped.json", ""),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("entry", "words"),
-    [
-        ("gone.yaml", "is not a file"),
-        ("https://example.com/a.yaml", "is not fetched"),
-        ("../team.yaml", "outside the folder"),
-        ("..", "outside the folder"),
-    ],
-)
-def test_a_resource_that_cannot_be_followed_is_an_error(tmp_path, entry, words):
-    save(tmp_path, {"org/kustomization.yaml": f"resources:\n- {entry}", "team.yaml": TEAM})
-
-    found = read([str(tmp_path / "org")], "tenant")
-
-    assert [(each.line, words in each.message) for each in found.unread] == [(2, True)]
-    assert not found.declared
 
 
 def test_a_misspelt_list_is_not_passed_over(tmp_path):

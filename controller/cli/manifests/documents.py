@@ -77,6 +77,29 @@ class Document:
             value, line = value[step], value.lines[step]
         return line
 
+    def at(self, path: Path) -> Any:
+        """The value of the field, or `None` if it is not there."""
+        value = self.value
+        for step in path:
+            if isinstance(value, Fields):
+                value = value.get(step) if isinstance(step, str) else None
+            else:
+                value = value[step] if step in getattr(value, "lines", ()) else None
+        return value
+
+    def remark_on(self, path: Path) -> str:
+        """The end of a message, if the field's value is not the one that its line shows."""
+        return ""
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every scalar at any depth of a value, as text. Keys are not among them."""
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(inner)
+    elif value is not None:
+        yield str(value)
+
 
 class Parser:
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Finds the files that a path stands for, and decodes them. Each is read once."""
+"""Finds the files that a path stands for, and decodes them."""
 
 import codecs
 import sys
@@ -38,13 +38,13 @@ class Files:
         for entry in entries(path):
             yield from self.under(entry)
 
-    def text(self, path: Path | None) -> str:
-        """The decoded content of a file, or for `None` of standard input."""
+    def content(self, path: Path | None) -> bytes:
+        """The content of a file, or for `None` of standard input."""
         if path is None:
-            return _decoded(self._content(sys.stdin.buffer))
+            return self._content(sys.stdin.buffer)
         try:
             with path.open("rb") as stream:
-                return _decoded(self._content(stream))
+                return self._content(stream)
         except OSError as error:
             raise Unusable(f"cannot be read: {error.strerror}") from None
 
@@ -77,7 +77,7 @@ def entries(folder: Path) -> Iterator[Path]:
             yield entry
 
 
-def _decoded(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
     try:
         text = content.decode(encoding)

@@ -8,6 +8,8 @@ from controller.api.references import CONFIG_MAP, SECRET
 from controller.cli.manifests.admission import Fault
 from controller.cli.manifests.documents import Fields
 
+_ENCRYPTED = b"ENC[AES256_GCM,"
+
 
 def _from_base64(text: str) -> bytes:
     return base64.b64decode(text.replace("\n", "").replace("\r", ""), validate=True)
@@ -21,7 +23,7 @@ SECTIONS: dict[str, dict[str, Callable[[str], bytes]]] = {
 
 
 def data_of(kind: str, manifest: Fields, faults: list[Fault]) -> dict[str, bytes]:
-    """The values by key. There are none if SOPS has encrypted the manifest."""
+    """The values by key. There are none if SOPS has encrypted the manifest or a value."""
     data: dict[str, bytes] = {}
     for name, decode in () if "sops" in manifest else SECTIONS[kind].items():
         section: Any = manifest.get(name)
@@ -37,4 +39,5 @@ def data_of(kind: str, manifest: Fields, faults: list[Fault]) -> dict[str, bytes
                 data[key] = decode(value or "")
             except ValueError:
                 faults.append(Fault((name, key), "a value is not base64"))
-    return data
+    # A generator makes such values of an encrypted file, which Flux would have decrypted first.
+    return {} if any(_ENCRYPTED in value for value in data.values()) else data

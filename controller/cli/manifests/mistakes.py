@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any, NamedTuple
 
 # Longer text is no slip of the hand, and comparing it takes quadratic time.
 MAX_COMPARED = 300
+WAY_ROUND = "render the manifests yourself, and pipe them into `plan -f -`"
 
 
 @dataclass(frozen=True, order=True, kw_only=True)
@@ -18,6 +20,22 @@ class Mistake:
     def __str__(self) -> str:
         where = f"{self.file}:{self.line}" if self.line else self.file
         return ": ".join(filter(None, (where, self.field, self.message)))
+
+
+class Place(NamedTuple):
+    """A field in a file."""
+
+    file: str
+    line: int = 0
+    field: str = ""
+
+    def inside(self, value: Any, step: str | int) -> "Place":
+        """The place of a key or an item of `value`, which is the parsed value at this place."""
+        field = f"{self.field}[{step}]" if isinstance(step, int) else f"{self.field}.{step}"
+        return Place(self.file, value.lines[step], field.removeprefix("."))
+
+    def mistake(self, message: str) -> Mistake:
+        return Mistake(file=self.file, line=self.line, field=self.field, message=message)
 
 
 class Unusable(Exception):

@@ -100,7 +100,8 @@ class Declared:
     def mistake(self, fault: Fault) -> Mistake:
         named = fault._replace(path=fault.path[:1]) if self.is_holder else fault
         line = self.document.line_of(fault.path)
-        return Mistake(file=self.file, line=line, field=named.field, message=fault.message)
+        message = fault.message + self.document.remark_on(fault.path)
+        return Mistake(file=self.file, line=line, field=named.field, message=message)
 
 
 def looks_like_a_manifest(value: Any) -> bool:
@@ -120,6 +121,11 @@ def manifests_in(document: Document) -> Iterator[Document]:
             yield from manifests_in(item)
     else:
         yield document
+
+
+def identity(manifest: Document) -> tuple[str, str]:
+    """Its kind and its name, however wrong they may be."""
+    return str(manifest.at(("kind",))), str(manifest.at(("metadata", "name")))
 
 
 def declared_in(document: Document, file: str, namespaces: Namespaces) -> Declared | None:

@@ -1,27 +1,19 @@
 """Reads a set of paths into one consistent set of objects."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from controller.api.base import ManagedSpec
 from controller.api.references import Ref, object_refs
-from controller.cli.manifests import kustomization
 from controller.cli.manifests.admission import Fault, fixed_edits
-from controller.cli.manifests.documents import Document, Fields, Parser
-from controller.cli.manifests.files import STANDARD_INPUT, Files, entries
-from controller.cli.manifests.kustomization import Kustomization
-from controller.cli.manifests.mistakes import Mistake, OverLimit, Unusable, suggestion
-from controller.cli.manifests.objects import (
-    Declared,
-    Namespaces,
-    declared_in,
-    looks_like_a_manifest,
-    manifests_in,
-    namesake,
-)
+from controller.cli.manifests.gitops.review import Review, review
+from controller.cli.manifests.kustomize.program import Limits
+from controller.cli.manifests.mistakes import Mistake, OverLimit, suggestion
+from controller.cli.manifests.objects import Declared, Namespaces, declared_in, namesake
+from controller.cli.manifests.placing import Placed, Placer
 from controller.cli.manifests.recognition import spec_schema
+from controller.cli.manifests.sources import Sources
+from controller.cli.manifests.survey import Survey
 
 # Each compares a name with every other, and a run of them has one cause.
 MAX_SUGGESTIONS = 50
@@ -32,7 +24,7 @@ class Manifests:
     declared: dict[Ref, Declared] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     warnings: list[Mistake] = field(default_factory=list)
-    # Whole files, or everything from some point on, that could not be read.
+    # What could not be read, built or known, so that some of what will be applied is missing.
     unread: list[Mistake] = field(default_factory=list)
 
     @property
@@ -48,109 +40,62 @@ class Manifests:
                 )
 
 
-def read(paths: Sequence[str], namespace: str) -> Manifests:
+def read(paths: Sequence[str], namespace: str, limits: Limits | None = None) -> Manifests:
     """Reads files, folders and kustomizations. `namespace` is for objects that name none."""
-    return _Reader(namespace).read(paths)
+    return _Reader(namespace, limits or Limits()).read(paths)
 
 
 class _Reader:
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, limits: Limits) -> None:
         self._namespace = namespace
-        self._files = Files()
-        self._parser = Parser()
+        self._sources = Sources()
+        self._placer = Placer(self._sources, limits)
         self._found = Manifests()
-        self._reading = ""
-        self._kustomizations: list[Path] = []
         self._holder_mistakes: dict[Ref, list[Mistake]] = {}
         # Whether every document could be told apart, so that a missing object is really missing.
         self._whole = True
 
     def read(self, paths: Sequence[str]) -> Manifests:
-        found = self._found
+        found, placer = self._found, self._placer
         try:
-            for given in dict.fromkeys(paths):
-                self._given(given)
-            found.warnings += self._unlisted()
+            self._read(Survey(self._sources, paths))
         except OverLimit as fault:
-            found.unread.append(fault.within(self._reading))
-            return found
+            found.unread.append(fault.within(self._sources.reading))
+        found.unread += placer.unread
+        found.mistakes += placer.mistakes
+        found.warnings += placer.warnings
         # A Secret that nothing of ours draws on is somebody else's business.
         for ref in _sources(found):
             found.mistakes += self._holder_mistakes.pop(ref, ())
-        if self._whole and not found.unread:
+        if self._whole and not (found.unread or placer.mistakes):
             found.mistakes += _dangling(found)
         return found
 
-    def _given(self, given: str) -> None:
-        self._reading, path = given, Path(given)
-        try:
-            if given == STANDARD_INPUT:
-                self._file(None, "", named=True)
-            elif path.name in kustomization.NAMES and path.is_file():
-                self._walk(path.parent, "")
-            else:
-                self._walk(path, "", named=True)
-        except OSError as error:
-            message = f"cannot be read: {error.strerror}"
-            self._found.unread.append(Mistake(file=str(error.filename), message=message))
+    def _read(self, survey: Survey) -> None:
+        found = self._found
+        found.unread += survey.unread
+        placed = [each for root in survey.roots for each in self._placer.manifests(root)]
+        left_out = dict(survey.left_out())
+        found.warnings += (
+            Mistake(file=str(file), message=f"is left out, as {listing.file} does not list it")
+            for file, listing in left_out.items()
+        )
+        # What a failed build leaves out would look as if nobody had asked for it.
+        delivered = Review() if self._placer.unread else review(placed, left_out, self._sources)
+        found.unread += delivered.unknown
+        found.warnings += delivered.warnings
+        for each in placed:
+            self._declare(each, delivered.namespaces.get(each, Namespaces()))
 
-    def _walk(self, path: Path, namespace: str, *, named: bool = False) -> None:
-        """`namespace` is that of the outermost kustomization that sets one."""
-        if not self._files.is_new(path):
-            return
-        if not path.is_dir():
-            self._file(path, namespace, named=named)
-        elif file := kustomization.within(path):
-            self._kustomized(file, namespace)
+    def _declare(self, placed: Placed, delivered: Namespaces) -> None:
+        namespaces = Namespaces(
+            default=delivered.default or self._namespace,
+            forced=delivered.forced or placed.namespace,
+        )
+        if declared := declared_in(placed.document, placed.file_name, namespaces):
+            self._add(declared)
         else:
-            for entry in entries(path):
-                self._walk(entry, namespace)
-
-    def _kustomized(self, file: Path, namespace: str) -> None:
-        self._files.is_new(file)
-        self._kustomizations.append(file)
-        values = [each.value for each in self._documents(file) if isinstance(each.value, Fields)]
-        listing = Kustomization(file, values[0] if values else Fields())
-        self._found.warnings += listing.unapplied()
-        for resource in listing.resources():
-            if isinstance(resource, Mistake):
-                self._found.unread.append(resource)
-            else:
-                self._walk(resource, namespace or listing.namespace, named=True)
-
-    def _unlisted(self) -> Iterator[Mistake]:
-        everything = Files()
-        for file in reversed(self._kustomizations):
-            with suppress(OSError):
-                for path in filter(self._files.is_new, everything.under(file.parent)):
-                    yield Mistake(
-                        file=str(path), message=f"is left out, as {file} does not list it"
-                    )
-
-    def _file(self, path: Path | None, namespace: str, *, named: bool) -> None:
-        for document in self._documents(path):
-            # A folder may hold other YAML too, such as a chart's values.
-            if named or looks_like_a_manifest(document.value):
-                for each in manifests_in(document):
-                    namespaces = Namespaces(namespace or self._namespace)
-                    if declared := declared_in(each, self._reading, namespaces):
-                        self._add(declared)
-                    else:
-                        self._found.warnings += namesake(each, self._reading)
-
-    def _documents(self, path: Path | None) -> Iterator[Document]:
-        file = self._reading = str(path or "standard input")
-        try:
-            for document in self._parser.documents(self._files.text(path)):
-                if isinstance(document, Unusable):
-                    self._found.mistakes.append(document.within(file))
-                    self._whole = False
-                else:
-                    yield document
-        except OverLimit:
-            raise
-        except Unusable as fault:
-            self._found.unread.append(fault.within(file))
+            self._found.warnings += namesake(placed.document, placed.file_name)
 
     def _add(self, new: Declared) -> None:
         faults = list(new.faults)
