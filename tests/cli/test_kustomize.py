@@ -150,7 +150,7 @@ def test_links_are_followed_as_kustomize_follows_them(reading, programs, tmp_pat
 
 
 def test_a_patch_that_opens_a_repository_is_in_the_plan(github, plan, programs, tmp_path):
-    github.simulator.seed({"repositories": ["api"]}, github.org)
+    github.simulator.seed({"repositories": [{"name": "api", "visibility": "private"}]}, github.org)
     programs("kubectl")
     save(tmp_path / "head", overlay(**PUBLIC) | {"base/all.yaml": API})
     prefixed = {"base/all.yaml": new.repository(meta="i", visibility="private")}
@@ -309,14 +309,15 @@ def test_kustomize_gets_no_token_and_no_flag(reading, programs, monkeypatch, tmp
     assert "hunter2" not in environment.values()
 
 
-DOUBLING = [{"op": "copy", "from": "/spec", "path": f"/spec/a{n}"} for n in range(40)]
+DOUBLING = [{"op": "add", "path": "/spec/a", "value": "a" * 2**18}]
+DOUBLING += ({"op": "copy", "from": "/spec", "path": f"/spec/a{n}"} for n in range(40))
 
 
 @pytest.mark.parametrize(
     ("operations", "limit", "words"),
     [
         (DOUBLING, {"seconds": 0.2}, "over the limit of 0.2 seconds"),
-        (DOUBLING[:6], {"output": 1000}, "over the limit of 1,000 bytes"),
+        (DOUBLING[:1], {"output": 1000}, "over the limit of 1,000 bytes"),
         pytest.param(
             DOUBLING,
             {"memory": 2**28, "seconds": 60},
@@ -342,7 +343,7 @@ def test_kustomizes_error_is_shown_with_the_users_paths(reading, programs, tmp_p
     assert f"for path '{tmp_path}/base'" in message
 
 
-SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a", "finalizers": [None]}}
+SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {}}
 LEAKS = {
     "manifest": overlay(**PUBLIC) | {"base/all.yaml": SECRET | {"stringData": {"a": "x\nhunter2"}}},
     "literal": overlay(secretGenerator=[{"name": "a", "literals": ["hunter2"]}]),

@@ -62,11 +62,13 @@ class _Reviewer:
         self._planned: set[Placed] = set()
         # The deliveries of ours: a patch of one is as good as a patch of what it applies.
         self._carriers: list[Placed] = []
+        self._delivery_files: set[Path] = set()
 
     def review(self, left_out: Iterable[Path]) -> Review:
         found = [*self._deliveries(left_out)]
         self._planned = _planned(self._placed) if found else set()
         self._carriers = [it.manifest for it in found if it.target and it.target.ours]
+        self._delivery_files = {real(it.manifest.file) for it in found if it.manifest.file}
         passed: list[_Found] = []
         for each in found:
             if each.target:
@@ -87,7 +89,8 @@ class _Reviewer:
         manifests = [*self._placed, *self._unread(left_out, seen)]
         for manifest in manifests:
             for delivery in deliveries_in(manifest.document):
-                target = manifest.file and self._targets.find(delivery.folder or "", manifest.file)
+                file, folder = manifest.file, delivery.folder
+                target = self._targets.find(folder, file) if file and folder else None
                 manifests += self._unread(sorted(target.files if target else ()), seen)
                 yield _Found(manifest, delivery, target)
 
@@ -103,7 +106,7 @@ class _Reviewer:
             if part.ours and (part.is_chart or found.delivery.is_chart):
                 message = f"{tool} renders {_shown(min(part.ours))} with Helm, {_UNKNOWN}"
                 yield found.mistake(f"{message}; {WAY_ROUND}")
-            elif part.ours and not (self._is_planned(part) or self._is_rendered(part, found)):
+            elif part.ours and not (self._is_planned(part) or self._is_rendered(part)):
                 message = f"{tool} applies {_shown(part.root)}, which is not planned as it stands"
                 yield found.mistake(f"{message}, {_UNKNOWN}; name it with -f, and with --base")
                 break
@@ -141,11 +144,13 @@ class _Reviewer:
             )
         )
 
-    def _is_rendered(self, part: Part, found: _Found) -> bool:
-        """Whether the delivery is in one file with all that the part holds, as a build's output."""
-        beside = self._by_root.get(real(Path(found.manifest.file_name)), ())
+    def _is_rendered(self, part: Part) -> bool:
+        """Whether one file has a delivery and all that the part holds, as a build's output has."""
+        outputs = (self._by_root.get(file, ()) for file in self._delivery_files - part.files)
         names = self._targets.names_in(part)
-        return bool(names) and names <= {identity(each.document) for each in beside}
+        return bool(names) and any(
+            names <= {identity(it.document) for it in each} for each in outputs
+        )
 
     def _in(self, part: Part) -> list[Placed]:
         listed = (each for file in sorted(part.files) for each in self._by_file.get(file, ()))
