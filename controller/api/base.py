@@ -6,7 +6,7 @@ later must not make a status impossible to store.
 
 import hashlib
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Annotated, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec import Meta, field
@@ -15,6 +15,8 @@ from controller.api.fields import Time, Value, doc, keyed_by
 from controller.api.reasons import READY
 from controller.api.references import ENVIRONMENT, REPOSITORY, TEAM, Ref, RepositoryRef, SourceRef
 from controller.kube.objects import ObjectMeta
+
+GROUP = "github.k8sready.com"
 
 _CONDITION_TYPE = (
     r"^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?"
@@ -123,6 +125,25 @@ class Drift(Value, frozen=True, kw_only=True):
     wanted: Annotated[str, doc("What the spec declares, likewise.")] = ""
 
 
+class Ticket(Value, frozen=True, kw_only=True):
+    number: Annotated[int, doc("When the removal was first seen, in microseconds since 1970.")]
+    policy: Annotated[str, doc("The deletion policy at that time. Another needs a new ticket.")]
+
+
+class Former(Value, frozen=True, kw_only=True):
+    provider_config_ref: Annotated[str, doc("Name of the provider that it was managed through.")]
+    record: Annotated[Any, doc("The status fields that found it.")]
+    removal: Annotated[Ticket | None, doc("Its place among the removals that wait.")] = None
+
+
+class Access(NamedTuple):
+    """The access that an object gives. An empty part stands for all that a team has."""
+
+    login: str = ""
+    # Whether it is access to the one repository that the object lives in.
+    to_its_repository: bool = False
+
+
 class ManagedStatus(Status, frozen=True, kw_only=True):
     provider_config_ref: Annotated[str, doc("Name of the provider in use.")] = ""
     organization: Annotated[str, doc("That provider's organisation.")] = ""
@@ -145,6 +166,12 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     ] = False
     drift: Annotated[
         tuple[Drift, ...], doc("Under Observe, the first 20 ways in which GitHub differs.")
+    ] = ()
+    removal: Annotated[
+        Ticket | None, doc("While a deletion waits under the removal limits, its place in line.")
+    ] = None
+    former: Annotated[
+        tuple[Former, ...], doc("Earlier targets whose removal waits under the removal limits.")
     ] = ()
 
     @property
@@ -273,6 +300,11 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
         return ""
 
     @property
+    def access(self) -> Access | None:
+        """The access that this gives, if another object's could take its place."""
+        return None
+
+    @property
     def guards_children(self) -> bool:
         """Whether secrets may be put inside only once this spec is known to be applied."""
         return False
@@ -325,6 +357,12 @@ class Object(msgspec.Struct, Generic[SpecT, StatusT], frozen=True, gc=False):
     def generation_observed(self) -> bool:
         """Whether status speaks of the current spec."""
         return self.status.observed_generation == self.metadata.generation
+
+    @property
+    def finalized(self) -> bool:
+        """Whether it is being deleted, and only someone else's finalizer still holds it."""
+        ours = (each.startswith(f"{GROUP}/") for each in self.metadata.finalizers)
+        return self.metadata.deleting and not any(ours)
 
 
 AnyObject = Object[Spec, Status]

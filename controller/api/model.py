@@ -7,10 +7,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from controller.api.base import AnyObject, Object, Spec, SpecT, StatusT, Unreadable
+from controller.api.base import GROUP, AnyObject, Object, Spec, SpecT, StatusT, Unreadable
 from controller.kube.objects import ObjectMeta, Resource
 
-GROUP = "github.k8sready.com"
 VERSION = "v1alpha1"
 
 T = TypeVar("T")

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from controller.api.base import Conditioned
+from controller.api.base import GROUP, Conditioned
 from controller.api.crd import AGE_COLUMN, condition_path, crd, object_schema
 from controller.api.fields import Time, Validation, Value, doc
-from controller.api.model import GROUP, VERSION, Column
+from controller.api.model import VERSION, Column
 from controller.kube.errors import decode_response
 from controller.kube.objects import Key, ObjectMeta, Resource
 
@@ -20,6 +20,7 @@ HEALTHY = "Healthy"
 CONVERGED = "Converged"
 UPGRADEABLE = "Upgradeable"
 KINDS_RUNNING = "KindsRunning"
+SAFEGUARDED = "Safeguarded"
 
 _PERCENTAGE = r"^(100|[0-9]{1,2}(\.[0-9]+)?)%$"
 _COUNT_OR_PERCENTAGE = Meta(

@@ -1,14 +1,36 @@
 """GitHubProviderConfig: an organisation, and the credential that manages it."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
+from yarl import URL
 
 from controller.api.base import Object, Spec, Status
 from controller.api.fields import FIXED, Id, Text, Validation, Value, doc, exactly_one_of
 from controller.api.model import Column, Model, ReadyReasons
 from controller.api.references import PROVIDER, GlobalKey, Ref
+from controller.api.removals import HeldRemovals, Ledger, RemovalLimits
+
+# A GitHub, as `site_of` gives it, and an organisation's login in lower case.
+Home = tuple[str, str]
+
+
+@lru_cache(maxsize=256)  # every reconcile asks
+def site_of(api_url: str) -> str:
+    """Which GitHub an address leads to, whichever way it is written.
+
+    One server answers both with and without `/api/v3`. Any other path is kept, since a proxy may
+    have a different GitHub behind each.
+    """
+    try:
+        url = URL(api_url.strip().casefold())
+        host, port = (url.host or "").rstrip("."), url.port
+    except ValueError:
+        return api_url
+    return f"{host}:{port}{re.sub('/+', '/', url.path).rstrip('/').removesuffix('/api/v3')}"
 
 
 class GitHubApp(Value, frozen=True, kw_only=True):
@@ -86,14 +108,22 @@ class ProviderSpec(Spec, frozen=True, kw_only=True):
         doc("Who may use this provider: an object needs one rule that admits it. Omitted: anyone."),
     ] = None
 
+    removals: Annotated[
+        RemovalLimits | None,
+        doc(
+            "Delays removals, and holds too many at once for approval. Empty: the defaults. "
+            "Omitted: every deletion policy acts at once."
+        ),
+    ] = None
+
     @property
     def root(self) -> str:
         return self.api_url.rstrip("/")
 
     @property
-    def home(self) -> tuple[str, str]:
+    def home(self) -> Home:
         """Equal for two providers of the same organisation."""
-        return self.root.casefold(), self.organization.casefold()
+        return site_of(self.api_url), self.organization.casefold()
 
     def references(self, namespace: str) -> Iterator[Ref]:
         yield self.credentials.secret.ref
@@ -105,6 +135,14 @@ class ProviderStatus(Status, frozen=True, kw_only=True):
     stretched_drift_interval: Annotated[
         str, doc("How far apart drift checks are, while rate limits cannot cover the interval.")
     ] = ""
+    held_removals: Annotated[
+        HeldRemovals | None, doc("The removals in the organisation that wait for approval.")
+    ] = None
+    last_handled_approval: Annotated[str, doc("The last digest given for approval.")] = ""
+    last_handled_cancellation: Annotated[str, doc("The last digest given for cancelling.")] = ""
+    removal_ledger: Annotated[
+        Ledger | None, doc("The operator's own record, which keeps holds and counts over restarts.")
+    ] = None
 
 
 Provider = Object[ProviderSpec, ProviderStatus]
@@ -124,5 +162,6 @@ MODEL = Model(
         Column("Organization", ".spec.organization"),
         Column("API URL", ".spec.apiURL"),
         Column("Suspended", ".spec.suspended", "boolean"),
+        Column("Held Removals", ".status.heldRemovals.count", "integer"),
     ),
 )

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from controller.api import operator_status
-from controller.api.model import GROUP, Model
+from controller.api.base import GROUP
+from controller.api.model import Model
 
 Models = Sequence[Model[Any, Any]]
 

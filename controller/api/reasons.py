@@ -39,6 +39,8 @@ class Reason(StrEnum):
     RATE_LIMITED = "RateLimited"
     RECONCILIATION_FAILED = "ReconciliationFailed"
     RECONCILIATION_SUSPENDED = "ReconciliationSuspended"
+    REMOVAL_HELD = "RemovalHeld"
+    REMOVAL_PENDING = "RemovalPending"
     REPOSITORY_ARCHIVED = "RepositoryArchived"
     REPOSITORY_IN_USE = "RepositoryInUse"
     REPOSITORY_MISSING = "RepositoryMissing"
@@ -51,6 +53,8 @@ class Reason(StrEnum):
 # Not Ready, though the operator has done all that the spec asks of it.
 APPLIED = (Reason.INVITATION_PENDING, Reason.DRIFT_DETECTED)
 
+# A removal waits by design, which is no fault of the object's.
+REMOVAL_WAITS = (Reason.REMOVAL_PENDING, Reason.REMOVAL_HELD)
 # A deletion, or archiving, waits for other objects.
 IN_USE = (
     Reason.ENVIRONMENT_IN_USE,

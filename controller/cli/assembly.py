@@ -26,6 +26,8 @@ from controller.lifecycle.reconcile.managed import Lifecycle
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.lifecycle.reconcile.providers import ProviderLifecycle
 from controller.lifecycle.reconcile.reconciler import Reconciler
+from controller.lifecycle.reconcile.removal_queue import RemovalQueue
+from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
 from controller.lifecycle.watch.triggers import Triggers
@@ -73,6 +75,8 @@ class Operator:
             ),
             schedule=Schedule(settings.drift_interval),
             states=states,
+            removals=RemovalQueue(cache, triggers.enqueue),
+            replacements=Replacements(cache, states),
             changes=changes_counter(registry, [kind.model.kind for kind in KINDS]),
             findings=Findings(),
             may_write=lambda: self.manager.may_write(),

@@ -5,7 +5,6 @@ for a boolean, and durations such as `1h30m`. `normalized` rewrites those forms 
 """
 
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any
 
 import click
 
+from controller.api.durations import seconds_in
 from controller.github.pacing import READS_PER_MINUTE, WRITES_PER_MINUTE
 
 MINUTE = 60.0
@@ -20,9 +20,6 @@ MIN_DRIFT_INTERVAL = MINUTE
 MAX_DRIFT_INTERVAL = 24 * 60 * MINUTE
 DEFAULT_PROVISIONING_TIMEOUT = 10 * MINUTE
 TIMEOUT_VARIABLE = "PROVISIONING_TIMEOUT"
-
-_UNITS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": MINUTE, "h": 60 * MINUTE}
-_TERM = r"(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +50,7 @@ class Settings:
 
 
 def parse_duration(text: str) -> float:
-    if not re.fullmatch(f"(?:{_TERM})+", text):
-        raise ValueError(f"{text!r} is not a duration such as 90s, 5m or 1h30m")
-    seconds = sum(float(amount) * _UNITS[unit] for amount, unit in re.findall(_TERM, text))
+    seconds = seconds_in(text)
     if seconds <= 0:
         raise ValueError(f"{text!r} is not longer than zero")
     return seconds

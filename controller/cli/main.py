@@ -76,6 +76,18 @@ def status(kubeconfig: str, output: str) -> None:
     sys.exit(show(kubeconfig, output))
 
 
+@cli.command()
+@click.argument("provider", required=False)
+@click.option("--digest", help="Decide on what this digest stands for, without asking.")
+@click.option("--cancel", is_flag=True, help="Let the objects go, and leave GitHub as it is.")
+@click.option("--kubeconfig", default="", help="Path of a kubeconfig. Otherwise as kubectl does.")
+def approve(provider: str | None, digest: str | None, kubeconfig: str, *, cancel: bool) -> None:
+    """List the removals that the limits hold, and ask whether to carry them out."""
+    from controller.cli import approve as command
+
+    command.run(kubeconfig, provider, digest, cancel=cancel)
+
+
 class _GitHubCommand(click.Command):
     """Exits 1 on a usage error. Click's 2 would read as a plan that has changes."""
 

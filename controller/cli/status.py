@@ -9,7 +9,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from controller.api.operator_status import HEALTHY, KEY, RESOURCE, OperatorStatus, decode
+from controller.api.operator_status import (
+    HEALTHY,
+    KEY,
+    RESOURCE,
+    SAFEGUARDED,
+    OperatorStatus,
+    decode,
+)
 from controller.api.reasons import Phase
 from controller.cli import logs
 from controller.github.classify import readable
@@ -66,7 +73,8 @@ def _print(console: Console, status: OperatorStatus, *, stale: bool) -> None:
         console.print(Text(f"STALE: the operator has not reported {since}\n", "bold red"))
     summary = _table()
     for each in status.conditions:
-        verdict = Text(each.status, "green" if each.is_true else "bold red")
+        alarm = "yellow" if each.type == SAFEGUARDED else "bold red"
+        verdict = Text(each.status, "green" if each.is_true else alarm)
         summary.add_row(_plain(each.type), verdict, _plain(each.message))
     console.print(summary)
     details = {

@@ -101,6 +101,15 @@ def deletions_progressing(evidence: Evidence) -> str:
     return f"deletion is stuck for {stuck}" if stuck else ""
 
 
+def removals_within_limits(evidence: Evidence) -> str:
+    held = (
+        (it.metadata.name, it.status.held_removals) for it in evidence.context.cache.providers()
+    )
+    names = (f"{name} ({each.count})" for name, each in held if each)
+    found = naming("removals are held by the provider", names)
+    return found and f"{found}; run: kubectl github approve"
+
+
 def crds_current(evidence: Evidence) -> str:
     found = naming("an old CRD drops status fields of", evidence.context.findings.outdated_crds)
     return found and f"{found}; run: {UPDATE_CRDS}"
@@ -114,6 +123,7 @@ CHECKS: Mapping[str, Check] = {
     "DriftChecksCurrent": drift_checks_current,
     "DegradedWithinTolerance": degraded_within_tolerance,
     "DeletionsProgressing": deletions_progressing,
+    "RemovalsWithinLimits": removals_within_limits,
     "CRDsCurrent": crds_current,
 }
 

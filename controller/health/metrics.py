@@ -1,5 +1,6 @@
 """Health as gauges, for fleets. Only the leader exports them, so a sum counts nothing twice."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
@@ -10,13 +11,16 @@ from prometheus_client.registry import Collector
 from controller import __version__
 from controller.api.operator_status import OperatorStatus
 from controller.api.reasons import Phase
+from controller.lifecycle.decide.limits import Fate
 
 _PREFIX = "github_platform_operator_"
+_REMOVAL_STATES = {Fate.OPEN: "pending", Fate.HELD: "held", Fate.APPROVED: "approved"}
 
 
 class HealthMetrics(Collector):
     def __init__(self, registry: CollectorRegistry, kinds: Sequence[str]) -> None:
         self._kinds = kinds
+        self.removals: Counter[Fate] = Counter()
         self.status: OperatorStatus | None = None
         registry.register(self)
 
@@ -38,6 +42,12 @@ class HealthMetrics(Collector):
             "Objects under Observe that differ from GitHub.",
             ["kind"],
             (([kind], (status.drifted or {}).get(kind, 0)) for kind in self._kinds),
+        )
+        yield _gauge(
+            "removals",
+            "Removals that wait under the removal limits.",
+            ["state"],
+            (([state], self.removals[fate]) for fate, state in _REMOVAL_STATES.items()),
         )
         yield _gauge(
             "condition",

@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from controller.api.base import AnyObject
-from controller.api.reasons import PROVISIONING_TIMEOUT, STALLED, Reason
+from controller.api.reasons import PROVISIONING_TIMEOUT, REMOVAL_WAITS, STALLED, Reason
 from controller.api.references import Ref
 from controller.clock import now
-from controller.health.survey import finalized, pause_after
+from controller.health.survey import pause_after
 from controller.lifecycle.reconcile.context import Context
 
 POLL_INTERVAL = 0.2
 MAX_NAMED = 20
 
-_ANSWERS = (Reason.RECONCILIATION_SUSPENDED, Reason.INVITATION_PENDING)
+_ANSWERS = (Reason.RECONCILIATION_SUSPENDED, Reason.INVITATION_PENDING, *REMOVAL_WAITS)
 # Waits that are taken from stored status at a start, because confirming them may need GitHub.
 _STORED_WAITS = (
     Reason.DEPENDENCY_UNAVAILABLE,
@@ -122,7 +122,7 @@ def _stored_as_waiting(obj: AnyObject) -> bool:
 
 
 def _answered(obj: AnyObject) -> bool:
-    if finalized(obj):
+    if obj.finalized:
         return True
     stalled = obj.status.condition(STALLED)
     final = stalled is not None and stalled.reason != PROVISIONING_TIMEOUT

@@ -9,6 +9,7 @@ from controller.api.operator_status import (
     CONVERGED,
     HEALTHY,
     KINDS_RUNNING,
+    SAFEGUARDED,
     UPGRADEABLE,
     CheckResult,
     OperatorObject,
@@ -18,6 +19,7 @@ from controller.api.operator_status import (
 from controller.clock import now
 from controller.github.gate import CORE, GRAPHQL
 from controller.health.checks import Evidence, run_checks, unknown_checks
+from controller.health.safeguards import safeguarded
 from controller.health.stopped_kinds import kinds_running
 from controller.health.survey import MAX_LISTED, Survey, awaiting_refresh
 from controller.lifecycle.decide.conditions import condition, stamp
@@ -39,6 +41,7 @@ def report(
         CONVERGED: _converged(evidence, caught_up=caught_up, first=not has_converged(current)),
         UPGRADEABLE: _upgradeable(survey),
         KINDS_RUNNING: kinds_running(evidence.context.stopped_kinds()),
+        SAFEGUARDED: safeguarded(evidence),
     }
     counts: dict[str, dict[str, int]] = {}
     for (kind, phase), count in sorted(survey.phases.items()):

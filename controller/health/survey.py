@@ -11,9 +11,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from controller.api.base import ORPHAN, AnyObject, ManagedSpec, ManagedStatus, Object
-from controller.api.model import GROUP
 from controller.api.operator_status import NotReady
-from controller.api.reasons import APPLIED, READY, STALLED, Phase, Reason
+from controller.api.reasons import APPLIED, READY, REMOVAL_WAITS, STALLED, Phase, Reason
 from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.clock import now
 from controller.kube.objects import HasMetadata
@@ -168,7 +167,7 @@ def phase_of(obj: AnyObject) -> str:
 def _applied(context: Context, obj: AnyObject) -> bool:
     spec, status = obj.spec, obj.status
     if obj.metadata.deleting:
-        return finalized(obj)
+        return obj.finalized
     suspended = status.reason == Reason.RECONCILIATION_SUSPENDED
     if not (isinstance(spec, ManagedSpec) and isinstance(status, ManagedStatus)):
         return obj.generation_observed and (status.ready or suspended)
@@ -184,12 +183,6 @@ def _applied(context: Context, obj: AnyObject) -> bool:
     return obj.generation_observed and reached and context.sources.applied(managed)
 
 
-def finalized(obj: AnyObject) -> bool:
-    """Whether it is being deleted, and only someone else's finalizer still holds it."""
-    ours = (each.startswith(f"{GROUP}/") for each in obj.metadata.finalizers)
-    return obj.metadata.deleting and not any(ours)
-
-
 def pause_after(cost: float, shortest: float) -> float:
     """How long to wait after a walk over every object that took `cost` seconds."""
     return max(shortest, cost / WALK_SHARE)
@@ -201,8 +194,10 @@ def _note_trouble(context: Context, result: Survey, ref: Ref, obj: AnyObject, ph
         result.drifted[ref.kind] += 1
     elif phase == Phase.DEGRADED:
         result.degraded.add(ref)
-    if obj.metadata.deletion_timestamp is None or finalized(obj):
+    if obj.metadata.deletion_timestamp is None or obj.finalized:
         return
+    if obj.status.reason in REMOVAL_WAITS:
+        return  # It waits by design, and a hold has a check of its own.
     if isinstance(obj.spec, ManagedSpec) and obj.spec.deletion_policy != ORPHAN:
         result.destroying.add(ref)
     age = datetime.now(UTC) - datetime.fromisoformat(obj.metadata.deletion_timestamp)

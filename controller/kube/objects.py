@@ -17,10 +17,16 @@ class Key(NamedTuple):
         return f"{self.namespace}/{self.name}" if self.namespace else self.name
 
 
+APPROVED_REMOVALS = "github.k8sready.com/approved-removals"
+CANCELLED_REMOVALS = "github.k8sready.com/cancelled-removals"
+
+
 class Annotations(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """The annotations we act on. The rest, some of which copy a whole Secret, are never kept."""
 
     requested_at: str = msgspec.field(default="", name="reconcile.fluxcd.io/requestedAt")
+    approved_removals: str = msgspec.field(default="", name=APPROVED_REMOVALS)
+    cancelled_removals: str = msgspec.field(default="", name=CANCELLED_REMOVALS)
 
 
 class ObjectMeta(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, rename="camel"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.api.base import Managed, ManagedStatus, Named, ScopeRef
+from controller.api.reasons import REMOVAL_WAITS
 from controller.api.references import Ref
 from controller.lifecycle.decide.location import ParentChain, at_home
 from controller.lifecycle.object_cache import ObjectCache
@@ -69,9 +70,8 @@ class Cluster:
         for ref, parent in self.chain.parents:
             spec, status = parent.spec, parent.status
             # A suspended parent is not Ready: its status no longer says how it fared.
-            if spec.guards_children and not (
-                status.ready and status.applied_spec == spec.fingerprint()
-            ):
+            reached = status.ready or status.reason in REMOVAL_WAITS
+            if spec.guards_children and not (reached and status.applied_spec == spec.fingerprint()):
                 return ref
         return None
 

@@ -76,8 +76,6 @@ class Observation(msgspec.Struct, frozen=True):
     fields: Mapping[str, Any] = {}
     # Something that people should know even though all is well.
     note: str = ""
-    # Something that GitHub accepts, and that is probably not what was meant.
-    warning: str = ""
     # Why the object will not be Ready even once every change is made. Give it also while the
     # resource is absent, or `plan` would miss it.
     problem: Problem | None = None
@@ -85,6 +83,8 @@ class Observation(msgspec.Struct, frozen=True):
     # What GitHub hides, and the spec has been taken at its word for. `plan` calls it unknown.
     doubt: str = ""
     masked: Masked | None = None
+    # Something that GitHub accepts, and that is probably not what was meant.
+    warning: str = ""
 
     @property
     def remarks(self) -> str:

@@ -6,13 +6,23 @@ The operator fills it from its informers, and `plan` from manifests.
 from collections.abc import Hashable, Iterator, Mapping
 from typing import cast
 
-from controller.api.base import AnyObject, Managed, ManagedSpec, ManagedStatus, Named, ScopeRef
+from controller.api.base import (
+    ORPHAN,
+    AnyObject,
+    Managed,
+    ManagedSpec,
+    ManagedStatus,
+    Named,
+    ScopeRef,
+)
 from controller.api.provider import Provider, ProviderSpec
 from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.runtime.store import Store
 
 _REFERS = "refers"
 _CLAIMS = "claims"
+_UNPLACED = "unplaced"
+_DESTRUCTIVE = "destructive"
 
 
 def folded(name: str) -> str:
@@ -24,11 +34,12 @@ def references(obj: AnyObject) -> set[Ref]:
     refs = set(obj.spec.references(obj.metadata.namespace))
     if isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref:
         refs.add(provider_ref(obj.status.provider_config_ref))
+        refs.update(provider_ref(each.provider_config_ref) for each in obj.status.former)
     return refs
 
 
 def _claims(obj: AnyObject) -> Iterator[Hashable]:
-    """The keys for `declaring`, `recording`, `waiting_for` and `tagged`."""
+    """The keys that `ObjectCache` finds an object by, other than what it refers to."""
     spec, status = obj.spec, obj.status
     if isinstance(spec, ManagedSpec) and isinstance(status, ManagedStatus):
         yield spec.parent(obj.metadata.namespace), folded(spec.external_name)
@@ -38,6 +49,10 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
             yield status.scope_ref.ids, status.external_id
         if status.owned_by:
             yield status.owned_by
+        if not status.claimed:
+            yield _UNPLACED, folded(spec.external_name)
+        if spec.deletion_policy != ORPHAN and not spec.observes:
+            yield _DESTRUCTIVE, status.provider_config_ref
         yield from spec.tags()
 
 
@@ -102,6 +117,14 @@ class ObjectCache:
         """The objects whose status records this resource in this scope, in any organisation."""
         identity = folded(name_or_id) if isinstance(name_or_id, str) else name_or_id
         return self._claiming(kind, (scope_ref.ids, identity))
+
+    def unplaced(self, kind: str, name: str) -> list[Managed]:
+        """The objects that give this name, under any parent, and have no resource yet."""
+        return self._claiming(kind, (_UNPLACED, folded(name)))
+
+    def has_destructive(self, provider: str) -> bool:
+        """Whether any object of this provider has a deletion policy other than Orphan."""
+        return next(self.tagged((_DESTRUCTIVE, provider)), None) is not None
 
     def waiting_for(self, owner: Ref) -> list[Managed]:
         """The objects that are in an ownership conflict with this one, and have lost it."""

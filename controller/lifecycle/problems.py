@@ -3,6 +3,7 @@
 Problem
 ├── Waiting         for something in Kubernetes or GitHub to appear or go
 │   ├── Polling     with nothing to wake it
+│   ├── Deferred    for a known time at most
 │   └── Invited     for a person to accept
 ├── Retrying        on the error backoff
 │   └── RetryThenStall  for a minute, and then Stalled
@@ -50,6 +51,14 @@ class Waiting(Problem):
 
 class Polling(Waiting):
     """Nothing will say when the wait is over, so it is checked at growing intervals."""
+
+
+class Deferred(Waiting):
+    """A wait of the operator's own, which shows in status and ends within `seconds`."""
+
+    def __init__(self, reason: Reason, message: str, seconds: float) -> None:
+        super().__init__(reason, message)
+        self.seconds = seconds
 
 
 class Invited(Waiting):

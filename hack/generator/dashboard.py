@@ -148,6 +148,15 @@ def objects() -> Iterator[Panel]:
         stacked=True,
         width=HALF,
     ).height(TABLE_HEIGHT)
+    waiting = series(f"{OWN}removals")
+    yield graph(
+        "Removals that wait",
+        "Held ones pass the provider's limits. `kubectl github approve` lists them, and asks.",
+        {"{{state}}": f"max by (state) ({waiting})"},
+        colors={"held": BAD, "pending": WARNING, "approved": GOOD},
+        stacked=True,
+        width=FULL,
+    )
 
 
 def quota() -> Iterator[Panel]:

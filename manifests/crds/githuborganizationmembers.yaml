@@ -230,6 +230,49 @@ spec:
                   - action
                   - subject
                 description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
               username:
                 type: string
                 description: The user's login, as last seen.

@@ -11,6 +11,7 @@ metadata:
   name: default
 spec:
   organization: example-org
+  removals: {}  # delay removals, and hold too many at once for approval
   credentials:
     secretRef:
       namespace: github-platform-operator-system

@@ -52,11 +52,21 @@ groups:
           summary: The GitHub operator cannot apply changes, because {{ $labels.check }} is failing.
           runbook_url: docs/troubleshooting.md#githuboperatorcannotwork
 
+      - alert: GitHubOperatorRemovalsHeld
+        expr: |
+          max by (cluster, namespace, job) (github_platform_operator_removals{state="held"}) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $value }} removals from GitHub pass the limits, and wait for a decision."
+          runbook_url: docs/troubleshooting.md#githuboperatorremovalsheld
+
       # Every other check, so that one added later is covered.
       - alert: GitHubOperatorUnhealthy
         expr: |
           min by (cluster, namespace, job, check) (
-            github_platform_operator_health_check{check!~"WatchesCurrent|CredentialsAccepted|GitHubReachable"}
+            github_platform_operator_health_check{check!~"WatchesCurrent|CredentialsAccepted|GitHubReachable|RemovalsWithinLimits"}
             unless github_platform_operator_health_check_ignored == 1
           ) == 0
         for: 15m

@@ -171,3 +171,22 @@ def test_an_author_can_add_a_check_and_a_broken_one_only_fails_itself():
         ("Unwell", False, True, "a fault"),
         ("Broken", False, False, "the check raised ZeroDivisionError"),
     ]
+
+
+def test_held_removals_are_unhealthy_and_their_absent_limits_only_a_warning(solo, health):
+    team = solo.new.team(deletionPolicy="Delete")
+    solo.apply(team)
+    solo.start_operator(timers={"provisioning_timeout": 1.0})
+    solo.ready(team)
+    health.says("Safeguarded", False, "NoRemovalLimits", solo.provider["metadata"]["name"])
+    health.says("Healthy", True)
+
+    solo.edit(solo.provider, removals={"limit": 0, "delay": "2s"})
+    health.says("Safeguarded", True)
+    solo.kube.delete(team)
+
+    health.fails("RemovalsWithinLimits", "kubectl github approve")
+    assert condition(health.get(), "Healthy")["reason"] == "NotRemovalsWithinLimits"
+    assert health.gauge("removals", state="held") == [1]
+    solo.edit(team, deletionPolicy="Orphan")
+    health.recovers("RemovalsWithinLimits")

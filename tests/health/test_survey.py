@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from controller.api import provider
-from controller.api.model import GROUP
+from controller.api.base import GROUP
 from controller.health.survey import OVERDUE_INTERVALS, Surveyor, phase_of
 from controller.kinds.team import model as team
 from controller.kinds.variable import model as variable

@@ -100,6 +100,16 @@ CASES = {
         near_miss={STANDBY_BUILD: GONE},
         labels=dict.fromkeys(INSTALLATION),
     ),
+    "held removals": Case(
+        "RemovalsHeld",
+        fault={
+            series(f"{OWN}removals", state="held"): steady(200),
+            check("RemovalsWithinLimits"): ZERO,
+        },
+        fires_at=1,
+        summary="200 removals from GitHub pass the limits, and wait for a decision.",
+        near_miss={series(f"{OWN}removals", state="pending"): steady(200)},
+    ),
     "only standbys": Case(
         "NoLeader",
         fault={HEALTHY: GONE, CONVERGED: GONE},

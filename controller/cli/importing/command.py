@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from controller.api.model import GROUP, VERSION, AnyModel
+from controller.api.base import GROUP
+from controller.api.model import VERSION, AnyModel
 from controller.api.references import PROVIDER, REPOSITORY
 from controller.cli import github_access
 from controller.cli.importing import files
@@ -149,6 +150,7 @@ def _provider_advice(options: github_access.Options, org: str, request: Request)
         # Pasted as it is, this must not be what switches writing on.
         spec["managementPolicy"] = "Observe"
     spec["credentials"] = credentials
+    spec["removals"] = {}
     if options.ca_bundle:
         spec["caBundleRef"] = {**key, "key": "ca.crt"}
         source += f" --from-file=ca.crt={shlex.quote(str(options.ca_bundle))}"

@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from controller.api import provider
-from controller.api.model import GROUP, VERSION, Model
+from controller.api.base import GROUP
+from controller.api.model import VERSION, Model
 from controller.api.schema import Schema, checkable_schema
 from controller.cli.manifests.documents import Fields, Items
 from controller.cli.manifests.mistakes import MAX_COMPARED, suggestion

@@ -26,10 +26,13 @@ def inputs_of(manifests: Manifests, other: Manifests | None, org: str | None) ->
     """The planner's input. A missing provider is the other version's, or made from `org`."""
     known = (_declared(other) if other else {}) | _declared(manifests)
     objects = [(it.ref.kind, it.obj) for it in manifests.ours if it.obj and it.ref.kind != PROVIDER]
-    for ref in _used(manifests):
+    # One that no object uses can still set its organisation's removal limits.
+    wanted = dict.fromkeys((*_used(manifests), *_declared(manifests)))
+    for ref in wanted:
         if provider := known.get(ref) or (org and _made_up(ref, org)):
             objects.append((PROVIDER, provider))
-    return Inputs(objects, {r: it.data for r, it in manifests.declared.items() if it.is_holder})
+    values = {ref: it.data for ref, it in manifests.declared.items() if it.is_holder}
+    return Inputs(objects, values, frozenset(ref.key.name for ref in wanted if ref not in known))
 
 
 def missing(manifests: Manifests, other: Manifests | None) -> Iterator[Mistake]:
@@ -62,7 +65,7 @@ def elsewhere(manifests: Manifests, api_url: str | None) -> Iterator[Mistake]:
     )
     used = _used(manifests)
     for ref, provider in _declared(manifests).items():
-        if ref in used and provider.spec.home[0] not in (GITHUB_COM, address.casefold()):
+        if ref in used and provider.spec.root.casefold() not in (GITHUB_COM, address.casefold()):
             yield manifests.declared[ref].mistake(Fault(("spec", "apiURL"), message))
 
 

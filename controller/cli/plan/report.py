@@ -11,7 +11,7 @@ from controller.api.references import PROVIDER, Ref
 from controller.cli.manifests.mistakes import Mistake
 from controller.lifecycle.change import Danger, Difference, Risk, Verb
 from controller.lifecycle.contrast import Items, contrasts
-from controller.offline.planning.entries import Entry, Mode, Step
+from controller.offline.planning.entries import Entry, Mode, Step, Tally
 
 NO_CHANGE, FAILED, CHANGES = 0, 1, 2
 
@@ -35,6 +35,10 @@ class Report:
         """Those about the files, and then those about what would happen."""
         planned = (self._located(entry, text) for entry in self.entries for text in entry.warnings)
         return [*self.warnings, *planned]
+
+    @property
+    def tallies(self) -> list[Tally]:
+        return [entry.tally for entry in self.entries if entry.tally]
 
     def _located(self, entry: Entry, text: str) -> Mistake:
         file, line = self.origins[entry.ref]
@@ -84,6 +88,15 @@ def as_json(report: Report) -> str:
         "dangers": {
             it: {"certain": dangers[it, True], "possible": dangers[it, False]} for it in Danger
         },
+        "removals": [
+            {
+                "organization": it.organization,
+                "count": it.asked.removals,
+                "repositories": it.asked.repositories,
+                "held": it.held,
+            }
+            for it in report.tallies
+        ],
         "objects": [_object(entry) for entry in notable],
         "errors": [asdict(each) for each in report.errors],
         "warnings": [asdict(each) for each in report.all_warnings],

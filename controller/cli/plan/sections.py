@@ -11,7 +11,8 @@ from controller.cli.plan.groups import Group
 from controller.cli.plan.lines import Line, counted
 from controller.cli.plan.report import Report
 from controller.lifecycle.change import Danger, Verb
-from controller.offline.planning.entries import Entry, Mode
+from controller.lifecycle.decide.conditions import spell
+from controller.offline.planning.entries import Entry, Mode, Tally
 
 MAX_LISTED = 10
 
@@ -57,6 +58,7 @@ def sections(report: Report) -> list[Section]:
     errors = [[Line(f"error: {each}", "red")] for each in report.errors]
     every = (
         Section("Dangerous changes", Rank.DANGEROUS, dangerous),
+        Section("Removal limits", Rank.URGENT, remarks=[[_tallied(it)] for it in report.tallies]),
         Section("Notes on policies", Rank.URGENT, remarks=policies),
         Section("Other changes" if dangerous else "Changes", Rank.OTHER, others),
         Section(
@@ -91,7 +93,24 @@ def headline(report: Report) -> str:
         for danger in Danger
         if (number := report.dangers[danger, certain])
     ]
-    return f"{plan} Dangerous: {', '.join(dangers)}." if dangers else plan
+    plan += f" Dangerous: {', '.join(dangers)}." if dangers else ""
+    held = sum(each.asked.removals for each in report.tallies if each.held)
+    return f"{plan} {counted(held, 'removal')} would be held for approval." if held else plan
+
+
+def _tallied(tally: Tally) -> Line:
+    removals, repositories = tally.asked
+    what = f"{counted(removals, 'removal')} in {tally.organization}"
+    what += f", {repositories:,} of them of a repository" if repositories else ""
+    if tally.held:
+        fate = f"would be held for approval, as {tally.excess}"
+    elif tally.held is None:
+        fate = "may be held; the provider, and so its spec.removals, is not among the files"
+    elif tally.limits:
+        fate = f"would not be held, unless others went in the last {spell(tally.limits.window)}"
+    else:
+        fate = "would go at once, as the provider sets no spec.removals"
+    return Line(f"# {what}: {fate}", "yellow")
 
 
 def _notes(entry: Entry) -> Iterable[str]:

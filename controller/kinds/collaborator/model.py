@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Annotated
 
+from controller.api.base import Access
 from controller.api.fields import (
     FIXED,
     Text,
@@ -32,6 +33,10 @@ class CollaboratorSpec(AccessSpec, frozen=True, kw_only=True):
     @property
     def external_name(self) -> str:
         return self.username
+
+    @property
+    def access(self) -> Access:
+        return Access(self.username, to_its_repository=True)
 
     def tags(self) -> Iterator[Hashable]:
         yield access_tag(self.username)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Annotated, Literal
 
-from controller.api.base import ManagedSpec, ManagedStatus
+from controller.api.base import Access, ManagedSpec, ManagedStatus
 from controller.api.fields import Text, doc
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import (
@@ -47,6 +47,10 @@ class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
 
     def parent(self, namespace: str) -> Ref:
         return provider_ref(self.provider_config_ref)
+
+    @property
+    def access(self) -> Access:
+        return Access()
 
     def uses(self, namespace: str) -> list[Ref]:
         above = self.parent_team_ref

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+from controller.api.base import Access
 from controller.api.fields import (
     FIXED,
     PINNED,
@@ -27,6 +28,10 @@ class TeamAccessSpec(AccessSpec, frozen=True, kw_only=True):
     @property
     def external_name(self) -> str:
         return self.team_slug
+
+    @property
+    def access(self) -> Access:
+        return Access(to_its_repository=True)
 
     def uses(self, namespace: str) -> Iterator[Ref]:
         yield team_slug_ref(self.team_slug)

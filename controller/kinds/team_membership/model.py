@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 import msgspec
 
-from controller.api.base import Named, ScopeRef
+from controller.api.base import Access, Named, ScopeRef
 from controller.api.fields import doc
 from controller.api.model import Column, Model, ReadyReasons
 from controller.api.references import Ref, TeamRef
@@ -25,6 +25,10 @@ class TeamMembershipSpec(MembershipSpec, frozen=True, kw_only=True):
 
     def parent(self, namespace: str) -> Ref:
         return self.team_ref.within(namespace)
+
+    @property
+    def access(self) -> Access:
+        return Access(self.username)
 
     def tags(self) -> Iterator[Hashable]:
         yield access_tag(self.username)

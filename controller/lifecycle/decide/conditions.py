@@ -7,7 +7,15 @@ from typing import Literal, TypeVar
 from msgspec.structs import replace
 
 from controller.api.base import Condition, Conditioned, Status
-from controller.api.reasons import PROVISIONING_TIMEOUT, READY, RECONCILING, STALLED, Phase, Reason
+from controller.api.reasons import (
+    PROVISIONING_TIMEOUT,
+    READY,
+    RECONCILING,
+    REMOVAL_WAITS,
+    STALLED,
+    Phase,
+    Reason,
+)
 from controller.kube.objects import ObjectMeta
 from controller.lifecycle.problems import Invited, Problem, Stalled, Suspended
 
@@ -112,7 +120,7 @@ def conclude(
 
 
 def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool) -> Phase:
-    if metadata.deleting:
+    if metadata.deleting or verdict.reason in REMOVAL_WAITS:
         return Phase.DELETING
     if isinstance(verdict, Settled):
         return Phase.READY
@@ -129,7 +137,7 @@ def _with_window(status: StatusT, verdict: Verdict, moment: datetime) -> StatusT
         return replace(status, provisioning_since="", provisioning_paused_at="")
     since = status.provisioning_since or stamp(moment)
     paused_at = status.provisioning_paused_at
-    if isinstance(verdict, Suspended | Invited | Stalled):
+    if isinstance(verdict, Suspended | Invited | Stalled) or verdict.reason in REMOVAL_WAITS:
         return replace(
             status, provisioning_since=since, provisioning_paused_at=paused_at or stamp(moment)
         )

@@ -7,10 +7,11 @@ from controller.api.reasons import Reason
 from controller.api.references import Ref
 from controller.lifecycle.decide import tenancy
 from controller.lifecycle.decide.admission import check_readable, suspension
+from controller.lifecycle.decide.claimants import possible_heir
 from controller.lifecycle.decide.location import Location, recorded_location
 from controller.lifecycle.decide.ownership import Conflict, Ownership
 from controller.lifecycle.object_cache import ObjectCache
-from controller.lifecycle.problems import Suspended
+from controller.lifecycle.problems import Polling, Problem
 
 HANDED_OVER = "HandedOver"
 
@@ -23,12 +24,14 @@ class Leave(NamedTuple):
     # The reason of an Event, where people would not expect this from the spec alone.
     event: str = ""
     warning: bool = False
+    # The object that declares the resource too, and takes it over.
+    heir: Ref | None = None
 
 
 class Wait(NamedTuple):
-    """The policy is applied once the suspension ends."""
+    """The policy is applied once this is over."""
 
-    suspension: Suspended
+    problem: Problem
 
 
 class Delete(NamedTuple):
@@ -57,7 +60,12 @@ def deletion(cache: ObjectCache, kind: str, obj: Managed) -> Leave | Wait | Dele
         return Leave(f"left in GitHub: {why}", Reason.ACCESS_DENIED, warning=True)
     if suspended := suspension(obj, location.provider):
         return Wait(suspended)
-    return _handover(Ownership(cache, kind), kind, obj, location) or Delete(location)
+    if handover := _handover(Ownership(cache, kind), kind, obj, location):
+        return handover
+    if heir := possible_heir(cache, kind, obj, location):
+        message = f"{heir} may mean the same, and cannot take over yet; correct or delete that"
+        return Wait(Polling(Reason.REMOVAL_HELD, message))
+    return Delete(location)
 
 
 def owned_by_another(conflict: Conflict) -> Leave:
@@ -67,7 +75,7 @@ def owned_by_another(conflict: Conflict) -> Leave:
 def _handover(ownership: Ownership, kind: str, obj: Managed, location: Location) -> Leave | None:
     if successor := ownership.successor(obj, location):
         heir = Ref(kind, successor.metadata.key)
-        return Leave(f"left in GitHub for {heir}, which declares it too", HANDED_OVER)
+        return Leave(f"left in GitHub for {heir}, which declares it too", HANDED_OVER, heir=heir)
     try:
         ownership.check(obj, location)
     except Conflict as conflict:

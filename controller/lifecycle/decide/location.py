@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, ScopeRef, Status
 from controller.api.fields import pinned_fields
-from controller.api.provider import Provider, ProviderSpec
+from controller.api.provider import Provider, ProviderSpec, site_of
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.lifecycle.object_cache import ObjectCache, folded
@@ -135,9 +135,9 @@ def check_provider(status: ManagedStatus, provider: Provider) -> None:
 
 def at_home(status: ManagedStatus, provider: Provider) -> bool:
     """Whether a status records the provider's host and organisation, or none yet."""
-    root, organization = provider.spec.home
-    recorded = status.api_url.casefold(), status.organization.casefold()
-    return recorded[0] in ("", root) and recorded[1] in ("", organization)
+    site, organization = provider.spec.home
+    same_site = not status.api_url or site_of(status.api_url) == site
+    return same_site and status.organization.casefold() in ("", organization)
 
 
 def same_scope(recorded: ScopeRef, scope_ref: ScopeRef) -> bool:
@@ -148,7 +148,7 @@ def without_identity(status: ManagedStatus, provider: Provider) -> ManagedStatus
     """A status that claims no resource. It keeps its `PINNED` fields, in the same organisation."""
     blank = status.cleared()
     kept = pinned_fields(type(status)) if at_home(status, provider) else ()
-    known = {name: getattr(status, name) for name in (*kept, "observing")}
+    known = {name: getattr(status, name) for name in (*kept, "observing", "former")}
     return with_provider(replace(blank, **known), provider)
 
 

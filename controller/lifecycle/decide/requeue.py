@@ -10,6 +10,7 @@ from controller.api.base import AnyObject
 from controller.api.reasons import STALLED, Reason
 from controller.lifecycle.decide.conditions import has_been_ready
 from controller.lifecycle.problems import (
+    Deferred,
     Drifted,
     Polling,
     Postponed,
@@ -63,6 +64,8 @@ def requeue(problem: Problem, now: Circumstances) -> Result:
             return RequeueAfter(now.next_check)
         case Polling():
             return RequeueAfter(min(max(now.polling_for, SHORTEST_POLL), now.recheck, deadline))
+        case Deferred(seconds=seconds):
+            return RequeueAfter(min(seconds, now.recheck, deadline))
         case Stalled():
             return Terminal(now.recheck * max(1, now.requests / STALL_REQUESTS_PER_INTERVAL))
         case Postponed(seconds=seconds):

@@ -5,8 +5,8 @@ from typing import cast
 
 import msgspec
 
-from controller.api.base import AnyObject, Managed, ManagedSpec
-from controller.api.reasons import RECONCILING, Reason
+from controller.api.base import Managed, ManagedSpec
+from controller.api.reasons import Reason
 from controller.clock import now
 from controller.kube.errors import Forbidden, NotFound
 from controller.kube.objects import NAMESPACES, Key, ObjectMeta
@@ -49,20 +49,11 @@ def _writing(context: Context, child: Child) -> bool:
     obj = child.obj
     if obj.metadata.deleting:
         return child.cleans_up
-    if not obj.generation_observed or _being_retried(context, obj):
+    if not obj.generation_observed or context.states.is_being_retried(obj):
         return True
     # A new value in the source Secret changes no generation.
     settled = obj.status.ready and isinstance(obj.spec, ManagedSpec)
     return settled and not context.sources.applied(cast(Managed, obj))
-
-
-def _being_retried(context: Context, obj: AnyObject) -> bool:
-    retrying = obj.status.reason in (Reason.RATE_LIMITED, Reason.AWAITING_GITHUB) or (
-        obj.status.reason == Reason.RECONCILIATION_FAILED and obj.status.condition(RECONCILING)
-    )
-    # One that waits for a team to appear has the same reason as one that is being retried.
-    state = context.states.peek(obj)
-    return bool(retrying and not (state and state.waiting))
 
 
 async def _terminating(context: Context, namespace: str) -> bool:

@@ -12,6 +12,8 @@ from controller.kube.objects import Resource
 from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.removal_queue import RemovalQueue
+from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
 from controller.runtime.events import Recorder
@@ -65,6 +67,8 @@ class Context:
     timing: Timing
     schedule: Schedule
     states: ObjectStates
+    removals: RemovalQueue
+    replacements: Replacements
     changes: Counter
     findings: Findings
     # Whether this replica leads, and its Lease is not in doubt.

@@ -1,14 +1,17 @@
 """Reads a provider's credential from its Secret, and returns the client for its organisation."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from controller.api.provider import Provider
 from controller.api.reasons import Reason
-from controller.api.references import GlobalKey
+from controller.api.references import GlobalKey, provider_ref
 from controller.github.auth import App, Credential, Token
 from controller.github.endpoint import Endpoint
+from controller.github.errors import Unauthorized, Unavailable
 from controller.github.pool import OrgClient
-from controller.lifecycle.problems import Waiting
+from controller.lifecycle.problems import Retrying, Waiting
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.watch.prefetch import prefetch_plan
 
@@ -33,3 +36,24 @@ async def _filled(context: Context, ref: GlobalKey, missing: Reason) -> bytes:
     if not value.strip():
         raise Waiting(missing, f"the key {ref.key} of {ref.ref} is blank")
     return value
+
+
+@contextmanager
+def checking_provider_on_failure(context: Context, provider: Provider) -> Iterator[None]:
+    """Wakes the provider if GitHub fails or refuses the credential.
+
+    Only the provider's own check tells an outage or a revocation from one bad answer.
+    """
+    ref = provider_ref(provider.metadata.name)
+    try:
+        yield
+    except Unavailable:
+        if ref.key.name not in context.findings.unreachable:
+            context.enqueue_refresh(ref)
+        raise
+    except Unauthorized as refusal:
+        current = context.cache.get(ref)
+        if current is None or not current.status.ready:
+            raise
+        context.enqueue_refresh(ref)
+        raise Retrying(Reason.DEPENDENCY_UNAVAILABLE, str(refusal), transient=True) from None

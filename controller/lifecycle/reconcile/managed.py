@@ -5,23 +5,18 @@ and reads no credential. The decisions are in `decide/`; this carries them out.
 """
 
 import asyncio
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
+from contextlib import suppress
 
-from controller.api.provider import Provider
-from controller.api.reasons import READY, Reason
-from controller.api.references import provider_ref
-from controller.github.errors import NotFound, Unauthorized, Unavailable
+from controller.api.reasons import READY
 from controller.lifecycle.change import Verb
 from controller.lifecycle.cluster import Cluster
-from controller.lifecycle.comparison import ParentGone, Prepared, prepare
+from controller.lifecycle.comparison import ParentGone, prepare
 from controller.lifecycle.decide.admission import admit
 from controller.lifecycle.decide.conditions import Settled
-from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
 from controller.lifecycle.decide.location import (
     Location,
     ParentChain,
-    has_moved,
     with_provider,
     without_identity,
 )
@@ -39,10 +34,10 @@ from controller.lifecycle.problems import (
     problem_of,
 )
 from controller.lifecycle.reconcile import credentials, drift_checks, observe_mode
-from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.converge import Convergence
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.reconcile.removing import Remover
 
 IN_SYNC = "GitHub matches the spec"
 WAY_OUT = "; to delete the object and leave GitHub as it is, set spec.deletionPolicy to Orphan"
@@ -56,11 +51,24 @@ class Lifecycle:
         self._ownership = Ownership(context.cache, self._name)
         # Held while an `exclusive` change is decided and sent.
         self._exclusive = asyncio.Lock()
+        self._remover = Remover(context, kind, self._exclusive)
         # The resources that reconciles are working on at this moment.
         self._in_hand: set[Hashable] = set()
 
     async def reconcile(self, run: ManagedReconciliation) -> Settled | None:
         """Returns the verdict, or `None` if GitHub did not have to be asked."""
+        try:
+            settled = await self._reconcile_target(run)
+        except EXPECTED as error:
+            # Earlier targets do not wait for an invitation, or for anything that is missing.
+            unsent = isinstance(problem_of(error), Retrying | Postponed)
+            with suppress(*EXPECTED):
+                await self._remover.remove_former(run, replacement_unsent=unsent)
+            raise
+        await self._remover.remove_former(run)
+        return settled
+
+    async def _reconcile_target(self, run: ManagedReconciliation) -> Settled | None:
         chain = self._admit(run)
         if chain.observes(run.obj):
             observe_mode.begin(run, chain)
@@ -71,7 +79,7 @@ class Lifecycle:
             return await self._reconcile_spec(run, chain, location)
         except Conflict as conflict:
             # The old scope is cleaned up even so, or two objects that swap would wait for ever.
-            await self._leave_old_scope(run, location)
+            await self._remover.leave_old_scope(run, location)
             run.status = without_identity(run.status, location.provider)
             run.set_status(owned_by=str(conflict.owner.key), observing=False)
             run.cleanup.callback(self._requeue_if_owner_changed, run, conflict)
@@ -81,7 +89,7 @@ class Lifecycle:
         """Applies the deletion policy of a deleted object, or raises why it cannot go yet."""
         run.note_pending_work()
         try:
-            await self._apply_deletion_policy(run)
+            await self._remover.remove_all(run)
         except EXPECTED as error:
             problem = problem_of(error)
             if not isinstance(problem, Postponed):
@@ -130,10 +138,10 @@ class Lifecycle:
         client = await credentials.connect(context, location.provider)
         cluster = Cluster(context.cache, chain, await context.sources.value(run.obj, client))
         prepared = prepare(self._kind, run.obj, cluster, requested=run.state.requested)
-        await self._leave_old_scope(run, location)
+        await self._remover.leave_old_scope(run, location)
         run.status = with_provider(run.status.in_scope(location.scope_ref), location.provider)
         try:
-            with self._checking_provider_on_failure(location.provider):
+            with credentials.checking_provider_on_failure(context, location.provider):
                 if run.status.observing:
                     note = await observe_mode.observe(run, prepared, client)
                 else:
@@ -145,42 +153,6 @@ class Lifecycle:
             raise self._wait_for_parent(chain, gone) from None
         return self._settled(run, note, was_check=drift_checks.book_next(run, location))
 
-    async def _leave_old_scope(self, run: ManagedReconciliation, location: Location) -> None:
-        """If the object now points elsewhere, applies its deletion policy in the old scope."""
-        status = run.status
-        if location.matches(status):
-            return
-        if has_moved(status, location):
-            await self._apply_deletion_policy(run)
-        run.status = without_identity(status, location.provider)
-        run.state.forget_sent()
-
-    async def _apply_deletion_policy(self, run: ManagedReconciliation) -> None:
-        match deletion(self._context.cache, self._name, run.obj):
-            case Leave() as leave:
-                _announce(run, leave)
-            case Wait(suspension):
-                raise suspension
-            case Delete(location):
-                if self._kind.parent and run.metadata.deleting:
-                    await self._kind.parent.before_delete(run.obj, children_of(run))
-                try:
-                    await self._delete_external(run, location)
-                except Conflict as conflict:
-                    _announce(run, owned_by_another(conflict))
-
-    async def _delete_external(self, run: ManagedReconciliation, location: Location) -> None:
-        client = await credentials.connect(self._context, location.provider)
-        # An heir may have come while the credential was being read.
-        self._ownership.check(run.obj, location)
-        prepared = Prepared(self._kind, self._context.cache, location, deleting=True)
-        with self._checking_provider_on_failure(location.provider):
-            try:
-                await Convergence(run, prepared, client, self._exclusive).delete_external()
-            except NotFound:
-                # It may have gone by other means just now. Only another read can tell.
-                await Convergence(run, prepared, client, self._exclusive).delete_external()
-
     def _wait_for_parent(self, chain: ParentChain, gone: ParentGone) -> Problem:
         """The problem to report when GitHub no longer has a parent. Wakes the parent if need be."""
         if not all(parent.status.ready for _, parent in chain.parents):
@@ -190,26 +162,6 @@ class Lifecycle:
             self._context.enqueue_refresh(ref)
         return Retrying(self._kind.parent_unavailable, str(gone))
 
-    @contextmanager
-    def _checking_provider_on_failure(self, provider: Provider) -> Iterator[None]:
-        """Wakes the provider if GitHub fails or refuses the credential.
-
-        Only the provider's own check tells an outage or a revocation from one bad answer.
-        """
-        ref = provider_ref(provider.metadata.name)
-        try:
-            yield
-        except Unavailable:
-            if ref.key.name not in self._context.findings.unreachable:
-                self._context.enqueue_refresh(ref)
-            raise
-        except Unauthorized as refusal:
-            current = self._context.cache.get(ref)
-            if current is None or not current.status.ready:
-                raise
-            self._context.enqueue_refresh(ref)
-            raise Retrying(Reason.DEPENDENCY_UNAVAILABLE, str(refusal), transient=True) from None
-
     def _settled(self, run: ManagedReconciliation, note: str, *, was_check: bool) -> Settled:
         """The Ready verdict. Created or Updated stays until a drift check has found nothing."""
         reasons, ready = self._kind.model.reasons, run.status.condition(READY)
@@ -217,8 +169,3 @@ class Lifecycle:
         if wrote := run.state.wrote:
             reason = reasons.created if wrote is Verb.CREATE else reasons.updated
         return Settled(reason, f"{IN_SYNC}; {note}" if note else IN_SYNC)
-
-
-def _announce(run: ManagedReconciliation, leave: Leave) -> None:
-    if leave.event:
-        run.event(leave.event, leave.note, warning=leave.warning)

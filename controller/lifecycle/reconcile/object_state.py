@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from controller.api.base import AnyObject, Status
+from controller.api.reasons import RECONCILING, Reason
 from controller.lifecycle.change import Change, Verb
 
 NEVER = float("-inf")
@@ -61,6 +62,7 @@ class ObjectState:
     _serving: tuple[int, str] | None = None
     _refused_since: float | None = None
     _polling_since: float | None = None
+    _yielding_since: float | None = None
     _sent: dict[str, _Sent] | None = None
 
     # What asks for a reconcile
@@ -105,7 +107,7 @@ class ObjectState:
     def settle(self, started: float) -> None:
         """As `finish`, for a reconcile that found the object Ready."""
         self.finish(started)
-        self._refused_since = self._polling_since = None
+        self._refused_since = self._polling_since = self._yielding_since = None
 
     def note_failure(self, *, retrying: bool) -> None:
         self.failing |= retrying
@@ -124,6 +126,11 @@ class ObjectState:
         """Returns for how long the object has been polling, since it was last Ready."""
         self._polling_since = self._polling_since or moment
         return moment - self._polling_since
+
+    def note_yielding(self, moment: float) -> float:
+        """Returns for how long a removal has been waiting for the grants that may replace it."""
+        self._yielding_since = self._yielding_since or moment
+        return moment - self._yielding_since
 
     def keep_unstored(self, status: Status | None) -> None:
         self.unstored = status
@@ -189,6 +196,15 @@ class ObjectStates:
 
     def peek(self, obj: AnyObject) -> ObjectState | None:
         return self._by_uid.get(obj.metadata.uid)
+
+    def is_being_retried(self, obj: AnyObject) -> bool:
+        """Whether only time keeps an object from its next write to GitHub."""
+        retrying = obj.status.reason in (Reason.RATE_LIMITED, Reason.AWAITING_GITHUB) or (
+            obj.status.reason == Reason.RECONCILIATION_FAILED and obj.status.condition(RECONCILING)
+        )
+        # One that waits for a team to appear has the same reason as one that is being retried.
+        state = self.peek(obj)
+        return bool(retrying and not (state and state.waiting))
 
     def drop(self, obj: AnyObject) -> None:
         self._by_uid.pop(obj.metadata.uid, None)

@@ -10,6 +10,7 @@ from controller.lifecycle.decide.conditions import Settled, spell
 from controller.lifecycle.parent import refuse_while_used
 from controller.lifecycle.problems import Stalled, Suspended, invalid
 from controller.lifecycle.reconcile import credentials
+from controller.lifecycle.reconcile.approvals import publish_removals
 from controller.lifecycle.reconcile.children import wait_for_unseen_children
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
@@ -24,7 +25,19 @@ class ProviderLifecycle:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    async def reconcile(self, run: ProviderReconciliation) -> Settled:
+    async def reconcile(self, run: ProviderReconciliation) -> Settled | None:
+        """Returns the verdict, or `None` if only the removals had to be looked at."""
+        await publish_removals(run)
+        state = run.state
+        at_rest = not (run.has_pending_work or state.failing or state.news_at)
+        if at_rest and state.due_at and run.started < state.due_at:
+            run.next_check = state.due_at
+            return None
+        settled = await self._check(run)
+        state.schedule_check(run.next_check)
+        return settled
+
+    async def _check(self, run: ProviderReconciliation) -> Settled:
         interval = min(RECHECK_INTERVAL, self._context.timing.drift_interval)
         run.next_check = run.started + interval
         name = run.metadata.name
@@ -56,6 +69,7 @@ class ProviderLifecycle:
 
     async def finalize(self, run: ProviderReconciliation) -> None:
         run.note_pending_work()
+        await publish_removals(run)
         name = run.metadata.name
         self._context.findings.unreachable.pop(name, None)
         users = self._context.cache.dependants(provider_ref(name))

@@ -13,6 +13,7 @@ from controller.api.references import Ref
 from controller.clock import now
 from controller.github.pacing import RequestPriority
 from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.object_state import ObjectState
 from controller.lifecycle.reconcile.object_writer import ObjectWriter
 
 log = structlog.get_logger()
@@ -123,6 +124,17 @@ class Reconciliation(Generic[SpecT, StatusT]):
             log.warning("The CRD is out of date and drops status fields", update_with=UPDATE_CRDS)
             note = f"the CRD is out of date and drops status fields; run: {UPDATE_CRDS}"
             self.event("OutdatedCRD", note, warning=True)
+
+
+class FormerReconciliation(Reconciliation[ManagedSpec, ManagedStatus]):
+    """The part of a reconcile that removes an earlier target. Its status is never stored."""
+
+    def __init__(self, outer: "ManagedReconciliation", status: ManagedStatus) -> None:
+        vars(self).update(vars(outer))
+        self.status, self.state = status, ObjectState()
+
+    async def save(self) -> None:
+        """The object's `status.former` holds all that a crash must not lose."""
 
 
 ManagedReconciliation = Reconciliation[ManagedSpec, ManagedStatus]

@@ -12,7 +12,7 @@ from controller.api.model import Model
 from controller.api.reasons import IN_USE, Reason
 from controller.api.references import PROVIDER, Ref
 from controller.clock import now
-from controller.kube.objects import HasMetadata
+from controller.kube.objects import HasMetadata, Key
 from controller.lifecycle.object_cache import ObjectCache, references
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.runtime.controller import Controller
@@ -46,6 +46,10 @@ class Triggers:
 
     def watch_sources(self, holders: Secrets) -> None:
         holders.informer.subscribe(partial(self._on_source, holders))
+
+    def enqueue(self, ref: Ref, after: float) -> None:
+        """Asks for a reconcile that need not read GitHub, behind every edit."""
+        self._controllers[ref.kind].enqueue(ref.key, ROUTINE, after)
 
     def enqueue_refresh(self, ref: Ref, priority: int = CHANGE) -> None:
         """Asks for a reconcile whose reads of GitHub are newer than this moment."""
@@ -93,6 +97,8 @@ class Triggers:
             self._wake_holders(old)
             if _claim(old) != _claim(new):
                 self._wake_rivals(ref)
+        if new:
+            self._wake_leaving_owner(ref.kind, new)
 
     def _on_source(
         self, holders: Secrets, old: HasMetadata | None, new: HasMetadata | None
@@ -146,6 +152,14 @@ class Triggers:
         for obj in self._cache.stores[model.kind].values() if model.nests else ():
             if obj.metadata.deleting and obj.status.reason in IN_USE:
                 self._controllers[model.kind].enqueue(obj.metadata.key, after=HOLD_RECHECK_DELAY)
+
+    def _wake_leaving_owner(self, kind: str, rival: AnyObject) -> None:
+        """Enqueues an owner whose deletion waits, now that another declares its resource."""
+        if isinstance(rival.status, ManagedStatus) and rival.status.owned_by:
+            namespace, _, name = rival.status.owned_by.partition("/")
+            owner = self._cache.get(Ref(kind, Key(namespace, name)))
+            if owner and owner.metadata.deleting:
+                self._controllers[kind].enqueue(owner.metadata.key)
 
     def _wake_rivals(self, owner: Ref) -> None:
         for rival in self._cache.waiting_for(owner):

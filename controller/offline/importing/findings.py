@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from controller.api.base import ManagedSpec, Unreadable
+from controller.api.base import GROUP, ManagedSpec, Unreadable
 from controller.api.fields import Value
-from controller.api.model import GROUP, VERSION, AnyModel
+from controller.api.model import VERSION, AnyModel
 from controller.github.errors import Refused
 from controller.lifecycle.discovery import Why
 

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
+from typing import NamedTuple
 
+from controller.api.provider import Provider
 from controller.api.references import Ref
 from controller.lifecycle.change import Change, Danger, Difference, Risk, Verb
+from controller.lifecycle.decide.limits import Count, Limits
 from controller.lifecycle.problems import problem_of
 
 
@@ -37,6 +40,25 @@ class Step:
         return {it: any(risk.certain for risk in risks if risk.danger is it) for it in held}
 
 
+class Asked(NamedTuple):
+    """A removal that counts against the limits of this provider's organisation."""
+
+    provider: Provider
+    is_repository: bool
+
+
+class Tally(NamedTuple):
+    """The removals of one organisation, against its limits."""
+
+    organization: str
+    asked: Count
+    limits: Limits | None
+    # `None` if that depends on a provider which is not among the files.
+    held: bool | None
+    # The limit that they pass.
+    excess: str
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """What would become of one object."""
@@ -52,6 +74,9 @@ class Entry:
     warnings: tuple[str, ...] = ()
     # Why it could not become Ready, as "Reason: message".
     error: str = ""
+    removal: Asked | None = None
+    # Of a provider.
+    tally: Tally | None = None
 
 
 def described(error: Exception) -> str:

@@ -31,10 +31,11 @@ from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Waiting
 from controller.offline.access import Access
-from controller.offline.planning import policies
+from controller.offline.planning import limits, policies
 from controller.offline.planning.entries import Entry, Mode, Step, described, steps_of
 from controller.offline.planning.holds import Holds
 from controller.offline.planning.predict import predict
+from controller.offline.planning.removals import ADDED, IN_BASE, asked
 from controller.offline.planning.session import Session
 from controller.offline.planning.verdict import judged
 from controller.runtime.store import Store
@@ -43,8 +44,6 @@ Values = Mapping[Ref, Mapping[str, bytes]]
 
 _READY = Condition(type=READY, status="True", reason="Planned", message="", last_transition_time="")
 _DRIFTED = structs.replace(_READY, status="False", reason=Reason.DRIFT_DETECTED)
-# Ownership goes by age, and an object of the base is older than one that the change adds.
-_IN_BASE, _ADDED = "0", "1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +52,8 @@ class Inputs:
 
     objects: Sequence[tuple[str, AnyObject]]
     values: Values = field(default_factory=dict, repr=False)
+    # The names of the providers that are not among the files, and have been made up.
+    assumed: frozenset[str] = frozenset()
 
 
 async def plan(
@@ -60,7 +61,7 @@ async def plan(
 ) -> list[Entry]:
     """One entry for each object of `head`, and for each that has left `base`.
 
-    A provider has one only if its policies are loosened.
+    A provider has entries only for loosened policies and for removal limits.
     """
     return await _Planner(Session(kinds, access), head, base).run()
 
@@ -68,9 +69,10 @@ async def plan(
 class _Planner:
     def __init__(self, session: Session, head: Inputs, base: Inputs | None) -> None:
         self._session = session
-        self._before = self._cache(base.objects if base else (), _IN_BASE)
-        self._after = self._cache(head.objects, _ADDED)
+        self._before = self._cache(base.objects if base else (), IN_BASE)
+        self._after = self._cache(head.objects, ADDED)
         self._values = head.values
+        self._assumed = head.assumed | (base.assumed if base else frozenset())
         self._has_base = base is not None
         lost = base.values.keys() - head.values.keys() if base else set()
         self._holds = Holds(session, self._before, self._after, lost)
@@ -87,7 +89,8 @@ class _Planner:
         await session.settle_hierarchy()
         removed |= await self._removals(ref for ref, entry in removed.items() if entry.error)
         entries = (*kept.values(), *map(self._holds.warned, removed.values()))
-        return [*policies.of_providers(before, after), *entries]
+        tallies = limits.of_providers(after, entries, self._assumed)
+        return [*policies.of_providers(before, after), *tallies, *entries]
 
     def _cache(self, objects: Iterable[tuple[str, AnyObject]], created: str) -> ObjectCache:
         cache = ObjectCache({kind: Store() for kind in (PROVIDER, *self._session.kinds)})
@@ -126,7 +129,9 @@ class _Planner:
             try:
                 return await self._holds.plan_removal(ref, obj)
             except (Problem, Refused) as error:
-                return Entry(ref, Mode.REMOVED, error=described(error))
+                return Entry(
+                    ref, Mode.REMOVED, error=described(error), removal=asked(self._after, ref, obj)
+                )
 
         step = "Planning removals"
         return await self._session.visit(step, self._before, refs, removal, children_first=True)
@@ -178,7 +183,8 @@ class _Planner:
         left = await self._holds.plan_move(entry.ref, obj)
         notes = tuple(f"moved, and at its old place {note}" for note in left.notes)
         moved = structs.replace(obj, status=without_identity(obj.status, location.provider))
-        return replace(entry, steps=left.steps, notes=notes, warnings=left.warnings), moved
+        entry = replace(entry, steps=left.steps, notes=notes, warnings=left.warnings)
+        return replace(entry, removal=left.removal), moved
 
     async def _conclude(self, entry: Entry, seen: Comparison, chain: ParentChain) -> Entry:
         """Records the status that the object would end with, and returns its finished entry."""

@@ -16,10 +16,12 @@ from controller.api.provider import AccessRule, ProviderSpec
 from controller.api.references import Ref, provider_ref
 from controller.lifecycle.comparison import Comparison
 from controller.lifecycle.contrast import encoded
+from controller.lifecycle.decide.limits import strictest
 from controller.lifecycle.decide.location import parent_chain
 from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem
+from controller.offline.planning import limits
 from controller.offline.planning.entries import Entry
 
 
@@ -51,7 +53,8 @@ def of_providers(before: ObjectCache, after: ObjectCache) -> Iterator[Entry]:
         ref = provider_ref(earlier.metadata.name)
         current = after.get(ref)
         if current and isinstance(current.spec, ProviderSpec):
-            notes = tuple(loosenings(earlier.spec, current.spec))
+            old, new = (strictest(it.providers(), earlier.spec.home) for it in (before, after))
+            notes = (*loosenings(earlier.spec, current.spec), *limits.loosenings(old, new))
             yield from [Entry(ref, policy_notes=notes)] if notes else []
 
 

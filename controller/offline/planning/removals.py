@@ -1,28 +1,68 @@
 """Plans an object's deletion policy, when it is removed or comes to point elsewhere."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from controller.api.base import Managed
 from controller.api.provider import Provider
 from controller.api.references import Ref
 from controller.lifecycle.comparison import Comparison, ParentGone, Prepared
 from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
-from controller.lifecycle.decide.location import Location, at_home
+from controller.lifecycle.decide.limits import strictest
+from controller.lifecycle.decide.location import Location, at_home, provider_named
 from controller.lifecycle.decide.ownership import Conflict
+from controller.lifecycle.decide.removals import removal
 from controller.lifecycle.object_cache import ObjectCache
-from controller.offline.planning.entries import Entry, Mode, steps_of
+from controller.lifecycle.problems import Suspended
+from controller.offline.planning.entries import Asked, Entry, Mode, steps_of
 from controller.offline.planning.predict import predict
 from controller.offline.planning.session import Session
+
+# Creation times. Ownership goes by age, and an object of the base is older than one that is added.
+IN_BASE, ADDED = "0", "1"
 
 
 async def plan_removal(session: Session, after: ObjectCache, ref: Ref, obj: Managed) -> Entry:
     """Plans the deletion policy at the location in status. `after` holds the objects that stay."""
-    match deletion(after, ref.kind, obj):
+    decided = deletion(after, ref.kind, obj)
+    entry = await _carried_out(session, after, ref, obj, decided)
+    if isinstance(decided, Leave):
+        return replace(entry, warnings=tuple(_order_matters(after, obj, decided.heir)))
+    return replace(entry, removal=asked(after, ref, obj))
+
+
+def asked(after: ObjectCache, ref: Ref, obj: Managed) -> Asked | None:
+    """The removal of an object's resource, as the limits count it, whatever it would wait for."""
+    counted = removal(ref.kind, obj)
+    provider = (each for each in after.providers() if each.metadata.name == counted.provider)
+    return next((Asked(each, counted.is_repository) for each in provider), None)
+
+
+def _order_matters(after: ObjectCache, obj: Managed, heir: Ref | None) -> Iterator[str]:
+    """Warns if only an object that the same change adds keeps the resource from being removed."""
+    successor = heir and after.get(heir)
+    if successor and successor.metadata.creation_timestamp == ADDED:
+        home = provider_named(after, obj.status.provider_config_ref).spec.home
+        limits = strictest(after.providers(), home)
+        if not (limits and limits.delay):
+            yield (
+                f"the order matters: if this goes before {heir} is applied, its deletion policy, "
+                f"{obj.spec.deletion_policy}, takes effect; first set it to Orphan, or set "
+                "spec.removals.delay on the provider"
+            )
+
+
+async def _carried_out(
+    session: Session, after: ObjectCache, ref: Ref, obj: Managed, decided: Leave | Wait | Delete
+) -> Entry:
+    policy = obj.spec.deletion_policy
+    match decided:
         case Leave(note):
             return _noted(ref, note)
-        case Wait():
-            policy = obj.spec.deletion_policy
+        case Wait(Suspended()):
             return _noted(ref, f"suspended: its deletion policy, {policy}, applies on resuming")
+        case Wait(problem):
+            return _noted(ref, f"its deletion policy, {policy}, waits: {problem.message}")
         case Delete(location):
             try:
                 return await _deleted(session, after, ref, obj, location)

@@ -31,6 +31,9 @@ spec:
     - name: Suspended
       type: boolean
       jsonPath: .spec.suspended
+    - name: Held Removals
+      type: integer
+      jsonPath: .status.heldRemovals.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -223,6 +226,35 @@ spec:
                   - namespaces
                 description: 'Who may use this provider: an object needs one rule that admits it. Omitted:
                   anyone.'
+              removals:
+                type: object
+                properties:
+                  limit:
+                    type: integer
+                    format: int64
+                    minimum: 0
+                    default: 25
+                    description: How many removals may go without approval within the window.
+                  repositoryLimit:
+                    type: integer
+                    format: int64
+                    minimum: 0
+                    default: 3
+                    description: How many of them may delete or archive a repository.
+                  window:
+                    type: string
+                    maxLength: 32
+                    pattern: ^(?:(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+$
+                    description: For how long a removal counts after it has gone.
+                    default: 1h
+                  delay:
+                    type: string
+                    maxLength: 32
+                    pattern: ^(?:(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+$
+                    description: How long each removal waits first, so that a burst is seen whole.
+                    default: 1m
+                description: 'Delays removals, and holds too many at once for approval. Empty: the defaults.
+                  Omitted: every deletion policy acts at once.'
             required:
             - organization
             - credentials
@@ -300,3 +332,109 @@ spec:
               stretchedDriftInterval:
                 type: string
                 description: How far apart drift checks are, while rate limits cannot cover the interval.
+              heldRemovals:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many removals are held in the organisation.
+                  repositories:
+                    type: integer
+                    format: int64
+                    description: How many of them delete or archive a repository.
+                  digest:
+                    type: string
+                    description: Stands for these removals, in an approval or a cancellation.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        kind:
+                          type: string
+                          description: The object's kind.
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                        policy:
+                          type: string
+                          description: The deletion policy that would be applied.
+                        subject:
+                          type: string
+                          description: To what, by its name in GitHub.
+                      required:
+                      - kind
+                      - namespace
+                      - name
+                      - policy
+                      - subject
+                    description: The first 20, repositories first.
+                required:
+                - count
+                - digest
+                description: The removals in the organisation that wait for approval.
+              lastHandledApproval:
+                type: string
+                description: The last digest given for approval.
+              lastHandledCancellation:
+                type: string
+                description: The last digest given for cancelling.
+              removalLedger:
+                type: object
+                properties:
+                  revision:
+                    type: integer
+                    format: int64
+                    description: Rises with each change. The highest copy is the true one.
+                  heldThrough:
+                    type: integer
+                    format: int64
+                    description: Removals with a ticket up to this need a decision.
+                  decidedThrough:
+                    type: integer
+                    format: int64
+                    description: A digest for the tickets up to this has been used.
+                  salt:
+                    type: string
+                    description: Random for each hold, so that no digest recurs.
+                  decisions:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        through:
+                          type: integer
+                          format: int64
+                          description: It covers the tickets up to this that no earlier one does.
+                        approved:
+                          type: boolean
+                          description: Otherwise they are cancelled.
+                      required:
+                      - through
+                    description: Approvals and cancellations that are still being carried out.
+                  recent:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        until:
+                          type: string
+                          format: date-time
+                          description: When they stop counting.
+                        count:
+                          type: integer
+                          format: int64
+                          description: How many went without approval.
+                        repositories:
+                          type: integer
+                          format: int64
+                          description: How many of them were repositories.
+                      required:
+                      - until
+                      - count
+                    description: What counts against the limits.
+                description: The operator's own record, which keeps holds and counts over restarts.

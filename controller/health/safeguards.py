@@ -1,0 +1,25 @@
+"""The `Safeguarded` condition: warnings of what one bad commit or restore could still destroy.
+
+They do not count against `Healthy`, since each describes a choice that is allowed.
+"""
+
+from collections.abc import Callable, Mapping
+
+from controller.health.checks import Evidence, naming
+from controller.lifecycle.decide.limits import unlimited
+
+
+def no_removal_limits(evidence: Evidence) -> str:
+    names = (each.metadata.name for each in unlimited(evidence.context.cache))
+    found = naming("destructive deletion policies act at once under the provider", names)
+    return found and f"{found}; set its spec.removals"
+
+
+# By the reason that each gives.
+WARNINGS: Mapping[str, Callable[[Evidence], str]] = {"NoRemovalLimits": no_removal_limits}
+
+
+def safeguarded(evidence: Evidence) -> tuple[bool, str, str]:
+    """The condition's truth, reason and message."""
+    found = {reason: text for reason, warning in WARNINGS.items() if (text := warning(evidence))}
+    return not found, ",".join(found) or "NoWarnings", "; ".join(found.values()) or "no warnings"

@@ -1,0 +1,104 @@
+"""Says which removals an object asks for: of its resource once it is deleted, and of old targets.
+
+This only looks at the one object, so a removal counts from the moment it is asked for, whatever it
+then waits for. `deletion.py` says whether it is carried out at all, and `limits.py` when.
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from controller.api.base import ORPHAN, Former, Managed, ManagedSpec, ManagedStatus, Status
+from controller.api.references import Ref
+from controller.api.removals import HeldRemoval
+from controller.lifecycle.decide.location import has_moved, parent_chain
+from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.problems import Problem
+
+MAX_SUBJECT = 120
+
+_NOT_RECORDED = (*Status.__struct_encode_fields__, "former", "removal", "drift")
+
+
+class Removal(NamedTuple):
+    ref: Ref
+    # Tells it from the object's other removals, and from the same one under another policy.
+    key: Hashable
+    provider: str
+    policy: str
+    # The resource, by its name and its parents' names.
+    subject: str
+    is_repository: bool
+    # The number of the ticket that status stores, or 0.
+    ticket: int
+
+    @property
+    def order(self) -> tuple[bool, Ref, str]:
+        """Sorts repositories first."""
+        return not self.is_repository, self.ref, self.subject
+
+    def listed(self) -> HeldRemoval:
+        namespace, name = self.ref.key
+        subject = self.subject[:MAX_SUBJECT]
+        return HeldRemoval(
+            kind=self.ref.kind, namespace=namespace, name=name, policy=self.policy, subject=subject
+        )
+
+
+def may_remove(obj: Managed) -> bool:
+    """A quick test that is true of every object for which `removals_of` gives anything."""
+    spec, status = obj.spec, obj.status
+    if not isinstance(spec, ManagedSpec) or spec.deletion_policy == ORPHAN or spec.observes:
+        return False
+    if obj.finalized:
+        return False
+    changing = obj.metadata.deleting or not obj.generation_observed
+    return bool(status.former) or (status.claimed and changing)
+
+
+def removals_of(cache: ObjectCache, kind: str, obj: Managed) -> Iterator[Removal]:
+    if not may_remove(obj):
+        return
+    yield from (removal(kind, as_former(obj, each)) for each in obj.status.former)
+    if obj.status.claimed and (obj.metadata.deleting or _points_elsewhere(cache, obj)):
+        yield removal(kind, obj)
+
+
+def removal(kind: str, obj: Managed) -> Removal:
+    """The removal of the resource that the object's status records."""
+    spec, status, ticket = obj.spec, obj.status, obj.status.removal
+    policy, provider = spec.deletion_policy, status.provider_config_ref
+    inside = "/".join(part.name for part in status.scope_ref if part)
+    name = status.scope_name or spec.external_name
+    return Removal(
+        Ref(kind, obj.metadata.key),
+        (obj.metadata.uid, provider, status.scope_ref.ids, status.external_id, policy),
+        provider,
+        policy,
+        f"{name} in {inside}" if inside else name,
+        bool(spec.repository_name),
+        ticket.number if ticket and ticket.policy == policy else 0,
+    )
+
+
+def former(status: ManagedStatus) -> Former:
+    """Keeps what a status knows of its resource, for when the object has gone on to another."""
+    record = {k: v for k, v in msgspec.to_builtins(status).items() if k not in _NOT_RECORDED}
+    # As it will be read back, with lists for tuples, so that the stored status equals this one.
+    plain = msgspec.json.decode(msgspec.json.encode(record))
+    return Former(provider_config_ref=status.provider_config_ref, record=plain)
+
+
+def as_former(obj: Managed, kept: Former) -> Managed:
+    """The object with the status that it had at an earlier target."""
+    status = msgspec.convert(kept.record, type(obj.status))
+    return replace(obj, status=replace(status, removal=kept.removal))
+
+
+def _points_elsewhere(cache: ObjectCache, obj: Managed) -> bool:
+    try:
+        return has_moved(obj.status, parent_chain(cache, obj).location())
+    except Problem:
+        return False

@@ -1,0 +1,274 @@
+"""Keeps each organisation's removals that wait, and its ledger. `decide/limits.py` has the rules.
+
+The removals are taken from the cache and not from reconciles, so a burst counts in full before any
+of it has had its turn. A provider's reconcile stores the ledger, and the highest revision among
+memory and all of the organisation's providers is the true one.
+"""
+
+import heapq
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, cast
+
+from msgspec.structs import replace
+
+from controller.api.base import AnyObject, Managed
+from controller.api.provider import Home, Provider, ProviderSpec
+from controller.api.references import PROVIDER, Ref, provider_ref
+from controller.api.removals import HeldRemovals, Ledger
+from controller.lifecycle.decide import limits as rules
+from controller.lifecycle.decide.limits import Count, Fate, Limits
+from controller.lifecycle.decide.removals import Removal, may_remove, removals_of
+from controller.lifecycle.object_cache import ObjectCache
+
+MAX_ITEMS = 20
+# While held removals come and go in a rush, the provider's status follows this far behind.
+PUBLISH_DELAY = 0.5
+
+
+@dataclass(slots=True)
+class _Entry:
+    removal: Removal
+    home: Home
+    ticket: int
+    # Set once it has been carried out: the revision of the ledger that counts it.
+    counted_in: int | None = None
+
+
+@dataclass(slots=True)
+class _Organization:
+    ledger: Ledger = field(default_factory=Ledger)
+    entries: dict[Hashable, _Entry] = field(default_factory=dict)
+
+    def waiting(self, *fates: Fate) -> list[_Entry]:
+        left = (each for each in self.entries.values() if each.counted_in is None)
+        return [each for each in left if rules.fate(self.ledger, each.ticket) in fates]
+
+    def revise(self, ledger: Ledger) -> None:
+        if ledger != self.ledger:
+            self.ledger = replace(ledger, revision=self.ledger.revision + 1)
+
+
+class Turn(NamedTuple):
+    """Where one removal stands."""
+
+    ticket: int
+    fate: Fate
+    # Seconds until its delay is over.
+    delay_left: float = 0.0
+    # It has been carried out, and only its count may be left to store.
+    done: bool = False
+
+
+class RemovalQueue:
+    def __init__(
+        self,
+        cache: ObjectCache,
+        enqueue: Callable[[Ref, float], None],
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        # Wall time, since tickets and the window outlive the process.
+        self._clock = clock
+        self._cache = cache
+        self._enqueue = enqueue
+        self._organizations: dict[Home, _Organization] = {}
+        # Each object that may ask for a removal, with the entries that it had when last examined.
+        self._candidates: dict[Ref, list[_Entry]] = {}
+        self._changed: set[Ref] = set()
+        self._last_ticket = 0
+        for kind, store in cache.stores.items():
+            handler = self._on_provider if kind == PROVIDER else partial(self._on_object, kind)
+            store.subscribe(handler)
+
+    def limits(self, home: Home) -> Limits | None:
+        return rules.strictest(self._cache.providers(), home)
+
+    def governs(self, home: Home) -> bool:
+        """Whether the organisation has limits, or a hold that it had before they were dropped."""
+        ledger = self._ledger(home)
+        return self.limits(home) is not None or bool(ledger.salt or ledger.decisions)
+
+    def counts(self) -> Counter[Fate]:
+        """How many removals wait in all organisations together, by their fate."""
+        self._catch_up()
+        counts: Counter[Fate] = Counter()
+        for home in list(self._organizations):
+            organization = self._organization(home)
+            counts.update({fate: len(organization.waiting(fate)) for fate in Fate})
+        return counts
+
+    # For the reconcile of an object
+
+    def ticket(self, removal: Removal) -> Turn | None:
+        """A removal's ticket and its fate, if it is under limits. This changes nothing."""
+        self._catch_up()
+        for entry in self._candidates.get(removal.ref, ()):
+            if entry.removal.key == removal.key:
+                return Turn(entry.ticket, rules.fate(self._ledger(entry.home), entry.ticket))
+        return None
+
+    def turn(self, removal: Removal, home: Home) -> Turn:
+        """Where a removal stands. If its delay is over and it does not fit, this holds them all."""
+        organization, limits = self._organization(home), self.limits(home)
+        entry = organization.entries.get(removal.key) or self._enter(removal, home)
+        turn = Turn(entry.ticket, rules.fate(organization.ledger, entry.ticket))
+        if entry.counted_in is not None:
+            return turn._replace(done=True)
+        if turn.fate is not Fate.OPEN or limits is None:
+            return turn
+        if (left := rules.delay_left(limits, entry.ticket, self._clock())) > 0:
+            return turn._replace(delay_left=left)
+        return turn._replace(fate=Fate.HELD) if self._hold_if_too_many(home) else turn
+
+    def note_done(self, removal: Removal, home: Home) -> None:
+        """Moves a removal that has been carried out from those that wait to those that count."""
+        organization, limits = self._organization(home), self.limits(home)
+        entry = organization.entries.get(removal.key) or self._enter(removal, home)
+        ledger = organization.ledger
+        if limits is None or rules.fate(ledger, entry.ticket) is Fate.APPROVED:
+            entry.counted_in = 0
+            return
+        repository = removal.is_repository
+        organization.revise(
+            rules.with_removal(ledger, limits, self._clock(), repository=repository)
+        )
+        entry.counted_in = organization.ledger.revision
+        self._publish(home, after=0)
+
+    def is_counted(self, removal: Removal, home: Home) -> bool:
+        """Whether a restart would still count a removal that is done, once its object is gone."""
+        entry = self._organization(home).entries.get(removal.key)
+        return entry is None or (entry.counted_in or 0) <= self._stored(home).revision
+
+    # For the reconcile of a provider
+
+    def decide(self, home: Home, digest: str, *, approved: bool) -> int | None:
+        """Approves or cancels what a digest stands for. Returns how many, or `None` if unknown."""
+        organization = self._organization(home)
+        through = rules.covered_by(organization.ledger, digest)
+        if through is None:
+            return None
+        # Those that are still in their delay must not get by once the others no longer count.
+        self._hold_if_too_many(home)
+        decided = [each for each in organization.waiting(Fate.HELD) if each.ticket <= through]
+        organization.revise(rules.with_decision(organization.ledger, through, approved=approved))
+        self._wake(decided)
+        self._publish(home, after=0)
+        return len(decided)
+
+    def report(self, home: Home) -> tuple[Ledger | None, HeldRemovals | None]:
+        """Tidies the ledger, and returns it with the list of what is held."""
+        if not (self.governs(home) or self._ledger(home).revision):
+            return None, None
+        organization = self._organization(home)
+        tickets = [each.ticket for each in organization.entries.values()]
+        organization.revise(rules.tidied(organization.ledger, tickets, self._clock()))
+        held = [each.removal for each in organization.waiting(Fate.HELD)]
+        if not held:
+            return organization.ledger if organization.ledger.revision else None, None
+        # A restore can bring a held removal back after its hold has ended.
+        through = max(organization.ledger.held_through, organization.ledger.decided_through + 1)
+        organization.revise(rules.with_hold(organization.ledger, through, secrets.token_hex(8)))
+        first = heapq.nsmallest(MAX_ITEMS, held, key=lambda each: each.order)
+        return organization.ledger, HeldRemovals(
+            count=len(held),
+            repositories=sum(each.is_repository for each in held),
+            digest=rules.digest(organization.ledger, through),
+            items=tuple(each.listed() for each in first),
+        )
+
+    def _hold_if_too_many(self, home: Home) -> bool:
+        """Holds all that wait, and says so, unless they fit the limits."""
+        organization, limits = self._organizations[home], self.limits(home)
+        joining = organization.waiting(Fate.OPEN)
+        waiting = [each.removal.is_repository for each in joining + organization.waiting(Fate.HELD)]
+        recent = rules.recent(organization.ledger, self._clock())
+        if not (joining and limits and rules.excess(limits, Count.of(waiting), recent)):
+            return False
+        through = max(each.ticket for each in joining)
+        organization.revise(rules.with_hold(organization.ledger, through, secrets.token_hex(8)))
+        self._wake(joining)
+        self._publish(home, after=0)
+        return True
+
+    def _wake(self, entries: list[_Entry]) -> None:
+        for each in entries:
+            self._enqueue(each.removal.ref, 0)
+
+    def _publish(self, home: Home, *, after: float) -> None:
+        for provider in self._providers(home):
+            self._enqueue(provider_ref(provider.metadata.name), after)
+
+    def _providers(self, home: Home) -> Iterator[Provider]:
+        return (each for each in self._cache.providers() if each.spec.home == home)
+
+    def _stored(self, home: Home) -> Ledger:
+        copies = filter(None, (each.status.removal_ledger for each in self._providers(home)))
+        return max(copies, key=lambda each: each.revision, default=Ledger())
+
+    def _ledger(self, home: Home) -> Ledger:
+        stored, known = self._stored(home), self._organizations.get(home)
+        return known.ledger if known and known.ledger.revision >= stored.revision else stored
+
+    # Following the cache
+
+    def _organization(self, home: Home) -> _Organization:
+        """An organisation's state, brought up to date with the cache."""
+        self._catch_up()
+        organization = self._organizations.setdefault(home, _Organization())
+        organization.ledger = self._ledger(home)
+        return organization
+
+    def _catch_up(self) -> None:
+        while self._changed:
+            self._examine(self._changed.pop())
+
+    def _on_object(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
+        obj = new or old
+        assert obj
+        ref = Ref(kind, obj.metadata.key)
+        entries = self._candidates.get(ref)
+        for home in {each.home for each in entries or ()}:
+            self._publish(home, after=PUBLISH_DELAY)
+        if entries or (new and may_remove(cast(Managed, new))):
+            self._candidates.setdefault(ref, [])
+            self._changed.add(ref)
+        elif entries is not None:
+            del self._candidates[ref]
+            self._changed.discard(ref)
+
+    def _on_provider(self, old: AnyObject | None, new: AnyObject | None) -> None:
+        if old is None or new is None or old.metadata.generation != new.metadata.generation:
+            self._changed.update(self._candidates)
+
+    def _examine(self, ref: Ref) -> None:
+        """Brings one object's entries into line with the removals that it asks for now."""
+        obj, before = cast(Managed | None, self._cache.get(ref)), self._candidates.pop(ref, [])
+        kept = {each.removal.key: each for each in before}
+        for each in before:
+            self._organizations[each.home].entries.pop(each.removal.key, None)
+        if obj is None or not may_remove(obj):
+            return
+        self._candidates[ref] = []
+        for removal in removals_of(self._cache, ref.kind, obj):
+            provider = self._cache.get(provider_ref(removal.provider))
+            spec = provider and provider.spec
+            if isinstance(spec, ProviderSpec) and not spec.observes and self.governs(spec.home):
+                self._enter(removal, spec.home, kept.get(removal.key))
+
+    def _enter(self, removal: Removal, home: Home, known: _Entry | None = None) -> _Entry:
+        entry = known or _Entry(removal, home, removal.ticket or self._next_ticket(home))
+        entry.home = home
+        self._organizations.setdefault(home, _Organization()).entries[removal.key] = entry
+        self._candidates.setdefault(removal.ref, []).append(entry)
+        return entry
+
+    def _next_ticket(self, home: Home) -> int:
+        """The time, unless a clock that is behind would put it among those that are held."""
+        floor = max(self._last_ticket, self._ledger(home).held_through) + 1
+        self._last_ticket = max(int(self._clock() * rules.MICROSECONDS), floor)
+        return self._last_ticket

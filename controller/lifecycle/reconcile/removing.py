@@ -1,0 +1,202 @@
+"""Applies an object's deletion policy: when it is deleted, and when it gets a new target.
+
+Under removal limits each removal first waits for its turn. An object with a new target does not
+wait with it: the old target goes into `status.former`, and the new one is applied meanwhile.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from controller.api.base import Managed, Ticket
+from controller.api.reasons import Reason
+from controller.clock import now
+from controller.github.cache.view import Consistency
+from controller.github.errors import NotFound, Refused
+from controller.lifecycle.comparison import ParentGone, Prepared, locate
+from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
+from controller.lifecycle.decide.limits import Fate
+from controller.lifecycle.decide.location import (
+    Location,
+    has_moved,
+    provider_named,
+    without_identity,
+)
+from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.decide.removals import as_former, former, removal
+from controller.lifecycle.kind import AnyKind
+from controller.lifecycle.problems import EXPECTED, Deferred, Problem, Superseded, Waiting
+from controller.lifecycle.reconcile import credentials
+from controller.lifecycle.reconcile.children import children_of
+from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.converge import Convergence
+from controller.lifecycle.reconcile.reconciliation import (
+    FormerReconciliation,
+    ManagedReconciliation,
+)
+from controller.lifecycle.reconcile.removal_queue import Turn
+
+# How long a removal of access waits at most for a grant that could replace it, and how often it
+# checks on that.
+LONGEST_YIELD = 600.0
+YIELD_POLL = 2.0
+# With this many earlier targets still to be removed, an object takes no new one.
+MAX_FORMER = 10
+CANCELLED = Leave("left in GitHub: its removal was cancelled", "RemovalCancelled")
+
+
+class Remover:
+    def __init__(self, context: Context, kind: AnyKind, exclusive: asyncio.Lock) -> None:
+        self._context = context
+        self._kind = kind
+        self._name = kind.model.kind
+        self._exclusive = exclusive
+
+    async def remove_all(self, run: ManagedReconciliation) -> None:
+        """For a deleted object. Raises until its resource and all earlier targets are gone."""
+        run.set_status(removal=self._ticket(run.obj))
+        try:
+            await self.remove_former(run)
+        finally:
+            await self._remove(run, run)
+
+    async def remove_former(
+        self, run: ManagedReconciliation, *, replacement_unsent: bool = False
+    ) -> None:
+        """Removes each earlier target whose turn has come, and raises why any other is left."""
+        errors = []
+        for kept in run.status.former:
+            old = as_former(run.obj, kept)
+            ticketed = replace(kept, removal=self._ticket(old))
+            run.set_status(former=tuple(ticketed if it is kept else it for it in run.status.former))
+            try:
+                await self._remove(run, FormerReconciliation(run, old.status), replacement_unsent)
+            except EXPECTED as error:
+                errors.append(error)
+            else:
+                run.set_status(former=tuple(it for it in run.status.former if it is not ticketed))
+        if errors:
+            run.note_pending_work()
+            raise errors[0]
+
+    async def leave_old_scope(self, run: ManagedReconciliation, location: Location) -> None:
+        """If the object now points elsewhere, deals with its old target and forgets it."""
+        status = run.status
+        if location.matches(status):
+            return
+        # An earlier target that is declared again is adopted again.
+        kept = [it for it in status.former if not location.matches(as_former(run.obj, it).status)]
+        if has_moved(status, location) and await self._has_to_queue(run):
+            if len(kept) >= MAX_FORMER:
+                message = f"{len(kept)} earlier targets have to be removed before it takes another"
+                raise Waiting(Reason.REMOVAL_HELD, message)
+            kept.append(former(status))
+        elif has_moved(status, location):
+            await self._remove(run, run)
+        run.status = replace(without_identity(status, location.provider), former=tuple(kept))
+        run.state.forget_sent()
+        if run.status.former != status.former:
+            await run.save()  # Only status knows of the old target.
+
+    def _ticket(self, obj: Managed) -> Ticket | None:
+        """What status stores so that a removal keeps its place through a restart."""
+        turn = self._context.removals.ticket(removal(self._name, obj))
+        return turn and Ticket(number=turn.ticket, policy=obj.spec.deletion_policy)
+
+    async def _has_to_queue(self, run: ManagedReconciliation) -> bool:
+        """Whether the old target is under removal limits, and there may be anything to remove."""
+        cache = self._context.cache
+        decided = deletion(cache, self._name, run.obj)
+        if isinstance(decided, Leave):
+            return False
+        old = provider_named(cache, run.status.provider_config_ref)
+        if not self._context.removals.governs(old.spec.home):
+            return False
+        return not (isinstance(decided, Delete) and await self._is_gone(run, decided.location))
+
+    async def _is_gone(self, run: ManagedReconciliation, location: Location) -> bool:
+        """Whether the old scope no longer exists, as when a repository was made again."""
+        client = await credentials.connect(self._context, location.provider)
+        reader = client.reader(run.request_priority(urgent=True), Consistency.FRESH, run.started)
+        try:
+            with suppress(Problem, Refused):
+                await locate(location.provider.spec.organization, location.scope_ref, reader)
+        except ParentGone:
+            return True
+        return False
+
+    async def _remove(
+        self,
+        run: ManagedReconciliation,
+        part: ManagedReconciliation,
+        replacement_unsent: bool = False,
+    ) -> None:
+        """Applies the policy to what `part` records: the object's resource, or an earlier one."""
+        queue, asked = self._context.removals, removal(self._name, part.obj)
+        held = queue.ticket(asked)
+        cancelled = held and held.fate is Fate.CANCELLED
+        match CANCELLED if cancelled else deletion(self._context.cache, self._name, part.obj):
+            case Leave() as leave:
+                _announce(run, leave)
+            case Wait(problem):
+                raise problem
+            case Delete(location) if queue.governs(home := location.provider.spec.home):
+                turn = queue.turn(asked, home)
+                if not turn.done:
+                    _wait_for(turn, location, asked.subject)
+                    self._yield_to_grants(run, location, own=replacement_unsent)
+                    await self._delete_external(part, location)
+                    queue.note_done(asked, home)
+                if not queue.is_counted(asked, home):
+                    raise Superseded("the provider has yet to store the count of removals")
+            case Delete(location):
+                await self._delete_external(part, location)
+
+    def _yield_to_grants(
+        self, run: ManagedReconciliation, location: Location, *, own: bool
+    ) -> None:
+        """Raises while a grant that could replace this access is unsent, perhaps its `own`."""
+        if run.spec.access is None:
+            return
+        grant = run.ref if own else self._context.replacements.on_its_way(run.obj, location)
+        if grant and run.state.note_yielding(now()) < LONGEST_YIELD:
+            message = f"the removal waits for {grant}, which may give the same access"
+            raise Deferred(Reason.REMOVAL_PENDING, message, YIELD_POLL)
+
+    async def _delete_external(self, run: ManagedReconciliation, location: Location) -> None:
+        context = self._context
+        if self._kind.parent and run.metadata.deleting:
+            await self._kind.parent.before_delete(run.obj, children_of(run))
+        client = await credentials.connect(context, location.provider)
+        prepared = Prepared(self._kind, context.cache, location, deleting=True)
+        try:
+            # An heir may have come while the credential was being read.
+            Ownership(context.cache, self._name).check(run.obj, location)
+            with credentials.checking_provider_on_failure(context, location.provider):
+                try:
+                    await Convergence(run, prepared, client, self._exclusive).delete_external()
+                except NotFound:
+                    # It may have gone by other means just now. Only another read can tell.
+                    await Convergence(run, prepared, client, self._exclusive).delete_external()
+        except Conflict as conflict:
+            _announce(run, owned_by_another(conflict))
+
+
+def _wait_for(turn: Turn, location: Location, subject: str) -> None:
+    """Raises while the removal is held, or in its delay."""
+    provider = location.provider.metadata.name
+    if turn.fate is Fate.HELD:
+        raise Waiting(
+            Reason.REMOVAL_HELD,
+            f"the removal of {subject} is held, as too many were asked for at once; to approve "
+            f"or cancel them, run: kubectl github approve {provider}",
+        )
+    if turn.delay_left:
+        message = f"the removal of {subject} waits for spec.removals.delay of its provider"
+        raise Deferred(Reason.REMOVAL_PENDING, message, turn.delay_left)
+
+
+def _announce(run: ManagedReconciliation, leave: Leave) -> None:
+    if leave.event:
+        run.event(leave.event, leave.note, warning=leave.warning)

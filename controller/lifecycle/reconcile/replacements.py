@@ -1,0 +1,66 @@
+"""Holds the removal of someone's access back while a grant that could replace it is on its way.
+
+A moment without access is enough for GitHub to delete a person's private forks. So when one commit
+swaps a direct grant for a team's, the new grant has to go first.
+"""
+
+from functools import partial
+from typing import cast
+
+from controller.api.base import AnyObject, Managed, ManagedSpec
+from controller.api.references import Ref
+from controller.lifecycle.decide.location import Location, parent_chain
+from controller.lifecycle.object_cache import ObjectCache, folded
+from controller.lifecycle.problems import Problem
+from controller.lifecycle.reconcile.object_state import ObjectStates
+
+
+class Replacements:
+    def __init__(self, cache: ObjectCache, states: ObjectStates) -> None:
+        self._cache = cache
+        self._states = states
+        # The objects that give access and are not Ready with their present spec.
+        self._unsettled: set[Ref] = set()
+        for kind, store in cache.stores.items():
+            store.subscribe(partial(self._on_object, kind))
+
+    def on_its_way(self, leaving: Managed, location: Location) -> Ref | None:
+        """A grant that is unsent or being retried, and may give the access that `leaving` gave.
+
+        One that waits for an invitation, or for something that is missing, does not count.
+        """
+        if leaving.spec.access is None:
+            return None
+        for ref in self._unsettled:
+            grant = cast(Managed, self._cache.get(ref))
+            unsent = not grant.generation_observed or self._states.is_being_retried(grant)
+            other = grant.metadata.uid != leaving.metadata.uid
+            if unsent and other and self._may_replace(grant, leaving, location):
+                return ref
+        return None
+
+    def _may_replace(self, grant: Managed, leaving: Managed, location: Location) -> bool:
+        given, taken = grant.spec.access, leaving.spec.access
+        assert given
+        assert taken
+        if given.login and taken.login and folded(given.login) != folded(taken.login):
+            return False
+        try:
+            chain = parent_chain(self._cache, grant)
+        except Problem:
+            return False
+        if chain.observes(grant) or chain.provider.spec.home != location.provider.spec.home:
+            return False
+        if not (given.to_its_repository and taken.to_its_repository):
+            return True
+        repository, held = chain.outermost, location.scope_ref.repository
+        return bool(repository and held and repository.status.external_id in (0, held.id))
+
+    def _on_object(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
+        obj = new or old
+        assert obj
+        gives = new and isinstance(new.spec, ManagedSpec) and new.spec.access is not None
+        if gives and not (obj.metadata.deleting or (obj.generation_observed and obj.status.ready)):
+            self._unsettled.add(Ref(kind, obj.metadata.key))
+        else:
+            self._unsettled.discard(Ref(kind, obj.metadata.key))
