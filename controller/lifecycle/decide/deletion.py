@@ -57,7 +57,7 @@ def deletion(cache: ObjectCache, kind: str, obj: Managed) -> Leave | Wait | Dele
         return _OBSERVED
     if not tenancy.admitted_at(kind, obj, location):
         why = tenancy.denied(location.provider, kind, obj).message
-        return Leave(f"left in GitHub: {why}", Reason.ACCESS_DENIED, warning=True)
+        return Leave(f"left as it is in GitHub: {why}", Reason.ACCESS_DENIED, warning=True)
     if suspended := suspension(obj, location.provider):
         return Wait(suspended)
     if handover := _handover(Ownership(cache, kind), kind, obj, location):
