@@ -4,14 +4,13 @@
 it that cannot go, and the order of applying and pruning decides what is still possible.
 """
 
-from collections.abc import Set
 from dataclasses import replace
 from typing import cast
 
 from msgspec import structs
 
 from controller.api.base import Managed
-from controller.api.references import Ref, provider_ref
+from controller.api.references import Ref
 from controller.github.errors import Refused
 from controller.lifecycle.comparison import Comparison
 from controller.lifecycle.decide.deletion import Delete, Wait, deletion
@@ -31,14 +30,10 @@ _LONG_AGO = "2000-01-01T00:00:00Z"
 
 
 class Holds:
-    def __init__(
-        self, session: Session, before: ObjectCache, after: ObjectCache, lost_sources: Set[Ref]
-    ) -> None:
+    def __init__(self, session: Session, before: ObjectCache, after: ObjectCache) -> None:
         self._session = session
         self._before = before
         self._after = after
-        # The Secrets and ConfigMaps that the change removes.
-        self._lost_sources = lost_sources
         # The removed objects that their finalizers would keep.
         self._stuck: set[Ref] = set()
         # The parents that the change makes read-only, by kind and ID.
@@ -70,19 +65,16 @@ class Holds:
             raise _waiting(error) from None
 
     def warned(self, entry: Entry) -> Entry:
-        """A removal, with a warning for each part of the change that it has to get ahead of."""
+        """A removal, with a warning if it has to get ahead of an archiving in the same change."""
         if not entry.steps:
             return entry
         status = cast(Managed, self._before.get(entry.ref)).status
         parents = ((kind, part.id) for kind, part in status.scope_ref.parts if part)
-        causes = [f"archives {self._frozen[each]}" for each in parents if each in self._frozen]
-        if provider := self._after.get(provider_ref(status.provider_config_ref)):
-            lost = (ref for ref in provider.spec.references("") if ref in self._lost_sources)
-            causes += (f"removes {ref}, which the provider needs" for ref in lost)
         warnings = (
-            f"the same change {cause}. If that comes first, the removal will wait until it is "
-            "undone; remove this in an earlier change"
-            for cause in causes
+            f"the same change archives {self._frozen[each]}. If that comes first, the removal will "
+            "wait until it is unarchived; remove this in an earlier change"
+            for each in parents
+            if each in self._frozen
         )
         return replace(entry, warnings=(*entry.warnings, *warnings))
 

@@ -74,8 +74,7 @@ class _Planner:
         self._values = head.values
         self._assumed = head.assumed | (base.assumed if base else frozenset())
         self._has_base = base is not None
-        lost = base.values.keys() - head.values.keys() if base else set()
-        self._holds = Holds(session, self._before, self._after, lost)
+        self._holds = Holds(session, self._before, self._after)
 
     async def run(self) -> list[Entry]:
         session, before, after = self._session, self._before, self._after
