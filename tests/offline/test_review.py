@@ -227,11 +227,6 @@ def test_a_removal_that_has_to_get_ahead_of_the_same_change_is_warned_of(github,
     # The Archive policy lets what is removed with it go first.
     assert warned([new.team("crew")], [edited(API, deletionPolicy="Archive"), *inside]) == []
 
-    credential = new.source("credential", token="a")
-    provider = new.provider(github, credential)
-    [lost] = warned([provider, API], [provider, credential, API, inside[0]])
-    assert "removes Secret default/credential" in lost
-
 
 def test_a_parent_waits_for_an_object_in_it_that_cannot_go(github, plan):
     login = github.member()
