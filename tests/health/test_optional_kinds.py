@@ -47,12 +47,20 @@ def deploy_key(world, repository):
     return world.new.object(KEY_KIND, "flux", spec)
 
 
+def archived(world):
+    return {name: each["archived"] for name, each in world.github.state()["repositories"].items()}
+
+
 def all_is_well(health, revision):
     health.configure(revision=revision)
     stored = health.wait(lambda it: it["status"].get("convergedRevision") == revision)
     assert condition(stored, "Healthy")["status"] == "True"
     assert check_of(stored, "CRDsCurrent")["passing"]
     assert set(health.gauge("health_check")) == {1}  # so no alert fires
+
+
+def _says(stored):
+    return condition(stored, "KindsRunning")["message"]
 
 
 def grant_as_told(world, health):
@@ -64,8 +72,9 @@ def grant_as_told(world, health):
             assert program == "kubectl"
             world.cluster.kubectl(*arguments)
         bindings.append(reference(RBAC, "ClusterRoleBinding", commands[-1][3]))
-        health.configure(revision=f"granted-{len(bindings)}")
-        health.says("Converged", True)
+        granted = commands[0][-1].removeprefix("--resource=").split(",")
+        kinds = [model.kind for model in OPTIONAL if model.plural in granted]
+        health.wait(lambda it, kinds=kinds: not any(kind in _says(it) for kind in kinds))
     return bindings
 
 
@@ -77,7 +86,7 @@ def test_a_missing_crd_or_role_stops_only_its_own_kind(solo, worlds):
     )
     team = solo.new.team(deletionPolicy="Delete")
     spare = solo.new.provider(solo.github, solo.credential, meta="spare")
-    solo.apply(kept, early, late, team, spare)
+    solo.apply(kept, early, late, team, spare, frozen := solo.new.repository("frozen"))
 
     # With neither CRD nor role, there can be no children to wait for.
     operator = solo.start_operator(kubeconfig=kubeconfig, timers={"drift_interval": 3.0})
@@ -96,17 +105,20 @@ def test_a_missing_crd_or_role_stops_only_its_own_kind(solo, worlds):
     solo.apply(key := deploy_key(solo, kept))
     all_is_well(health, "no role")
     solo.delete(team)
-    for parent in (late, spare):
-        solo.kube.delete(parent)
+    solo.edit(frozen, archived=True)
+    solo.kube.delete(late)
+    solo.kube.delete(spare)
+    for parent in (frozen, late, spare):
         assert "may not list" in message(solo.not_ready(parent, "DependencyUnavailable"))
-    assert set(solo.github.state()["repositories"]) == {"kept", "late"}
+    assert archived(solo) == {"kept": False, "frozen": False, "late": False}
     assert worlds.log().count("carrying on without") == 2 * len(OPTIONAL)
     assert "retrying" not in worlds.log()
 
     bindings = grant_as_told(solo, health)
     solo.ready(key)
     solo.gone(late, spare)
-    assert set(solo.github.state()["repositories"]) == {"kept"}
+    solo.ready(frozen)
+    assert archived(solo) == {"kept": False, "frozen": True}
 
     # The role is withdrawn while the watch is open, and given back.
     stored = [solo.kube.get(each) for each in bindings]

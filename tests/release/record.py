@@ -20,7 +20,7 @@ from tests.release.releases import API_URL, HERE, read, write
 from tests.release.upgrade import IGNORED, Upgrade
 from tests.support.invariants import condition
 from tests.support.stage import Stage
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually_passes
 from tests.support.world import is_answered
 
 PRODUCT = ("controller", "manifests")
@@ -107,7 +107,7 @@ def _wait_until(kube, manifest, reason):
         assert is_answered(obj), obj
         assert there, obj
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def _as_stored(obj):
