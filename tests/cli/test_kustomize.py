@@ -150,7 +150,7 @@ def test_links_are_followed_as_kustomize_follows_them(reading, programs, tmp_pat
 
 
 def test_a_patch_that_opens_a_repository_is_in_the_plan(github, plan, programs, tmp_path):
-    github.simulator.seed({"repositories": [{"name": "api", "visibility": "private"}]}, github.org)
+    github.rest("POST", f"/orgs/{github.login}/repos", {"name": "api", "private": True})
     programs("kubectl")
     save(tmp_path / "head", overlay(**PUBLIC) | {"base/all.yaml": API})
     prefixed = {"base/all.yaml": new.repository(meta="i", visibility="private")}
@@ -343,9 +343,9 @@ def test_kustomizes_error_is_shown_with_the_users_paths(reading, programs, tmp_p
     assert f"for path '{tmp_path}/base'" in message
 
 
-SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {}}
+NAMELESS = {"apiVersion": "v1", "kind": "Secret", "stringData": {"a": "x\nhunter2"}}
 LEAKS = {
-    "manifest": overlay(**PUBLIC) | {"base/all.yaml": SECRET | {"stringData": {"a": "x\nhunter2"}}},
+    "manifest": overlay(patches=[{"patch": yaml.dump(NAMELESS)}]),
     "literal": overlay(secretGenerator=[{"name": "a", "literals": ["hunter2"]}]),
     "plugin": overlay(generators=[yaml.dump(builtin("SecretGenerator", literals=["hunter2"]))]),
     "patch": overlay(patches=[{"patch": "kind: Secret\nstringData:\n  a: hunter2: b\n"}]),
