@@ -18,7 +18,6 @@ ERROR_NAMES = {"problem", "obstacle", "conflict", "refusal", "error"}
 
 RUN_AND_LIST_MODULES = """
 import atexit, sys
-sys.modules["rich"] = None  # structlog would take it if it could. Any other import of it fails.
 atexit.register(lambda: print(*(name for name, module in sys.modules.items() if module)))
 from controller.cli.main import main
 main()
@@ -98,5 +97,6 @@ def test_the_operator_starts_without_rich_and_imports_no_offline_command(tmp_pat
     )
     assert "does not exist" in done.stdout + done.stderr
     modules = set(done.stdout.split())
+    assert "rich" not in modules
     assert "controller.lifecycle.reconcile.sending" in modules
     assert "controller.offline" not in modules

@@ -42,6 +42,8 @@ def cli() -> None:
 
 class _RunCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # structlog would import it for tracebacks that are never printed, at a cost of 3 MiB.
+        sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
         try:
             return super().parse_args(ctx, flags.normalized(args))
         except click.BadParameter as error:

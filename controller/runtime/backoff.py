@@ -10,7 +10,8 @@ MAX_DOUBLINGS = 64  # beyond every cap, and far from where a float overflows
 INTERVAL_JITTER = 0.05
 
 RECONNECT_FIRST = 0.8
-RECONNECT_LONGEST = 30.0
+# Up to 40 s with jitter, so that a restored cluster is noticed within a minute.
+RECONNECT_LONGEST = 20.0
 RECONNECT_RESET = 120.0
 
 

@@ -1,12 +1,17 @@
 """Keeps a store equal to one resource: list, then watch from the list's version.
 
 A failure is logged and retried for ever, and is never read as an empty list. A watch resumes
-from the last version it saw; only a version that the server cannot resume from causes a list.
+from the last version it saw, unless the server cannot, or may have been restored from a backup.
+
+A restore takes versions back, and a server that is asked to watch from a version in its future
+says nothing at all. It needs the server to stop, so an outage is followed by a list. An outage that
+went unseen behind a broken or silent connection shows in the server's current version.
 """
 
 import asyncio
 import random
 from collections.abc import AsyncIterator, Callable
+from http import HTTPStatus
 from typing import Generic
 
 import msgspec
@@ -94,6 +99,8 @@ class Reflector(Generic[T]):
         self._page_size = page_size
         self._log = structlog.get_logger(resource=resource.plural)
         self._must_list = True
+        # Whether the last watch broke or fell silent.
+        self._lost_touch = False
         self._failing = False
         self._stale_since: float | None = None
         self._silence: asyncio.Timeout | None = None
@@ -118,18 +125,23 @@ class Reflector(Generic[T]):
                 await backoff.wait()
 
     async def _list_and_watch(self) -> None:
-        if self._must_list or self._has_doubtful_tombstone():
+        if self._must_list or self._has_doubtful_tombstone() or await self._has_gone_back():
             await self._list()
+        self._lost_touch = False
         await self._watch()
 
     def _failed(self, error: KubeError) -> None:
-        self._failing = True
+        self._failing = self._lost_touch = True
         self._mark_stale()
         if isinstance(error, Gone) or "too large resource version" in error.message.lower():
             self._must_list = True
             self._log.info("the watch cannot resume, listing again", error=str(error))
         else:
             self._log.warning("cannot list or watch, retrying", error=str(error))
+
+    def _note_unanswered(self, error: KubeError) -> None:
+        """A server that only asks for patience has not been away."""
+        self._must_list |= error.status != HTTPStatus.TOO_MANY_REQUESTS
 
     def _mark_stale(self) -> None:
         if self._stale_since is None:
@@ -142,6 +154,19 @@ class Reflector(Generic[T]):
     def _has_doubtful_tombstone(self) -> bool:
         return any(now() - t.since > TOMBSTONE_PATIENCE for t in self._store.tombstones.values())
 
+    async def _has_gone_back(self) -> bool:
+        """After losing touch: whether the server is now at an older version than the store."""
+        if not self._lost_touch:
+            return False
+        try:
+            body = await self._client.list_page(self._resource, limit=1, metadata_only=True)
+        except KubeError as error:
+            self._note_unanswered(error)
+            raise
+        if gone_back := decode_response(body, Page).revision < self._store.position:
+            self._log.warning("the API server has gone back to an older version, listing again")
+        return gone_back
+
     async def _list(self) -> None:
         self._must_list = True
         self._store.begin_list()
@@ -152,7 +177,8 @@ class Reflector(Generic[T]):
             listed.update((obj.metadata.key, obj) for obj in self._objects_of(page))
         self._store.finish_list(listed, page.revision)
         self._must_list = False
-        self._mark_current()
+        if not self._failing:  # Otherwise the watch has to prove itself too.
+            self._mark_current()
         self.synced.set()
         self.advanced.set()
 
@@ -160,12 +186,11 @@ class Reflector(Generic[T]):
         objects = []
         for raw in page.items or ():
             metadata = metadata_of(raw)
-            obj = self._store.get(metadata.key)
-            # Unchanged objects are shared, so that a relist does not hold everything twice.
-            if obj is None or obj.metadata != metadata:
-                obj = self._read(raw, metadata)
+            stored, obj = self._store.get(metadata.key), self._read(raw, metadata)
+            # Unchanged objects are shared, so that a relist does not hold everything twice. After
+            # a restore, the same version can have other content.
             if obj is not None:
-                objects.append(obj)
+                objects.append(stored if stored is not None and stored == obj else obj)
         return objects
 
     def _read(self, raw: msgspec.Raw, metadata: ObjectMeta) -> T | None:
@@ -193,8 +218,14 @@ class Reflector(Generic[T]):
                 opened = True
                 await self._follow(batches, self._silence)
         except TimeoutError:
+            self._lost_touch = True
             if not opened and not self._must_list:
+                self._must_list = True
                 raise Unreachable(0, "Timeout", "the watch request was not answered") from None
+        except KubeError as error:
+            if not opened:
+                self._note_unanswered(error)
+            raise
         finally:
             self._silence = None
         fruitless = self._store.position == position and not self._must_list

@@ -3,7 +3,7 @@
 Two sources feed it: the list and watch, which are complete but late, and the responses to our
 own requests, which are early but partial. These hold:
 
-- Every write up to `position` is reflected, and no object ever goes back to an older version.
+- Every write up to `position` is reflected, and only a list takes an object to an older version.
 - A deleted object does not come back.
 - A list overrides everything learnt before it began.
 - Objects and indexes are updated before any handler is called.

@@ -8,6 +8,8 @@ import contextlib
 import json
 import os
 import secrets
+import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -123,6 +125,23 @@ class ControlPlane:
     def stop_apiserver(self) -> None:
         self._apiserver.kill()
 
+    def back_up_etcd(self) -> Path:
+        """A copy of etcd's data, taken while it is frozen."""
+        self._etcd.send(signal.SIGSTOP)
+        try:
+            return shutil.copytree(self.folder / "etcd", self.folder / secrets.token_hex(4))
+        finally:
+            self._etcd.send(signal.SIGCONT)
+
+    def restore_etcd(self, backup: Path) -> None:
+        """Go back to a backup and to its revision, with the API server stopped meanwhile."""
+        self.stop_apiserver()
+        self._etcd.kill()
+        shutil.rmtree(self.folder / "etcd")
+        shutil.copytree(backup, self.folder / "etcd")
+        self._start_etcd()
+        self.start_apiserver()
+
     def start_apiserver(self) -> None:
         key = self.folder / "tls.key"
         self._apiserver = self._run(
@@ -182,7 +201,7 @@ class ControlPlane:
 
     def _start_etcd(self) -> None:
         peer = f"http://{LOOPBACK}:{free_port()}"
-        self._run(
+        self._etcd = self._run(
             "etcd",
             f"--data-dir={self.folder / 'etcd'}",
             f"--listen-client-urls={self._etcd_url}",
@@ -194,7 +213,8 @@ class ControlPlane:
             # A single member has nobody to send heartbeats to, and ten a second cost CPU.
             "--heartbeat-interval=500",
             "--election-timeout=2500",
-        ).wait_until(lambda: accepts_connections(self._etcd_port))
+        )
+        self._etcd.wait_until(lambda: accepts_connections(self._etcd_port))
 
     def _run(self, name: str, *args: str) -> Process:
         process = Process([tool(name), *args], log=self.folder / f"{name}.log")

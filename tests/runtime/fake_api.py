@@ -90,6 +90,10 @@ class FakeApi:
         metadata = obj["metadata"] | {"resourceVersion": str(self.revision)}
         self._record(plural, "DELETED", obj | {"metadata": metadata})
 
+    def restore(self, revision, objects):
+        self.revision, self.objects = revision, objects
+        self._history = [each for each in self._history if each[0] <= revision]
+
     def bookmark(self):
         self.revision += 1
         self._record("things", "BOOKMARK", {"metadata": {"resourceVersion": str(self.revision)}})

@@ -1,16 +1,22 @@
 import asyncio
 from itertools import pairwise
 
+import msgspec
 import pytest
 
 from controller.kube.errors import Forbidden, Gone, KubeError, NotFound, Unreachable
-from controller.kube.objects import decode_partial
+from controller.kube.objects import ObjectMeta, decode_partial
 from controller.runtime.informer import Informer
 from tests.kube.helpers import running
 from tests.runtime.fake_api import THINGS, failing, hang, key, line
 from tests.support.clock import now, settle, virtual_time
 
 EXPIRED = line("ERROR", {"code": 410, "reason": "Expired"})
+
+
+class Thing(msgspec.Struct):
+    metadata: ObjectMeta
+    spec: str
 
 
 @pytest.fixture
@@ -23,6 +29,10 @@ def changes(informer):
     seen = []
     informer.subscribe(lambda *pair: seen.append(tuple(o and o.metadata.uid for o in pair)))
     return seen
+
+
+def whole_lists(api):
+    return [call for call in api.made("list") if call.request.query["limit"] > 1]
 
 
 def resumed_from(api):
@@ -144,12 +154,13 @@ async def test_watches_that_end_at_once_back_off_and_count_as_stale(api, informe
         (b"<html>\n", 2),
         (line("ERROR", {"code": 500}), 1),
         (KubeError(429, "TooManyRequests"), 1),
-        (Unreachable(0, "Unreachable", "refused"), 1),
+        (Unreachable(0, "Unreachable", "refused"), 2),
+        (KubeError(503, "ServiceUnavailable"), 2),
     ],
     ids=str,
 )
 @virtual_time
-async def test_only_a_version_that_cannot_be_resumed_causes_a_list(api, informer, fault, lists):
+async def test_only_an_outage_or_an_unusable_version_causes_a_list(api, informer, fault, lists):
     if isinstance(fault, bytes):
         api.scripts.append([fault])
     else:
@@ -158,23 +169,23 @@ async def test_only_a_version_that_cannot_be_resumed_causes_a_list(api, informer
         await asyncio.sleep(10)
         assert informer.stale_for() == 0
     _, second = api.made("watch")
-    assert len(api.made("list")) == lists
+    assert len(whole_lists(api)) == lists
     assert 0.8 <= second.at <= 1.6
 
 
 @virtual_time
-async def test_backoff_doubles_to_30_seconds_with_jitter_and_resets_when_quiet(api, informer):
+async def test_backoff_doubles_to_20_seconds_with_jitter_and_resets_when_quiet(api, informer):
     api.intercept = failing(Unreachable(), times=40)
     async with running(informer.run()):
         await informer.synced.wait()
         waits = [later.at - earlier.at for earlier, later in pairwise(api.made("list"))]
         await asyncio.sleep(200)
-        api.intercept = failing(Unreachable(), times=1)
-        await asyncio.sleep(20)
+        api.intercept, earlier = failing(Unreachable(), times=1), len(api.calls)
+        await asyncio.sleep(75)
     for attempt, wait in enumerate(waits):
-        assert 0.999 <= wait / min(0.8 * 2**attempt, 30) <= 2.001
+        assert 0.999 <= wait / min(0.8 * 2**attempt, 20) <= 2.001
     assert max(waits[10:]) - min(waits[10:]) > 10
-    failed, retried = api.calls[-2:]
+    failed, retried = api.calls[earlier : earlier + 2]
     assert 0.8 <= retried.at - failed.at <= 1.6
 
 
@@ -215,19 +226,44 @@ async def test_silence_reconnects_after_70_seconds_with_no_list_or_warning(api, 
         await asyncio.sleep(145)
         assert informer.stale_for() == 0
     assert [call.at for call in api.made("watch")] == [0, 100, 170]
-    assert (len(api.made("list")), logs) == (1, [])
+    assert (len(whole_lists(api)), logs) == (1, [])
 
 
 @virtual_time
 async def test_a_watch_that_is_never_answered_is_stale_until_one_is(api, informer):
     async with running(informer.run()):
         await settle()
-        api.intercept = hang
+        api.intercept = lambda call: hang() if call.verb == "watch" else asyncio.sleep(0)
         await asyncio.sleep(200)
         assert informer.stale_for() == pytest.approx(now() - 70)
         api.intercept = None
         await asyncio.sleep(60)
         assert informer.stale_for() == 0
+
+
+@virtual_time
+async def test_a_restore_behind_a_silent_connection_shows_in_the_servers_version(api, informer):
+    api.put("kept")
+    backup = api.revision, dict(api.objects)
+    api.put("lost")
+    async with running(informer.run()):
+        await settle()
+        api.restore(*backup)
+        await asyncio.sleep(71)
+    assert [obj.metadata.name for obj in informer.values()] == ["kept"]
+
+
+@virtual_time
+async def test_after_an_outage_the_same_version_may_have_other_content(api):
+    informer = Informer(api.client, THINGS, msgspec.json.Decoder(Thing).decode)
+    api.put("a", spec="before the restore")
+    api.scripts.append([5])
+    async with running(informer.run()):
+        await settle()
+        api.intercept = failing(Unreachable(), times=1)
+        api.objects["things", "a"]["spec"] = "after it"
+        await asyncio.sleep(10)
+    assert informer.get(key("a")).spec == "after it"
 
 
 @virtual_time
@@ -237,7 +273,7 @@ async def test_a_resync_replays_the_store_with_no_list(api, informer):
     informer.subscribe(lambda old, new: old is new and replays.append(now() / 3600))
     async with running(informer.run()):
         await asyncio.sleep(12 * 3600)
-    assert len(replays) == len(api.made("list")) == 1
+    assert len(replays) == len(whole_lists(api)) == 1
     assert 10 <= replays[0] <= 11
 
 

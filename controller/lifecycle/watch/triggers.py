@@ -172,6 +172,7 @@ def _edited(model: Model[Any, Any], old: AnyObject, new: AnyObject) -> bool:
     unguarded = model.finalizer in before.finalizers and model.finalizer not in after.finalizers
     return (
         before.generation != after.generation
+        or old.spec != new.spec  # After a restore of etcd, a generation can come twice.
         or before.deleting != after.deleting
         or before.annotations != after.annotations
         or (unguarded and not after.deleting)

@@ -46,6 +46,28 @@ def test_what_was_made_while_the_api_server_was_down_is_recorded_once_it_is_back
     estate.wait_until_settled(1)
 
 
+def test_a_restore_of_etcd_is_noticed_and_no_later_edit_is_missed(world):
+    team, lost = world.new.team(description="backed up"), world.new.team("lost")
+    world.establish(team)
+    backup = world.cluster.back_up_etcd()
+    # Far enough ahead that the restored cluster does not reach these versions again.
+    for number in range(300):
+        world.kube.patch(team, {"metadata": {"labels": {"churn": str(number)}}})
+    world.edit(team, description="lost")
+    world.ready(team)
+    world.establish(lost)
+
+    def description():
+        return world.github.state()["teams"]["platform"]["description"]
+
+    world.cluster.restore_etcd(backup)
+    becomes(description, "backed up")
+    world.edit(team, description="after the restore")
+
+    becomes(description, "after the restore")
+    assert "lost" in world.github.state()["teams"]
+
+
 def test_conflicts_lose_nobodys_write_and_repeat_none_in_github(world, proxy):
     estate = Estate(world)
     estate.wait_for_parents()
