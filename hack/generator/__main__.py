@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from generator import attributes, chart, crds, dashboard, kustomize, reference
+from generator import attributes, chart, crds, dashboard, kustomize, reference, rules
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -18,6 +18,7 @@ GENERATORS: tuple[Generator, ...] = (
     dashboard.generate,
     chart.generate,
     kustomize.generate,
+    rules.generate,
     attributes.generate,  # last, since it lists the files of the others
 )
 

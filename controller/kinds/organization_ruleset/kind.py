@@ -15,7 +15,7 @@ from controller.api.reasons import Reason
 from controller.api.references import PROVIDER, REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
-from controller.kinds.organization_ruleset import selectors
+from controller.kinds.organization_ruleset import coverage, selectors
 from controller.kinds.organization_ruleset.discover import DISCOVERY
 from controller.kinds.organization_ruleset.model import (
     MODEL,
@@ -25,7 +25,7 @@ from controller.kinds.organization_ruleset.model import (
 from controller.kinds.organization_ruleset.remote import RULESETS, rulesets_in
 from controller.kinds.organization_ruleset.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, logins_of
-from controller.kinds.shared.rulesets import compare
+from controller.kinds.shared.rulesets import compare, review
 from controller.kinds.shared.selection import Selected, selected
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
@@ -58,6 +58,7 @@ class Observed:
     # What `repositoryRefs` stands for, and why any of its entries stands for nothing yet.
     repository_ids: frozenset[int] = frozenset()
     unresolved: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def problem(self) -> Waiting | None:
@@ -80,7 +81,8 @@ async def observe(obj: Ruleset, github: Reader) -> Observed:
     ids, unresolved = await repositories.wanted(github, current)
     if gone := await _gone(ids & current, repositories.cluster, github):
         ids, unresolved = await repositories.wanted(github, current - gone)
-    return Observed(found, ids, unresolved)
+    warnings = await coverage.warnings(obj.spec.conditions, repositories.cluster, github)
+    return Observed(found, ids, unresolved, warnings)
 
 
 async def _gone(kept: frozenset[int], cluster: Cluster, github: Reader) -> frozenset[int]:
@@ -99,7 +101,7 @@ async def _gone(kept: frozenset[int], cluster: Cluster, github: Reader) -> froze
 
 
 def status(obj: Ruleset, observed: Observed) -> Observation:
-    seen = compare.status(obj, observed.found)
+    seen = review.warned(compare.status(obj, observed.found), observed.warnings)
     return replace(seen, problem=observed.problem or seen.problem)
 
 

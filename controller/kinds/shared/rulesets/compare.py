@@ -11,7 +11,7 @@ from controller.github import state
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.kinds.shared.actors import Actors, ManagedTeams, find_actors
-from controller.kinds.shared.rulesets import rules
+from controller.kinds.shared.rulesets import review, rules
 from controller.kinds.shared.rulesets.model import Declared, Rule
 from controller.kinds.shared.rulesets.remote import (
     TARGETS,
@@ -91,6 +91,13 @@ def _adoptable(obj: AnyRuleset, namesake: Ruleset | None) -> Ruleset | None:
 
 
 def status(obj: AnyRuleset, observed: Observed) -> Observation:
+    seen = _status(obj, observed)
+    return (
+        seen if obj.deleting else review.with_remarks(seen, obj.spec, observed.ruleset, obj.scope)
+    )
+
+
+def _status(obj: AnyRuleset, observed: Observed) -> Observation:
     ruleset = observed.ruleset
     if ruleset is None:
         return ABSENT
@@ -119,6 +126,7 @@ def diff(
     selector: Selector | None = None,
 ) -> Iterator[Change]:
     spec, held = obj.spec, observed.ruleset
+    review.refuse_mistakes(spec, held)
     actors = _wanted_actors(spec, observed.actors)
     fork = bool(obj.scope.repository and obj.scope.repository.fork)
     drifts = tuple(

@@ -6,6 +6,7 @@ from msgspec import Meta, field
 
 from controller.api.fields import PINNED, Id, Text, Validation, Value, doc
 from controller.api.model import Column, ReadyReasons
+from controller.kinds.shared.rulesets.findings import Severity, findings
 
 
 def _needs(actor_type: str, alternative: str) -> Validation:
@@ -92,7 +93,8 @@ class Conditions(Value, frozen=True, kw_only=True):
 class Rule(Value, frozen=True, kw_only=True):
     type: Annotated[
         str,
-        Meta(pattern=r"^[a-z][a-z0-9_]*$"),
+        # For the schema alone, so that `plan` can still read `pullRequest` and say what was meant.
+        Meta(extra_json_schema={"pattern": r"^[a-z][a-z0-9_]*$"}),
         doc(
             "Any type that GitHub knows, such as `pull_request`, `deletion` or `non_fast_forward`."
         ),
@@ -171,4 +173,6 @@ def mistake_in(spec: Declared) -> str | None:
             return f"spec.rules[{index}].parameters: must be an object"
         if first.setdefault(rule.type, rule) != rule:
             return f"spec.rules[{index}]: {rule.type} is listed twice, with other parameters"
-    return None
+    # The other findings depend on what GitHub holds, and are left to `review`.
+    found = findings(((rule.type, rule.parameters) for rule in spec.rules), {})
+    return next((str(each) for each in found if each.severity is Severity.RESPELT), None)

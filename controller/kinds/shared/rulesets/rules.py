@@ -12,7 +12,10 @@ REQUIRED_PARAMETERS: Mapping[str, Mapping[str, Any]] = {
         "required_approving_review_count": 0,
         "required_review_thread_resolution": False,
     },
-    "required_status_checks": {"strict_required_status_checks_policy": False},
+    "required_status_checks": {
+        "required_status_checks": [],
+        "strict_required_status_checks_policy": False,
+    },
     "merge_queue": {
         "check_response_timeout_minutes": 60,
         "grouping_strategy": "ALLGREEN",
