@@ -11,6 +11,9 @@ def twin(manifest, suffix="twin"):
     """Another object for the same thing, which spells its name in the other letter case."""
     made = copy.deepcopy(manifest)
     made["metadata"]["name"] += f"-{suffix}"
+    if "key" in made["spec"]:  # which is its name, apart from the comment
+        made["spec"]["key"] += f" {suffix}"
+        return made
     field = next(name for name in ("name", "username", "teamSlug") if name in made["spec"])
     made["spec"][field] = made["spec"][field].swapcase()
     return made
