@@ -2,7 +2,7 @@
 
 Requests are held to more than the description says: a body field or query parameter that it does
 not name is a breach, since GitHub would ignore it silently. What the description is known to leave
-out is in `OMISSIONS`, and nowhere else. Breaches are returned as text and never raised.
+out is in `OMISSIONS` and `ENTERPRISE_PATHS`. Breaches are returned as text and never raised.
 """
 
 from collections.abc import Iterator, Mapping
@@ -41,6 +41,25 @@ OMISSIONS: dict[tuple[str, ...], Json] = {
         "require_extra_approval_for_unattributed_changes": _BOOLEAN
     },
 }
+# Paths that only the Enterprise descriptions have, cut down to what those require.
+_CUSTOM_ROLE = [
+    "id",
+    "name",
+    "base_role",
+    "permissions",
+    "organization",
+    "created_at",
+    "updated_at",
+]
+_CUSTOM_ROLES = {
+    "type": "object",
+    "properties": {"custom_roles": {"type": "array", "items": {"required": _CUSTOM_ROLE}}},
+}
+ENTERPRISE_PATHS: dict[str, Json] = {
+    ORG + "/custom-repository-roles": {
+        "get": {"responses": {"200": {"content": {"application/json": {"schema": _CUSTOM_ROLES}}}}}
+    },
+}
 _ANNOTATIONS = ("description", "title", "example", "examples", "default", "discriminator")
 
 
@@ -50,7 +69,7 @@ class Contract:
         for place, properties in OMISSIONS.items():
             self._at(place).update(properties)
         self._operations: Paths[Operation] = Paths()
-        for template, item in self._document["paths"].items():
+        for template, item in (self._document["paths"] | ENTERPRISE_PATHS).items():
             for method in item.keys() & METHODS:
                 self._operations.add(method.upper(), template, Operation(self, item[method]))
         self.valid_responses: LRUCache[int, bool] = LRUCache(REMEMBERED_RESPONSES)

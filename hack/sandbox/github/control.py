@@ -142,6 +142,8 @@ class Control:
         repo = _repo(org, repository)
         if not repo.branches:
             repo.general["default_branch"] = branch
+        else:
+            repo.later_commits[branch] = repo.later_commits.get(branch, 0) + 1
         if branch not in repo.branches:
             repo.branches.append(branch)
         repo.size, repo.pushed = repo.size + 1, org.now()

@@ -229,6 +229,9 @@ class Repo:
     size: int = 0
     topics: list[str] = field(default_factory=list)
     branches: list[str] = field(default_factory=list)
+    later_commits: dict[str, int] = field(default_factory=dict)
+    """How many commits each branch has after the repository's first."""
+    former_branches: dict[str, str] = field(default_factory=dict)
     vulnerability_alerts: bool = False
     template: int | None = None
     busy_until: float = 0

@@ -1,6 +1,5 @@
-"""Repositories, their topics, branches and vulnerability alerts."""
+"""Repositories, their topics and vulnerability alerts."""
 
-import hashlib
 import re
 import secrets
 from collections.abc import Callable
@@ -259,17 +258,3 @@ def enable_alerts(call: Call) -> Answer:
 @route("DELETE", REPO + "/vulnerability-alerts", "administration")
 def disable_alerts(call: Call) -> Answer:
     return _switch_alerts(call, False)
-
-
-@route("GET", REPO + "/branches")
-def list_branches(call: Call) -> Answer:
-    repo = call.repo
-    if repo.private and call.credential.kind != "classic":
-        call.credential.require(repo, "contents", "read")
-
-    def show(name: str) -> Json:
-        sha = hashlib.sha1(f"{repo.id}:{repo.size}:{name}".encode()).hexdigest()
-        commit = {"sha": sha, "url": f"{call.base}/repos/{repo.full_name}/commits/{sha}"}
-        return {"name": name, "commit": commit, "protected": False}
-
-    return call.page(sorted(repo.branches_at(call.now)), show)
