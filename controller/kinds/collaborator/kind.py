@@ -1,7 +1,7 @@
 """Compares a user's direct role on a repository, or their invitation to it, with its spec."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
@@ -12,7 +12,7 @@ from controller.kinds.collaborator import remote
 from controller.kinds.collaborator.discover import DISCOVERY
 from controller.kinds.collaborator.model import MODEL, CollaboratorSpec, CollaboratorStatus
 from controller.kinds.collaborator.remote import RepositoryInvitation
-from controller.kinds.shared.access import grants
+from controller.kinds.shared.access import grants, roles
 from controller.kinds.shared.access.remote import Grant, predict_access
 from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.people import users
@@ -31,6 +31,9 @@ from controller.lifecycle.problems import Invited
 
 Collaborator = Resolved[CollaboratorSpec, CollaboratorStatus, None]
 
+# A built-in role that GitHub gives to no team.
+_FOR_USERS_ONLY = "triage_plus"
+
 
 @dataclass(frozen=True, slots=True)
 class Observed:
@@ -41,6 +44,7 @@ class Observed:
     lapse: Lapse | None = None
     # The credential could lose its own hold on the repository.
     locks_out: bool = False
+    role: roles.RoleCheck = roles.RoleCheck()  # noqa: RUF009 (it is frozen)
 
     @property
     def open_invitation(self) -> RepositoryInvitation | None:
@@ -48,6 +52,17 @@ class Observed:
 
 
 async def observe(obj: Collaborator, github: Reader) -> Observed:
+    observed = await _find(obj, github)
+    if obj.deleting:
+        return observed
+    grant, invitation = observed.grant, observed.open_invitation
+    shown = [grant.role, grant.direct_role] if grant else []
+    shown += [invitation.permissions] if invitation else []
+    role = await roles.check(github, obj.spec.permission, (*shown, _FOR_USERS_ONLY))
+    return replace(observed, role=role)
+
+
+async def _find(obj: Collaborator, github: Reader) -> Observed:
     repository, who = obj.scope.in_repository, users.who(obj.spec.username, obj.status)
     # The invitation first: one that is accepted between the two reads then shows in both.
     expected = obj.deleting or users.unanswered(obj.status)
@@ -84,18 +99,20 @@ def status(obj: Collaborator, observed: Observed) -> Observation:
         fields["invitation_void"] = False
         login = users.login_note(obj.spec.username, user)
         note = users.joined(login, grants.inheritance_note(obj, observed.grant))
-        return Observation(fields, note, doubt=grants.doubt(obj, observed.grant))
+        doubt = users.joined(observed.role.doubt, grants.doubt(obj, observed.grant))
+        return Observation(fields, note, doubt=doubt)
     if user and invitation:
         fields = users.present(user, obj.status, pending=True)
         fields |= {"permission": role_named(invitation.permissions), "invitation_id": invitation.id}
         fields["invitation_void"] = False
-        return Observation(fields, problem=Invited(user.login))
+        return Observation(fields, problem=Invited(user.login), doubt=observed.role.doubt)
     fields = {**users.absent(obj.status), "invitation_id": 0}
     void = observed.lapse is Lapse.EXPIRED
-    return Observation({**fields, "invitation_void": void}, exists=False)
+    return Observation({**fields, "invitation_void": void}, exists=False, doubt=observed.role.doubt)
 
 
 def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
+    observed.role.require()
     repository, role = obj.scope.in_repository, grants.wanted_role(obj)
     user = users.known(observed.user, obj.spec.username)
     if observed.locks_out:

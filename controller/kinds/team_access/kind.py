@@ -9,7 +9,7 @@ from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Team, same_name
-from controller.kinds.shared.access import grants
+from controller.kinds.shared.access import grants, roles
 from controller.kinds.shared.access.remote import Grant, predict_access
 from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_team, managed_teams
@@ -19,7 +19,6 @@ from controller.kinds.team_access.discover import DISCOVERY
 from controller.kinds.team_access.model import MODEL, TeamAccessSpec, TeamAccessStatus
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import (
-    ABSENT,
     Applied,
     Event,
     Kind,
@@ -40,6 +39,7 @@ TeamAccess = Resolved[TeamAccessSpec, TeamAccessStatus, ManagedTeams]
 class Observed:
     team: Team | None
     grant: Grant | None
+    role: roles.RoleCheck = roles.RoleCheck()  # noqa: RUF009 (it is frozen)
 
 
 async def observe(obj: TeamAccess, github: Reader) -> Observed:
@@ -55,25 +55,29 @@ async def observe(obj: TeamAccess, github: Reader) -> Observed:
         and obj.status.permission
     ):
         grant = Grant(obj.status.permission, obj.status.permission)
-    return Observed(team, grant)
+    if obj.deleting:
+        return Observed(team, grant)
+    shown = (grant.role, grant.direct_role) if grant else ()
+    return Observed(team, grant, await roles.check(github, obj.spec.permission, shown))
 
 
 def status(obj: TeamAccess, observed: Observed) -> Observation:
     team, grant = observed.team, observed.grant
     if team is None or grant is None:
-        return ABSENT
+        return Observation(exists=False, doubt=observed.role.doubt)
     renamed = "" if same_name(team.slug, obj.spec.team_slug) else f"the team is now {team.slug}"
     role = grants.granted_role(obj, grant)
     masked = Masked(ARCHIVED_ROLE, {"permission": grants.wanted_role(obj)})
     return Observation(
         {"team_id": team.id, "team_slug": team.slug, "permission": role},
         users.joined(renamed, grants.inheritance_note(obj, grant)),
-        doubt=grants.doubt(obj, grant),
+        doubt=users.joined(observed.role.doubt, grants.doubt(obj, grant)),
         masked=masked if role == "pull" and obj.scope.in_repository.archived else None,
     )
 
 
 def diff(obj: TeamAccess, observed: Observed) -> Iterator[Change]:
+    observed.role.require()
     team = observed.team
     if team is None:
         message = f"{obj.scope.organization} has no team with the slug {obj.spec.team_slug}"

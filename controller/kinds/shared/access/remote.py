@@ -1,4 +1,4 @@
-"""Reads which teams have a role on a repository, and whether a team or a user has any."""
+"""Reads which roles there are, which teams have one on a repository, and who has any access."""
 
 import math
 import random
@@ -11,10 +11,12 @@ from controller.github.bulk.batches import MAX_REMEMBERED
 from controller.github.cache.collection import Collection
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import View
+from controller.github.errors import Refused
 from controller.github.messages import CacheKey, path
 from controller.github.state import (
     ROLES,
     Repository,
+    Scope,
     State,
     Team,
     User,
@@ -111,3 +113,41 @@ def predict_access(
 
 def _reaches_key(repository: Repository, sort: type[Team | User], actor_id: int) -> CacheKey:
     return "reaches", repository.id, sort, actor_id
+
+
+class CustomRole(State, frozen=True):
+    id: int
+    name: str
+
+
+class _CustomRoles(State, frozen=True):
+    custom_roles: tuple[CustomRole, ...] | None = None
+
+
+class _Plan(State, frozen=True):
+    name: str = ""
+
+
+class _Billed(State, frozen=True):
+    plan: _Plan | None = None
+
+
+async def _load_custom_roles(view: View, _scope: Scope) -> tuple[CustomRole, ...] | None:
+    if listed := await view.find(view.org_path("custom-repository-roles"), _CustomRoles):
+        return listed.custom_roles
+    # A 404 may only mean that the credential may not ask. These plans have no custom roles.
+    plan = (await view.get(view.org_path(), _Billed)).plan
+    return () if plan and plan.name in ("free", "team") else None
+
+
+_CUSTOM_ROLES: Collection[Scope, tuple[CustomRole, ...] | None] = Collection(
+    load=_load_custom_roles, empty=tuple, bulk=None
+)
+
+
+async def custom_roles(view: View) -> tuple[CustomRole, ...] | None:
+    """The organisation's custom repository roles. `None` if GitHub does not show them."""
+    try:
+        return await view.read(_CUSTOM_ROLES, Scope(view.organization))
+    except Refused:
+        return None

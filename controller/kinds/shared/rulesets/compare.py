@@ -42,6 +42,7 @@ AnyRuleset = Resolved[Any, Any, Any]
 class Observed:
     ruleset: Ruleset | None
     actors: Actors = field(default_factory=lambda: Actors({}, None, ""))
+    warnings: tuple[str, ...] = ()
 
 
 class Selector(NamedTuple):
@@ -60,7 +61,8 @@ async def observe(
     if teams is None:
         return Observed(ruleset)
     named, recorded = obj.spec.bypass_actors or (), obj.status.bypass_actor_ids
-    return Observed(ruleset, await find_actors(github, obj, teams, named, recorded))
+    actors = await find_actors(github, obj, teams, named, recorded)
+    return Observed(ruleset, actors, await review.unknown_roles(obj.spec, ruleset, github))
 
 
 async def _find(obj: AnyRuleset, rulesets: AnyRulesets, github: Reader) -> Ruleset | None:
@@ -91,7 +93,7 @@ def _adoptable(obj: AnyRuleset, namesake: Ruleset | None) -> Ruleset | None:
 
 
 def status(obj: AnyRuleset, observed: Observed) -> Observation:
-    seen = _status(obj, observed)
+    seen = review.warned(_status(obj, observed), observed.warnings)
     return (
         seen if obj.deleting else review.with_remarks(seen, obj.spec, observed.ruleset, obj.scope)
     )

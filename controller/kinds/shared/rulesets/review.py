@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from controller.github.reader import Reader
 from controller.github.state import Scope
-from controller.kinds.shared.rulesets import patterns, rules
+from controller.kinds.shared.access import roles
+from controller.kinds.shared.rulesets import patterns, remote, rules
 from controller.kinds.shared.rulesets.described import REPOSITORY_ONLY, RULES
 from controller.kinds.shared.rulesets.findings import Finding, Held, Severity, findings
-from controller.kinds.shared.rulesets.model import Declared
+from controller.kinds.shared.rulesets.model import BypassActor, Declared
 from controller.kinds.shared.rulesets.remote import Ruleset
 from controller.lifecycle.kind import Observation
 from controller.lifecycle.problems import invalid
@@ -42,6 +44,20 @@ def with_remarks(
     warnings += () if _of(found, *mistaken) else _empty_rules(spec, held)
     note = _listed([seen.note, *_of(found, Severity.NOTE)])
     return warned(replace(seen, note=note), warnings)
+
+
+async def unknown_roles(spec: Declared, ruleset: Ruleset | None, github: Reader) -> tuple[str, ...]:
+    """Warns of a bypass actor's role. It is not refused: GitHub has no list of its own IDs."""
+
+    def ids(actors: Iterable[BypassActor | remote.BypassActor] | None) -> set[int]:
+        return {it.actor_id or 0 for it in actors or () if it.actor_type == "RepositoryRole"}
+
+    added = ids(spec.bypass_actors) - ids(ruleset.bypass_actors if ruleset else None)
+    return tuple(
+        f"spec.bypassActors: {github.organization} has no custom role with the ID {number}; "
+        "maintain is 2, write 4 and admin 5"
+        for number in await roles.unknown_ids(github, added)
+    )
 
 
 def warned(seen: Observation, warnings: Iterable[str]) -> Observation:
