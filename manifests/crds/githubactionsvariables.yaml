@@ -164,7 +164,8 @@ spec:
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
                         - name
-                        description: All of the repositories that may use it, when visibility is `selected`.
+                        description: 'All of the repositories that may use it under `selected`. Empty
+                          or omitted: none.'
                     description: Store it in the organisation.
                 x-kubernetes-validations:
                 - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.environmentRef) ? 1 : 0) + (has(self.organization)

@@ -53,11 +53,11 @@ def status(obj: ActionsSecret, stored: Stored) -> Observation:
         fields |= _source_fields(obj.inputs.source)
         if not _lags(obj.status, stored.value):
             fields["remote_updated_at"] = stamp(stored.value.updated_at)
-    return Observation(fields, problem=stored.problem)
+    return Observation(fields, warning=stored.warning, problem=stored.problem)
 
 
 def diff(obj: ActionsSecret, stored: Stored) -> Iterator[Change]:
-    values.check_selection(obj)
+    values.check_selection(obj, stored)
     source, name = obj.inputs.source, obj.spec.name
     drifts = (
         *_value_differences(obj, source, stored.value),

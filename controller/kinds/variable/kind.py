@@ -45,11 +45,11 @@ def status(obj: ActionsVariable, stored: Stored) -> Observation:
     fields = {"variable_name": obj.spec.name, "remote_updated_at": stamp(stored.value.updated_at)}
     if not obj.deleting and _has_value(obj, obj.inputs.source, stored):
         fields |= values.source_fields(obj.inputs.source)
-    return Observation(fields, problem=stored.problem)
+    return Observation(fields, warning=stored.warning, problem=stored.problem)
 
 
 def diff(obj: ActionsVariable, stored: Stored) -> Iterator[Change]:
-    values.check_selection(obj)
+    values.check_selection(obj, stored)
     source, name = obj.inputs.source, obj.spec.name
     try:
         text = source.value.decode()

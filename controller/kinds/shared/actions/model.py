@@ -20,7 +20,7 @@ class OrganizationTarget(Value, frozen=True, kw_only=True):
         tuple[RepositoryRef, ...],
         Meta(max_length=100),
         keyed_by("name"),
-        doc("All of the repositories that may use it, when visibility is `selected`."),
+        doc("All of the repositories that may use it under `selected`. Empty or omitted: none."),
     ] = ()
 
 

@@ -45,6 +45,12 @@ class Stored:
         message = "the value is up to date and no repository has lost access, but "
         return Waiting(Reason.DEPENDENCY_UNAVAILABLE, message + "; ".join(self.unresolved))
 
+    @property
+    def warning(self) -> str:
+        if self.wanted_sharing != Sharing("selected") or self.unresolved:
+            return ""
+        return "spec.target.organization.selectedRepositoryRefs: is empty, so no repository has it"
+
 
 def checked(source: Source | None, field: str = "spec.valueFrom") -> Source:
     assert source
@@ -80,9 +86,14 @@ def same_version(obj: AnyValue, source: Source) -> bool:
     return obj.status.source_version == (source.uid, source.resource_version)
 
 
-def check_selection(obj: AnyValue) -> None:
+def check_selection(obj: AnyValue, stored: Stored) -> None:
+    """An empty selection takes a value away from every repository. It creates none."""
     target = obj.spec.target.organization
-    if target and (target.visibility == "selected") != bool(target.selected_repository_refs):
+    if target is None:
+        return
+    selective, listed = target.visibility == "selected", bool(target.selected_repository_refs)
+    withdraws = selective and not listed and stored.value is not None
+    if selective != listed and not withdraws:
         raise Stalled(
             Reason.DEPENDENCY_UNAVAILABLE,
             "spec.target.organization.selectedRepositoryRefs: list at least one repository when "
