@@ -1565,7 +1565,7 @@ spec:
               defaultBranch:
                 type: string
                 minLength: 1
-                description: The default branch. The operator does not create it.
+                description: The default branch. A new repository's first branch is renamed to it.
               allowForking:
                 type: boolean
                 description: Whether it may be forked while private.
@@ -1864,6 +1864,9 @@ spec:
                     type: string
                     description: Default message of a squash.
                 description: Its merge settings, if the credential may see them.
+              firstBranchPending:
+                type: boolean
+                description: This object has just created it, and may still rename its first branch.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -4272,7 +4275,8 @@ spec:
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
                         - name
-                        description: All of the repositories that may use it, when visibility is `selected`.
+                        description: 'All of the repositories that may use it under `selected`. Empty
+                          or omitted: none.'
                     description: Store it in the organisation.
                 x-kubernetes-validations:
                 - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.environmentRef) ? 1 : 0) + (has(self.organization)
@@ -4674,7 +4678,8 @@ spec:
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
                         - name
-                        description: All of the repositories that may use it, when visibility is `selected`.
+                        description: 'All of the repositories that may use it under `selected`. Empty
+                          or omitted: none.'
                     description: Store it in the organisation.
                 x-kubernetes-validations:
                 - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.environmentRef) ? 1 : 0) + (has(self.organization)

@@ -48,7 +48,8 @@ def test_default_branch(world):
 
 
 def test_a_default_branch_that_does_not_exist_yet_is_set_once_it_does(world):
-    api = world.new.repository(autoInit=True, defaultBranch="next", topics=["kept"])
+    create_repository(world.github, "api")
+    api = world.new.repository(defaultBranch="next", topics=["kept"])
     world.apply(api)
 
     assert "next" in message(world.not_ready(api, "ReconciliationFailed"))

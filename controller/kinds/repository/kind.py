@@ -10,7 +10,8 @@ from controller.github import state
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.errors import Moved
 from controller.github.reader import Reader
-from controller.kinds.repository import children, remote, settings
+from controller.kinds.repository import children, default_branch, remote, settings
+from controller.kinds.repository.default_branch import Branch
 from controller.kinds.repository.discover import DISCOVERY
 from controller.kinds.repository.model import (
     MODEL,
@@ -54,6 +55,7 @@ class Observed:
     alerts: bool | None = None
     # Why the declared name cannot be had.
     name_taken: Stalled | None = None
+    branch: Branch = Branch.NOT_READ
 
 
 async def observe(obj: Repository, github: Reader) -> Observed:
@@ -65,7 +67,10 @@ async def observe(obj: Repository, github: Reader) -> Observed:
         if name_taken or repository is None:
             return Observed(repository, name_taken=name_taken)
     managed = obj.spec.vulnerability_alerts is not None
-    return Observed(repository, await github.read(ALERTS, repository) if managed else None)
+    alerts = await github.read(ALERTS, repository) if managed else None
+    return Observed(
+        repository, alerts, branch=await default_branch.observe(obj, repository, github)
+    )
 
 
 async def _find(obj: Repository, github: Reader) -> state.Repository | None:
@@ -106,7 +111,9 @@ async def _name_taken(
 
 def status(obj: Repository, observed: Observed) -> Observation:
     repository = observed.repository
-    if repository is None or not _is_ours(repository, obj):
+    if repository is None:
+        return default_branch.before_creation(obj.spec)
+    if not _is_ours(repository, obj):
         return ABSENT
     agreed = state.same_name(repository.name, obj.spec.name)
     fields = {
@@ -130,7 +137,8 @@ def status(obj: Repository, observed: Observed) -> Observation:
         ),
         "merge_options": _merge_options(repository),
     }
-    return Observation(fields, problem=_hidden_settings(obj, repository))
+    seen = Observation(fields, problem=_hidden_settings(obj, repository))
+    return default_branch.with_status(seen, obj, repository, observed.branch)
 
 
 def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
@@ -144,7 +152,7 @@ def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
     if repository.archived and not frozen:
         yield _edit_alone(repository, Difference("archived", True, False))
     # Archiving turns alerts off, and that is not drift.
-    for change in _edits(obj, repository, None if frozen else observed.alerts):
+    for change in _edits(obj, repository, None if frozen else observed.alerts, observed.branch):
         if frozen and not obj.status.observing:
             raise archived(repository, change)
         yield change
@@ -203,19 +211,24 @@ def _creation(obj: Repository) -> Change:
         "autoInit": spec.auto_init or None,
     }
     records = {"repository_id": FromResponse.ID, "name": spec.name, "declared_name": spec.name}
+    # The intent is stored, so that the repository is still known to be new after a crash.
+    renames = default_branch.has_first_branch(spec)
     subject = f"repository {spec.name}"
     return Change(
         Verb.CREATE,
         subject,
         request,
         differences(everything, {}),
-        records,
+        records | {"first_branch_pending": renames},
         reobserve_after=True,
+        store_intent=renames,
         if_recreated="the original was deleted, or transferred out of the credential's sight",
     )
 
 
-def _edits(obj: Repository, repository: state.Repository, alerts: bool | None) -> Iterator[Change]:
+def _edits(
+    obj: Repository, repository: state.Repository, alerts: bool | None, branch: Branch
+) -> Iterator[Change]:
     spec, subject = obj.spec, _subject(repository)
     # Going private is the urgent repair, so it does not wait behind a rename.
     if spec.visibility and spec.visibility != _visibility(repository):
@@ -235,11 +248,7 @@ def _edits(obj: Repository, repository: state.Repository, alerts: bool | None) -
     if alerts is not None and alerts != spec.vulnerability_alerts:
         drifts = (Difference("vulnerabilityAlerts", alerts, not alerts),)
         yield Change(Verb.UPDATE, subject, remote.set_alerts(repository, not alerts), drifts)
-    branch = {"defaultBranch": repository.default_branch}
-    if drifts := differences({"defaultBranch": spec.default_branch}, branch):
-        request = remote.edit(repository, {"default_branch": spec.default_branch})
-        # A template's branches arrive a while after the repository does.
-        yield Change(Verb.UPDATE, subject, request, drifts, may_be_early=True)
+    yield from default_branch.changes(spec, repository, branch, subject)
 
 
 def _edit_alone(

@@ -118,7 +118,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     vulnerability_alerts: Annotated[bool | None, doc("Dependabot alerts.")] = None
     merge_options: Annotated[MergeOptions | None, doc("How pull requests are merged.")] = None
     default_branch: Annotated[
-        Text | None, doc("The default branch. The operator does not create it.")
+        Text | None, doc("The default branch. A new repository's first branch is renamed to it.")
     ] = None
     allow_forking: Annotated[bool | None, doc("Whether it may be forked while private.")] = None
     web_commit_signoff_required: Annotated[
@@ -199,6 +199,9 @@ class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     merge_options: Annotated[
         ObservedMergeOptions | None, doc("Its merge settings, if the credential may see them.")
     ] = None
+    first_branch_pending: Annotated[
+        bool, doc("This object has just created it, and may still rename its first branch.")
+    ] = False
 
     @property
     def has_identity(self) -> bool:

@@ -1,13 +1,16 @@
-"""A repository's vulnerability alerts, and the writes to a repository."""
+"""A repository's vulnerability alerts and branches, and the writes to a repository."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from controller.github.bulk.prefetch import Bulk
 from controller.github.cache import keys
 from controller.github.cache.collection import Collection
+from controller.github.cache.view import View
+from controller.github.errors import Moved
 from controller.github.messages import CacheKey, Request, path
-from controller.github.state import Repository
+from controller.github.state import Repository, State
 
 ALERTS: Collection[Repository, bool] = Collection(
     load=lambda view, repository: view.exists(repository.path + "/vulnerability-alerts"),
@@ -65,3 +68,40 @@ def set_alerts(repository: Repository, enabled: bool) -> Request:
 def remove(repository: Repository) -> Request:
     invalidates = (*_itself(repository), keys.ORGANIZATION, keys.REPOSITORY_COUNT)
     return Request("DELETE", repository.path, invalidates=invalidates)
+
+
+class _Commit(State, frozen=True):
+    parents: tuple[State, ...]
+
+
+class Branch(State, frozen=True):
+    name: str
+    commit: _Commit
+
+
+class Times(State, frozen=True):
+    created_at: datetime
+    pushed_at: datetime | None = None
+
+
+async def branch(view: View, repository: Repository, name: str) -> Branch | None:
+    """`None` also for a branch's former name, which GitHub leads on to the present one."""
+    try:
+        found = await view.find(repository.path + path("branches", name), Branch)
+    except Moved:
+        return None
+    return found if found and found.name == name else None
+
+
+async def has_several_branches(view: View, repository: Repository) -> bool:
+    return len(await view.get(repository.path + "/branches?per_page=2", list[State])) > 1
+
+
+async def times(view: View, repository: Repository) -> Times:
+    return await view.get(path("repositories", repository.id), Times)
+
+
+def rename_branch(repository: Repository, name: str, new_name: str) -> Request:
+    """By ID, as `edit` is. If the branch is the default, it stays that."""
+    target = path("repositories", repository.id, "branches", name, "rename")
+    return Request("POST", target, {"new_name": new_name}, _itself(repository))

@@ -201,7 +201,7 @@ spec:
               defaultBranch:
                 type: string
                 minLength: 1
-                description: The default branch. The operator does not create it.
+                description: The default branch. A new repository's first branch is renamed to it.
               allowForking:
                 type: boolean
                 description: Whether it may be forked while private.
@@ -500,3 +500,6 @@ spec:
                     type: string
                     description: Default message of a squash.
                 description: Its merge settings, if the credential may see them.
+              firstBranchPending:
+                type: boolean
+                description: This object has just created it, and may still rename its first branch.
