@@ -138,12 +138,12 @@ class Control:
     def state(self, org: Org) -> Json:
         return dump(self._world, org)
 
-    def push(self, org: Org, repository: str, branch: str) -> None:
+    def push(self, org: Org, repository: str, branch: str, force: bool) -> None:
         repo = _repo(org, repository)
         if not repo.branches:
             repo.general["default_branch"] = branch
         else:
-            repo.later_commits[branch] = repo.later_commits.get(branch, 0) + 1
+            repo.later_commits[branch] = 0 if force else repo.later_commits.get(branch, 0) + 1
         if branch not in repo.branches:
             repo.branches.append(branch)
         repo.size, repo.pushed = repo.size + 1, org.now()

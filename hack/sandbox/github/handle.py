@@ -204,9 +204,14 @@ class Simulator:
         """
         return dict(self.call("state", org=org))
 
-    def push(self, org: OrgRef, repository: str, branch: str = "main") -> None:
-        """Push a commit: the branch now exists, and the repository's body and ETag change."""
-        self.call("push", org=org, repository=repository, branch=branch)
+    def push(
+        self, org: OrgRef, repository: str, branch: str = "main", *, force: bool = False
+    ) -> None:
+        """Push a commit: the branch now exists, and the repository's body and ETag change.
+
+        With `force`, the commit takes the place of the branch's whole history.
+        """
+        self.call("push", org=org, repository=repository, branch=branch, force=force)
 
     # Invitations: to the organisation, or to `repository` if it is given
 
