@@ -176,10 +176,10 @@ def test_an_organisation_ruleset_that_selects_no_repository_is_a_warning(github,
 
 
 def grants(github, **roles):
-    """A team's grant for each keyword, and a user's with the first one's role."""
+    """A team's grant for each keyword, and a user's with the role of `a`."""
     for slug in roles:
         create_team(github, slug)
-    user = new.collaborator(API, github.member(), meta="user", permission=[*roles.values()][0])
+    user = new.collaborator(API, github.member(), meta="user", permission=roles["a"])
     return [API, user, *(new.team_access(API, it, permission=roles[it]) for it in roles)]
 
 
@@ -237,7 +237,6 @@ def test_roles_that_are_built_in_or_held_cost_no_request(github, plan):
 def test_a_default_branch_that_does_not_or_will_not_exist_is_a_warning(github, plan):
     for name in ("adopted", "present", "renamed"):
         create_repository(github, name)
-        github.simulator.push(github.org, name, "main")
     github.simulator.push(github.org, "present", "release/1")
     github.rest("POST", f"/repos/{github.login}/renamed/branches/main/rename", {"new_name": "next"})
 

@@ -30,7 +30,13 @@ def near_miss(given: str, known: Iterable[str]) -> str | None:
     if len(given) > MAX_COMPARED:
         return None
     words = _words(given)
-    return closest(given, (each for each in known if _slips(words, _words(each))), cutoff=0)
+
+    def rank(name: str) -> tuple[bool, int, float]:
+        theirs = _words(name)
+        likeness = _likeness("".join(words), "".join(theirs))
+        return likeness >= _SAME_NAME, sum(map(_same_word, words, theirs)), likeness
+
+    return max((each for each in known if _slips(words, _words(each))), key=rank, default=None)
 
 
 def closest(given: str, known: Iterable[str], cutoff: float = _SAME_WORD) -> str | None:
@@ -51,12 +57,18 @@ def _words(name: str) -> list[str]:
 
 def _slips(given: Sequence[str], known: Sequence[str]) -> bool:
     letters = "".join(given), "".join(known)
-    if letters[0] == letters[1]:
+    if letters[0] == letters[1] or _one_letter_apart(*letters):
         return True
     if len(given) < len(known) and _likeness(*letters) >= _SAME_NAME:
         return True
     enough = len(given) <= len(known) <= 2 * len(given)
     return enough and all(any(_same_word(word, each) for each in known) for word in given)
+
+
+def _one_letter_apart(one: str, other: str) -> bool:
+    """Catches a slip in a word as short as `on` or `max`, of which too little is left to match."""
+    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    return shared >= max(len(one) - 1, len(other) - 1, _STEM)
 
 
 def _same_word(one: str, other: str) -> bool:

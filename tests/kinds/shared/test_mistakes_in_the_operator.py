@@ -1,4 +1,4 @@
-"""The operator decides as `plan` does: a mistake stops every write, and a doubt is in the message."""
+"""The operator decides as `plan` does: a mistake stops every write, and a doubt is reported."""
 
 from tests.offline.organisation import create_team
 from tests.support.waiting import becomes
