@@ -55,7 +55,12 @@ def test_commands_exit_print_and_write_as_they_did(release, github, tmp_path):
     run = commands.Commands(release, github, tmp_path)
 
     assert breaks(read(release, "exit-codes"), run.exit_codes()) == []
-    assert breaks(read(release, "plans"), run.plans()) == []
+    plans, released_plans = run.plans(), read(release, "plans")
+    if not released_plans["changes"]["json"]["warnings"]:
+        # The changes add a tag ruleset without conditions, of which that release did not warn.
+        assert len(plans["changes"]["json"]["warnings"]) == 1
+        plans["changes"]["json"]["warnings"] = []
+    assert breaks(released_plans, plans) == []
     imported, files = run.imported()
     assert breaks(read(release, "import"), imported) == []
     released = commands.files_in(release / "import")
