@@ -46,6 +46,11 @@ def escaped(text: str) -> str:
     return "".join(escapes).replace("\x7f", "\\u007f")
 
 
+def shown(value: Any, limit: int = 80) -> str:
+    """A value as short, printable JSON."""
+    return excerpt(escaped(encoded(value)), "", limit)
+
+
 def without(items: Sequence[Any] | None, others: Sequence[Any] | None) -> list[Any]:
     """The items that are not among the others."""
     known = set(map(encoded, others or ()))

@@ -16,8 +16,8 @@ from controller.kinds.organization_ruleset.model import (
     RepositoryProperty,
 )
 from controller.kinds.shared.rulesets import patterns
-from controller.lifecycle.change import shown
 from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.contrast import shown
 
 _VISIBILITIES = frozenset({"public", "private", "internal"})
 

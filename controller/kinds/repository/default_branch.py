@@ -18,7 +18,8 @@ from controller.github.errors import Refused
 from controller.github.reader import Reader
 from controller.kinds.repository import remote
 from controller.kinds.repository.model import RepositorySpec, RepositoryStatus
-from controller.lifecycle.change import Change, Verb, differences, shown
+from controller.lifecycle.change import Change, Verb, differences
+from controller.lifecycle.contrast import shown
 from controller.lifecycle.kind import Observation, Resolved
 
 Repository = Resolved[RepositorySpec, RepositoryStatus, None]

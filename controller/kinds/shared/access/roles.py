@@ -12,7 +12,7 @@ from controller.github.reader import Reader
 from controller.github.state import ROLES, role_named, same_name
 from controller.kinds.shared.access.remote import custom_roles
 from controller.kinds.shared.spelling import closest, did_you_mean, near_miss
-from controller.lifecycle.change import shown
+from controller.lifecycle.contrast import shown
 from controller.lifecycle.problems import Stalled
 
 _BUILT_IN_NAMES = (*ROLES, "read", "write")

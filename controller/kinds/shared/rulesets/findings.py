@@ -15,7 +15,7 @@ from controller.kinds.shared.rulesets import rules
 from controller.kinds.shared.rulesets.described import RULES
 from controller.kinds.shared.rulesets.shape import Shape
 from controller.kinds.shared.spelling import closest, did_you_mean, near_miss, respelling
-from controller.lifecycle.change import shown
+from controller.lifecycle.contrast import shown
 
 # Each costs a search for what was meant, and a spec can hold any number of names.
 MAX_FINDINGS = 100

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from controller.kinds.shared.spelling import did_you_mean, near_miss
-from controller.lifecycle.change import shown
+from controller.lifecycle.contrast import shown
 
 ALL, DEFAULT_BRANCH = "~ALL", "~DEFAULT_BRANCH"
 # Every include is compared with every exclude, so only this many of each are looked at.
