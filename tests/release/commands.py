@@ -45,7 +45,7 @@ def _flag(option):
     choices = option["type"].get("choices")
     return {
         "default": option["default"],
-        "takesValue": not option["is_flag"],
+        "takesValue": not option.get("is_flag"),
         **({"repeatable": True} if option["multiple"] else {}),
         **({"choices": set(choices)} if choices else {}),
     }

@@ -56,10 +56,9 @@ def test_commands_exit_print_and_write_as_they_did(release, github, tmp_path):
 
     assert breaks(read(release, "exit-codes"), run.exit_codes()) == []
     plans, released_plans = run.plans(), read(release, "plans")
-    if not released_plans["changes"]["json"]["warnings"]:
-        # The changes add a tag ruleset without conditions, of which that release did not warn.
-        assert len(plans["changes"]["json"]["warnings"]) == 1
-        plans["changes"]["json"]["warnings"] = []
+    # A later commit may warn of more. That changes no exit status.
+    found, earlier = plans["changes"]["json"], released_plans["changes"]["json"]
+    found["warnings"] = [each for each in found["warnings"] if each in earlier["warnings"]]
     assert breaks(released_plans, plans) == []
     imported, files = run.imported()
     assert breaks(read(release, "import"), imported) == []

@@ -211,7 +211,8 @@ def _ours(document: Document, file: str, ref: Ref) -> Declared:
 
 def _typed(spec: Any, kind: str) -> Any:
     try:
-        return msgspec.convert(spec, MODELS[kind].spec)
+        # Through JSON, as from the API server, so that untyped parts hold plain lists and dicts.
+        return msgspec.json.decode(msgspec.json.encode(spec), type=MODELS[kind].spec)
     except msgspec.ValidationError:
         return None
 

@@ -64,7 +64,17 @@ def test_a_value_from_a_secret_is_never_shown(given, shown):
                 )
             ],
         ),
-        "selected, and no list": ({"visibility": "selected"}, None, None, "DependencyUnavailable"),
+        "selected, and no list": (
+            {"visibility": "selected"},
+            Sharing("selected", frozenset({1})),
+            Sharing("selected", frozenset()),
+            [
+                (
+                    "PATCH /orgs/acme/actions/variables/REGION",
+                    {"value": "eu", "visibility": "selected", "selected_repository_ids": []},
+                )
+            ],
+        ),
         "a list for all": (SELECTED | {"visibility": "all"}, None, None, "DependencyUnavailable"),
     },
 )
