@@ -59,11 +59,12 @@ class Fleet:
         finally:
             fleet.close()
 
-    def world(self, *, app=False, **settings):
+    def world(self, *, app=False, spec=None, **settings):
         """A world with its provider applied. `world.signer` is the credential that this uses."""
         world = World(self.stage, SimulatedOrg(self.simulator, **settings))
         self.worlds.append(world)
         world.signer = self._sign_as_app(world) if app else world.github.credential
+        world.provider["spec"] |= spec or {}
         world.apply(world.credential, world.provider)
         return world
 

@@ -1,139 +1,151 @@
-"""Plays one script in one world, and keeps the model of what must be true afterwards.
-
-Steps race the operator, so the model holds only what is true however a race ends.
-"""
+"""Plays one script in one world, and tells the model in `lives.py` of each step."""
 
 import contextlib
-import json
-from dataclasses import dataclass
+import time
 from functools import partial
 
 from sandbox.kube import ApiError
 from tests.e2e.model import things
+from tests.e2e.model.approver import Approver
 from tests.e2e.model.fleet import patiently
-from tests.e2e.model.scripts import DECLARABLE, FAULTS, NEIGHBOURS, Apply, Delete
-from tests.support.invariants import condition
+from tests.e2e.model.folder import Folder, policy
+from tests.e2e.model.judge import DELAY
+from tests.e2e.model.lives import NEVER, Lives, Object, is_ready
+from tests.e2e.model.person import MOVED, Person
+from tests.e2e.model.scripts import DECLARABLE, FAULTS, NEIGHBOURS, OTHER_TARGETS
 from tests.support.world import is_answered
 
-THINGS = DECLARABLE | NEIGHBOURS
+# Whether the operator has `spec.userID`, and gives an heir the IDs of the object that it replaces.
+# Without them, steps that would replace an object whose user has changed their login are skipped.
+IDENTITY_OUTLIVES_OBJECTS = False
+
 READ_LAG = 0.4
 LONGEST_WAIT = 6.0
-MOVED = "-moved"
-# A secret overwritten within 2 s of an upload cannot be told from that upload.
-NOTICEABLE = 3
 UNMANAGED = {"homepage": "https://example.com/kept"}
 
 
-@dataclass
-class Life:
-    """One object, from its creation until it is seen to be gone."""
-
-    thing: things.Thing
-    manifest: dict
-    value: int
-    orphan: bool
-    # Marks in GitHub's request log.
-    applied_at: int
-    deleted_at: int | None = None
-    gone_at: int | None = None
-    suspended: bool = False
-    policy_generation: int = 1
-    # The thing was absent at first and the policy never Orphan, so any that exists is its doing.
-    sole_maker: bool = False
-    # A person has made the thing, perhaps unseen, so the object may rightly leave it.
-    made_by_person: bool = False
-    must_go: bool = False
-    must_stay_in: list | None = None
-
-    def allows(self, request, *, removes):
-        since = self.deleted_at if removes else self.applied_at
-        if since is None or (removes and self.orphan):
-            return False
-        return since < request.cursor <= (self.gone_at or request.cursor)
+def _provider_spec(limits):
+    if limits is None:
+        return {}
+    counts = {"limit": limits.removals, "repositoryLimit": limits.repositories}
+    return {"removals": {**counts, "delay": f"{DELAY}s", "window": "24h"}}
 
 
 class Run:
     def __init__(self, fleet, script):
         self.script = script
-        self.world = world = fleet.world(app=script.app, invitations=False)
-        self._simulator, self._org = fleet.simulator, world.github.org
-        things.register_users(world, THINGS.values())
+        spec = _provider_spec(script.limits)
+        self.world = world = fleet.world(app=script.app, spec=spec, invitations=False)
+        # What each slot's manifest declares, or last declared.
+        self._things = DECLARABLE | NEIGHBOURS
+        things.register_users(world, self._things.values())
+        self.person, self.approver = Person(world), Approver(world)
+        self.lives = Lives(world, self.person)
+        self.lives.note_left(things.SPARE_TEAM)
+        pinned = script.pinned and IDENTITY_OUTLIVES_OBJECTS
+        self._folder = Folder(world, self.person, pinned=pinned)
         world.github.configure(read_lag=READ_LAG * script.lag)
-        self._lives = {}
-        self._past = []
+        # Each step with its time, for the log of a script that has failed.
+        self.diary = ""
+        self.unmanaged_on = None
+        self.ledger_lost_at = NEVER
         self._unanswered = []
-        # Each thing that has no object, as it was left, and the IDs of what it was in.
-        self._left = {}
-        self._unmanaged_on = None
         self._provider_suspended = False
 
     def play(self, steps):
         for step in steps:
+            self._note(step)
             arguments = [getattr(step, name) for name in step.__struct_fields__]
             if hasattr(step, "thing"):
-                arguments[0] = THINGS.get(step.thing)
-                self._notice_if_gone(arguments[0])
-            getattr(self, f"_{type(step).__name__.lower()}")(*arguments)
-            if isinstance(step, Apply | Delete) and (life := self._lives.get(arguments[0])):
-                self._unanswered.append(life.manifest)
+                arguments[0] = self._things.get(step.thing)
+                self.lives.notice_gone(step.thing)
+            getattr(self, type(step).__name__.lower())(*arguments)
 
-    def finish(self):
-        self._stop_faults()
-        patiently(self._check_deletions_end)
-        for thing in list(self._lives):
-            self._notice_if_gone(thing)
-        self._supply_parents()
-        self._await_declared_state()
-        self._check_another_pass_writes_nothing()
-        self._check_the_rest_is_untouched()
-        self._check_every_write_was_called_for()
+    def while_down(self, act):
+        """The operator has just been killed, and the next has not been started."""
+        self._note("killed")
+        self.lives.notice_gone()
+        for life in self.lives.leaving():
+            life.crashed = time.time()
+        if (restore := self.script.restore) and restore.before_act == act:
+            self._restore(restore.with_provider)
+
+    def _note(self, what):
+        now = time.time()
+        self.diary += (
+            f"{time.strftime('%H:%M:%S', time.gmtime(now))}.{int(now % 1 * 1e3):03} {what}\n"
+        )
 
     # Steps in Kubernetes
 
-    def _apply(self, thing, value, orphan):
-        policy = {"deletionPolicy": "Orphan" if orphan else thing.destructive_policy}
-        life = self._lives.get(thing)
-        if life is None:
-            self._check_untouched(thing, state := self._state())
-            self._left.pop(thing, None)
-            manifest = thing.manifest(self.world, value, **policy)
-            life = Life(thing, manifest, value, orphan, self._simulator.cursor())
-            life.sole_maker = not orphan and thing.entry(self.world, state) is None
-            self._lives[thing] = life
-            self.world.apply(manifest)
-        elif life.deleted_at is None:
-            stored = thing.edit(self.world, life.manifest, value, **policy)
-            if orphan != life.orphan:
-                life.sole_maker, life.policy_generation = False, stored["metadata"]["generation"]
-            life.value, life.orphan = value, orphan
+    def apply(self, thing, value, orphan):
+        if life := self._living(thing):
+            obj, site = life.obj, self._folder.site
+            stored = thing.edit(site, obj.manifest, value, **policy(thing, orphan))
+            obj.value = value
+            if orphan != obj.orphan:
+                self.lives.set_policy(obj, orphan, stored["metadata"]["generation"])
+            self._unanswered.append(obj.manifest)
+        elif not (leaving := [it for it in self.lives.leaving() if it.thing.slot == thing.slot]):
+            self._create(thing, value, orphan)
+        # Its name is taken by an object that is still being deleted, so it comes under another.
+        elif self._keeps_identity([*leaving, *self._inside(thing)], handed_over=False):
+            self._folder.rename(thing)
+            self._create(thing, value, orphan, leaving[-1].obj.manifest["spec"].get("username"))
+            self._follow(thing, new_first=True, pause=False)
 
-    def _delete(self, thing):
-        life = self._lives.get(thing)
-        if life is None or life.deleted_at is not None:
+    def delete(self, thing):
+        if life := self._living(thing):
+            self._delete(life)
+
+    def burst(self, slots):
+        for slot in slots:
+            self.delete(self._things[slot])
+
+    def retarget(self, thing):
+        if (life := self._living(thing)) is None:
             return
-        self._call_it(thing, thing.name)
-        stored, state = self.world.kube.get(life.manifest), self._state()
-        ready = condition(stored)
-        has_seen_it = ready.get("status") == "True" and (
-            ready["observedGeneration"] >= life.policy_generation
-        )
-        if not life.orphan:
-            life.must_go = life.sole_maker or has_seen_it
-        elif thing.entry(self.world, state) is not None:
-            life.must_stay_in = self._containers(thing, state)
-        life.deleted_at = self._simulator.cursor()
-        self.world.kube.delete(life.manifest)
+        other = (OTHER_TARGETS if thing == DECLARABLE[thing.slot] else DECLARABLE)[thing.slot]
+        if things.SPARE_TEAM in other.within and not self._living(things.SPARE_TEAM):
+            self._create(things.SPARE_TEAM, 0, orphan=True)
+        obj, self._things[thing.slot] = life.obj, other
+        edit = partial(self.world.edit, obj.manifest, **self._folder.target(other, obj.value))
+        self.lives.end(life)
+        self.lives.begin(other, obj, edit)
+        self._unanswered.append(obj.manifest)
 
-    def _suspend(self, thing):
+    def renameobject(self, thing, new_first, pause):
+        life = self._living(thing)
+        if life and self._keeps_identity([life, *self._inside(thing)], handed_over=new_first):
+            self._folder.rename(thing)
+            self._follow(thing, new_first, pause, life)
+
+    def move(self, new_first, pause):
+        if self._keeps_identity(lives := self.lives.living(), handed_over=new_first):
+            self._folder.move()
+            self._replace(lives, new_first, pause)
+
+    def decide(self, approve, digest):
+        def shown():
+            assert self.approver.look()
+
+        self.lives.notice_gone()
+        if any(life.may_remove for life in self.lives.leaving()):
+            with contextlib.suppress(AssertionError):
+                patiently(shown, DELAY + 1)
+        if hold := self.approver.choose(digest):
+            for life in () if approve else filter(hold.covers, self.lives.leaving()):
+                life.spared = True
+            self.approver.decide(hold, approve=approve)
+
+    def suspend(self, thing):
         if thing is None:
             self._provider_suspended = not self._provider_suspended
             self.world.edit(self.world.provider, suspended=self._provider_suspended)
-        elif life := self._lives.get(thing):
-            life.suspended = not life.suspended
-            with contextlib.suppress(*(() if life.deleted_at is None else (ApiError,))):
-                self.world.edit(life.manifest, suspended=life.suspended)
+        elif lives := self.lives.open(thing):
+            self._set_suspended(lives[-1].obj, not lives[-1].obj.suspended)
 
-    def _wait(self):
+    def wait(self):
         def answered():
             while self._unanswered:
                 stored = self.world.kube.find(self._unanswered[-1])
@@ -142,185 +154,172 @@ class Run:
 
         with contextlib.suppress(AssertionError):
             patiently(answered, LONGEST_WAIT)
+        if self.script.limits:
+            self.approver.look()  # so that a later step has a stale digest to try
 
     # Steps in GitHub
 
-    def _change(self, thing, value):
-        life, state = self._lives.get(thing), self._state()
+    def change(self, thing, value):
+        lives, state = self.lives.open(thing), self.person.state()
         entry = thing.entry(self.world, state)
-        # A namesake of a recorded repository is never adopted, so the object would stall for good.
-        if life and entry is None and thing == things.REPOSITORY:
+        # A namesake of a recorded repository or team is not adopted, so the object would stall.
+        if lives and entry is None and thing in (things.REPOSITORY, things.TEAM):
             return
-        self._check_untouched(thing, state)
-        if life and (entry is None or life.deleted_at is not None):
-            life.made_by_person = True
-        if request := thing.change(self.world, entry, value):
-            send = self._overwrite if isinstance(thing, things.Secret) else self._as_person
-            send(*request)
-        self._note_left(thing)
+        self.lives.check_untouched(thing, state)
+        for life in lives:
+            life.spared |= entry is None or life.ended != NEVER
+        self.person.change(thing, entry, value)
+        self.lives.note_left(thing)
 
-    def _decorate(self):
-        repository, state = things.REPOSITORY, self._state()
+    def decorate(self):
+        repository, state = things.REPOSITORY, self.person.state()
         if entry := repository.entry(self.world, state):
-            self._check_untouched(repository, state)
-            self._as_person("PATCH", repository.path_by_id(self.world, entry), UNMANAGED)
-            self._unmanaged_on = entry["id"]
-            self._note_left(repository)
+            self.lives.check_untouched(repository, state)
+            self.person.send("PATCH", repository.path_by_id(self.world, entry), UNMANAGED)
+            self.unmanaged_on = entry["id"]
+            self.lives.note_left(repository)
 
-    def _overwrite(self, method, path, body):
-        while True:
-            traffic = self.world.github_traffic()
-            self._simulator.advance_clock(self._org, NOTICEABLE)
-            self._as_person(method, path, body)
-            if f"PUT {path}" not in traffic.writes():
-                return
-
-    def _remove(self, thing):
-        state = self._state(as_declared=False)
-        if (entry := thing.entry(self.world, state)) is not None:
-            self._check_untouched(thing, self._state())
-            if life := self._lives.get(thing):
+    def remove(self, thing):
+        if (entry := thing.entry(self.world, self.person.state(as_declared=False))) is not None:
+            self.lives.check_untouched(thing, self.person.state())
+            for life in self.lives.open(thing):
                 life.must_stay_in = None
-            self._as_person(*thing.removal(self.world, entry))
-            self._note_left(thing)
+            self.person.send(*thing.removal(self.world, entry))
+            self.lives.note_left(thing)
 
-    def _rename(self, thing):
-        life, entry = self._lives.get(thing), thing.entry(self.world, self._state())
-        if life and entry and life.deleted_at is None:
-            status = self.world.kube.get(life.manifest)["status"]
+    def rename(self, thing):
+        life, entry = self._living(thing), thing.entry(self.world, self.person.state())
+        if life and entry:
+            status = self.world.kube.get(life.obj.manifest).get("status", {})
             if entry["id"] == status.get("teamId", status.get("repositoryId")):
-                self._call_it(thing, thing.name + MOVED)
+                self.person.call_it(thing, thing.name + MOVED)
 
-    def _call_it(self, thing, name):
-        """Only a recorded ID can follow a rename, so it is undone before the object goes."""
-        if hasattr(thing, "path_by_id") and (entry := thing.entry(self.world, self._state())):
-            self._as_person("PATCH", thing.path_by_id(self.world, entry), {"name": name})
+    def changelogin(self, thing):
+        """Only with no write on its way: GitHub cannot make one depend on who has the login."""
+        self.wait()
+        self.lives.notice_gone(thing.slot)
+        life, lives = (
+            self._living(thing),
+            [x for x in self.lives.open() if x.thing.slot == thing.slot],
+        )
+        if lives != [life] or not is_ready(self.world.kube.get(life.obj.manifest)):
+            return
+        if thing.value(self.world, self.person.state()) == thing.declared(
+            self.world, life.obj.value
+        ):
+            self.person.change_login(thing)
+            time.sleep(READ_LAG * self.script.lag)
 
-    def _as_person(self, method, path, body=None):
-        """GitHub may refuse: the operator could have just removed what this is aimed at."""
-        self._simulator.rest(self._org.token, method, path, body, check=False)
-
-    def _fault(self, effect, on, times):
+    def fault(self, effect, on, times):
         self.world.github.inject(FAULTS[effect], write=on == "writes", times=times)
 
-    def _revoketokens(self):
+    def revoketokens(self):
         if self.script.app:
-            self._simulator.revoke_installation_tokens(self.world.signer)
+            self.world.github.simulator.revoke_installation_tokens(self.world.signer)
 
     # Making the declared state reachable
 
-    def _stop_faults(self):
-        self._simulator.clear_faults(self._org)
+    def stop_faults(self):
+        self._note("faults stop")
+        self.world.github.close()
         self.world.github.configure(read_lag=0)
         if self._provider_suspended:
-            self._suspend(None)
-        for thing, life in list(self._lives.items()):
-            if life.suspended:
-                self._suspend(thing)
-            # What lives in a team or an environment holds its deletion.
-            holder = self._lives.get(thing.within[-1]) if thing.within else None
-            held = holder and holder.deleted_at is not None and not holder.orphan
-            if held and holder.thing != things.REPOSITORY:
-                self._delete(thing)
+            self.suspend(None)
+        for life in self.lives.open():
+            if life.obj.suspended:
+                self._set_suspended(life.obj, False)
 
-    def _supply_parents(self):
-        for thing in list(self._lives):
-            for parent in thing.within:
-                if parent not in self._lives:
-                    self._apply(parent, 0, orphan=True)
+    def supply_parents(self):
+        for life in self.lives.living():
+            for parent in life.thing.within:
+                if not self.lives.open(parent):
+                    self._create(parent, 0, orphan=True)
 
-    # The model
+    # Making and replacing objects
 
-    def _state(self, *, as_declared=True):
-        state = self.world.github.state()
-        return json.loads(json.dumps(state).replace(MOVED, "")) if as_declared else state
+    def _living(self, thing):
+        return next(iter(self.lives.living(thing)), None)
 
-    def _containers(self, thing, state):
-        return [(parent.entry(self.world, state) or {}).get("id") for parent in thing.within]
+    def _inside(self, thing):
+        """The objects that refer to this thing's, directly or not. A grant gives only a slug."""
+        lives = [life for life in self.lives.living() if thing in life.thing.within]
+        by_slug = things.TeamAccess if thing == things.TEAM else ()
+        return [life for life in lives if not isinstance(life.thing, by_slug)]
 
-    def _note_left(self, thing):
-        if thing not in self._lives:
-            state = self._state()
-            self._left[thing] = thing.entry(self.world, state), self._containers(thing, state)
+    def _create(self, thing, value, orphan, login=None):
+        manifest = self._folder.manifest(thing, value, orphan, login)
+        self.lives.begin(
+            thing, Object(manifest, value, orphan), partial(self.world.apply, manifest)
+        )
+        self._unanswered.append(manifest)
 
-    def _notice_if_gone(self, thing):
-        life = self._lives.get(thing)
-        if life is None or life.deleted_at is None or self.world.kube.find(life.manifest):
+    def _create_like(self, life):
+        obj = life.obj
+        self._create(life.thing, obj.value, obj.orphan, obj.manifest["spec"].get("username"))
+
+    def _delete(self, life):
+        self._undo_renames([life])
+        self.lives.end(life)
+        life.obj.deleted = True
+        self.world.kube.delete(life.obj.manifest)
+        self._unanswered.append(life.obj.manifest)
+
+    def _undo_renames(self, lives):
+        """Only a recorded ID can follow a rename in GitHub, so it is undone before that is lost."""
+        for life in lives:
+            self.person.call_it(life.thing, life.thing.name)
+
+    def _set_suspended(self, obj, suspended):
+        obj.suspended = suspended
+        with contextlib.suppress(*((ApiError,) if obj.deleted else ())):
+            self.world.edit(obj.manifest, suspended=suspended)
+
+    def _follow(self, parent, new_first, pause, *others):
+        """Points all inside an object at its new name: by an edit, or else by a new object."""
+        inside = self._inside(parent)
+        fixed = [life for life in inside if not isinstance(life.thing, things.TeamMembership)]
+        for life in fixed:
+            self._folder.rename(life.thing)
+        self._replace([*others, *fixed], new_first, pause)
+        for life in inside:
+            if life not in fixed:
+                self.world.edit(
+                    life.obj.manifest, **self._folder.target(life.thing, life.obj.value)
+                )
+
+    def _replace(self, lives, new_first, pause):
+        self._undo_renames(lives)
+        first, second = (self._create_like, self._delete)[:: 1 if new_first else -1]
+        for life in lives:
+            first(life)
+        if pause:
+            self.wait()
+        for life in lives:
+            second(life)
+
+    def _restore(self, with_provider):
+        lives, everything = self.lives.living(), self.lives.open()
+        if not self._keeps_identity(lives, handed_over=False):
             return
-        life.gone_at = self._simulator.cursor()
-        self._past.append(self._lives.pop(thing))
-        self._note_left(thing)
-        entry, containers = self._left[thing]
-        if life.must_go and not life.made_by_person:
-            assert entry is None, f"{thing} has leaked: its object is gone"
-        if life.must_stay_in == containers:
-            assert entry is not None, f"{thing} was removed under Orphan"
+        self._undo_renames(lives)
+        for life in everything:
+            self._vanish(life.obj.manifest)
+            self.lives.lose(life)
+        if with_provider:
+            self.ledger_lost_at, self._provider_suspended = time.time(), False
+            self._vanish(self.world.provider)
+            self.world.provider["metadata"]["annotations"] = self.approver.annotations
+            self.world.apply(self.world.provider)
+        for life in lives:
+            self._create_like(life)
 
-    def _check_deletions_end(self):
-        deleted = [thing for thing, life in self._lives.items() if life.deleted_at is not None]
-        stuck = [found for t in deleted if (found := self.world.kube.find(self._lives[t].manifest))]
-        assert not stuck, f"a finalizer is stuck: {stuck[0]['kind']} {stuck[0]['status']}"
+    def _vanish(self, manifest):
+        with contextlib.suppress(ApiError):
+            self.world.kube.patch(manifest, {"metadata": {"finalizers": None}})
+        self.world.kube.delete(manifest)
 
-    def _await_declared_state(self):
-        patiently(self._check_github_is_as_declared)
-        for life in self._lives.values():
-            patiently(partial(self._check_ready, life))
-        self._check_github_is_as_declared()
-
-    def _check_github_is_as_declared(self):
-        world, state = self.world, self._state(as_declared=False)
-        assert MOVED not in json.dumps(state), "a rename was not set back"
-        for thing, life in self._lives.items():
-            actual, declared = thing.value(world, state), thing.declared(world, life.value)
-            assert actual == declared, f"{thing} is {actual!r}, not {declared!r}"
-
-    def _check_ready(self, life):
-        stored = self.world.kube.get(life.manifest)
-        ready = is_answered(stored) and condition(stored).get("status") == "True"
-        assert ready, f"{life.thing} is not Ready: {stored['status']}"
-
-    def _check_another_pass_writes_nothing(self):
-        """GitHub never shows a secret, so an upload whose answer was lost may be due once more."""
-        writes = self._writes_of_a_pass()
-        if writes and all("/secrets/" in write for write in writes):
-            writes = self._writes_of_a_pass()
-        assert not writes, f"a pass over settled objects wrote {writes}"
-
-    def _writes_of_a_pass(self):
-        traffic = self.world.github_traffic()
-        asked = [(x.manifest, self.world.request_pass(x.manifest)) for x in self._lives.values()]
-        for manifest, token in asked:
-            patiently(partial(self._check_handled, manifest, token))
-        self._await_declared_state()
-        return traffic.writes()
-
-    def _check_handled(self, manifest, token):
-        status = self.world.kube.get(manifest)["status"]
-        assert status.get("lastHandledReconcileAt") == token, f"no pass was made: {status}"
-
-    def _check_the_rest_is_untouched(self):
-        state = self._state()
-        for thing in THINGS.values():
-            self._check_untouched(thing, state)
-        api = things.REPOSITORY.entry(self.world, state)
-        if api and api["id"] == self._unmanaged_on:
-            assert UNMANAGED.items() <= api.items(), "a setting that no spec mentions has changed"
-
-    def _check_untouched(self, thing, state):
-        if thing in self._lives:
-            return
-        entry, containers = self._left.get(thing, (None, None))
-        expected = entry if containers == self._containers(thing, state) else None
-        actual = thing.entry(self.world, state)
-        assert actual == expected, f"{thing} has no object, yet went from {expected} to {actual}"
-
-    def _check_every_write_was_called_for(self):
-        lives = [*self._past, *self._lives.values()]
-        for request in self.world.all_traffic.log(write=True):
-            request.path = request.path.replace(MOVED, "")
-            removes = request.method == "DELETE" and not request.path.endswith(self._org.owner)
-            assert any(
-                life.thing.is_aimed_at_by(self.world, request)
-                and life.allows(request, removes=removes)
-                for life in lives
-            ), f"nothing called for {request.method} {request.path}"
+    def _keeps_identity(self, lives, *, handed_over):
+        """Whether new objects in place of these can know who is meant by a login that is stale."""
+        logins = [(life.obj.manifest["spec"].get("username"), life.thing) for life in lives]
+        stale = any(login and login != self.person.login(thing) for login, thing in logins)
+        return not stale or self._folder.pinned or (IDENTITY_OUTLIVES_OBJECTS and handed_over)

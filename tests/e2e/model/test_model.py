@@ -1,4 +1,4 @@
-"""Random applies, edits, deletes, suspends, changes in GitHub, faults and restarts.
+"""Random edits, moves, deletions, approvals, changes in GitHub, faults, restarts and restores.
 
     pytest tests/e2e/model                              8 short scripts
     MODEL_RUNS=500 MODEL_SEED=7 pytest tests/e2e/model  the long profile, 20 scripts to a batch
@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from tests.e2e.model.ending import finish
 from tests.e2e.model.fleet import Fleet, side_by_side
 from tests.e2e.model.run import Run
 from tests.e2e.model.scripts import Script, draw_scripts
@@ -66,7 +67,7 @@ class Batch:
             script.write_text(str(run.script))
             log = "".join(each.output() for each in world.stage.operators).splitlines()
             ours = "\n".join(line for line in log if world.namespace in line)
-            script.with_suffix(".log").write_text(f"{world.all_traffic}\n{ours}\n")
+            script.with_suffix(".log").write_text(f"{run.diary}\n{world.all_traffic}\n{ours}\n")
             yield f"{error}\n  MODEL_REPLAY={script} (its log is beside it)\n  {run.script}"
 
 
@@ -83,11 +84,12 @@ def test_once_faults_stop_github_is_as_declared_and_nothing_else_has_changed(
         for act in range(len(scripts[0].acts)):
             if act:
                 operator.kill()
+                batch.each(functools.partial(Run.while_down, act=act))
                 operator = fleet.start(timers=TIMERS, wait=False)
             batch.play(act, slice(-CLOSING_STEPS))
             operator.wait_alive()
             batch.play(act, slice(-CLOSING_STEPS, None))
-        batch.each(Run.finish)
+        batch.each(finish)
 
         assert operator.poll() is None, operator.tail()
         if batch.failures:

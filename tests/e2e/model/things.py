@@ -6,7 +6,7 @@ are aimed at it, and how a person changes it. Its setting is one of `values`, pi
 
 import base64
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nacl.public import PublicKey, SealedBox
 
@@ -44,6 +44,11 @@ class Thing:
     setting = None  # the field of the spec
     values = ("one", "two", "three")
     within = ()  # the things that it lives in, the nearest last
+
+    @property
+    def slot(self):
+        """Its manifest, as scripts name it. A new target keeps the slot."""
+        return f"{type(self).__name__}/{self.name}"
 
     def manifest(self, world, value, **spec):
         setting = {self.setting: self.values[value]} if self.setting else {}
@@ -132,7 +137,14 @@ class Team(Thing):
         return "POST", f"/orgs/{world.github.login}/teams", body
 
 
-REPOSITORY, TEAM = Repository("api"), Team("core")
+class SpareTeam(Team):
+    """Somewhere for a membership to move to. It is always there, and nothing may write to it."""
+
+    def writes(self, world):
+        return "^$"
+
+
+REPOSITORY, TEAM, SPARE_TEAM = Repository("api"), Team("core"), SpareTeam("spare")
 
 
 class Member(Thing):
@@ -152,21 +164,26 @@ class Member(Thing):
         return f"/orgs/{world.github.login}/memberships/{user(world, self.name)}"
 
 
+@dataclass(frozen=True)
 class TeamMembership(Thing):
+    within: tuple = (TEAM,)
+
     kind, setting, values = "GitHubTeamMembership", "role", ("member", "maintainer", "member")
-    within = (TEAM,)
 
     def _manifest(self, world, **spec):
-        return world.new.membership(_named(TEAM), user(world, self.name), **spec)
+        return world.new.membership(_named(self.within[0]), user(world, self.name), **spec)
 
     def _entry(self, world, state):
-        return _find(state, "teams", TEAM.name, "members", user(world, self.name))
+        return _find(state, "teams", self.within[0].name, "members", user(world, self.name))
 
     def writes(self, world):
-        return rf"/team/\d+/memberships/{user(world, self.name)}$"
+        """`Person.operator_writes` puts the spare team's name in place of its ID."""
+        team = SPARE_TEAM.name if SPARE_TEAM in self.within else r"\d+"
+        return f"/team/{team}/memberships/{user(world, self.name)}$"
 
     def path(self, world, entry):
-        return f"/orgs/{world.github.login}/teams/{TEAM.name}/memberships/{user(world, self.name)}"
+        team = f"/orgs/{world.github.login}/teams/{self.within[0].name}"
+        return f"{team}/memberships/{user(world, self.name)}"
 
 
 class TeamAccess(Thing):
@@ -374,6 +391,16 @@ LEAVES = (
     Ruleset("main"),
     *values_called("our"),
 )
+PEOPLE = (Member, TeamMembership, Collaborator)
+
+
+def other_target(thing):
+    """What the same manifest declares once it has a new target. None if it cannot have one."""
+    if isinstance(thing, TeamMembership):
+        return replace(thing, within=(SPARE_TEAM,))
+    if isinstance(thing, ActionsValue):
+        return replace(thing, within=[*SCOPES.values()][(len(thing.within) + 1) % len(SCOPES)])
+    return None
 
 
 def register_users(world, things):
