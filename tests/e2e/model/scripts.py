@@ -234,13 +234,16 @@ def scripts(draw, acts, steps):
     )
 
 
-def draw_scripts(seed, count, *, acts, steps):
-    """Drawn ahead of running, so that many can share an operator. Races rule out shrinking."""
-    drawn = {}
+def draw_script(seed, *, acts, steps):
+    """Drawn ahead of running, so that many can share an operator. Races rule out shrinking.
+
+    Each has a seed of its own: within one run, Hypothesis makes many near copies.
+    """
+    drawn = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
-        max_examples=2 * count,  # some come out the same
+        max_examples=2,  # the first is the simplest, whatever the seed
         database=None,
         deadline=None,
         phases=[hypothesis.Phase.generate],
@@ -248,8 +251,7 @@ def draw_scripts(seed, count, *, acts, steps):
     )
     @hypothesis.given(scripts(acts, steps))
     def collect(script):
-        drawn[str(script)] = script
+        drawn.append(script)
 
     collect()
-    assert len(drawn) > count
-    return list(drawn.values())[1 : count + 1]  # the first is the simplest, whatever the seed
+    return drawn[-1]

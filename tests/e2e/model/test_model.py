@@ -18,7 +18,7 @@ import pytest
 from tests.e2e.model.ending import finish
 from tests.e2e.model.fleet import Fleet, side_by_side
 from tests.e2e.model.run import Run
-from tests.e2e.model.scripts import Script, draw_scripts
+from tests.e2e.model.scripts import Script, draw_script
 
 RUNS = int(os.environ.get("MODEL_RUNS", 0))
 SEED = int(os.environ.get("MODEL_SEED", 0))
@@ -30,13 +30,11 @@ CLOSING_STEPS = 3
 TIMERS = {"drift_interval": 5.0, "consistency_window": 1.0, "github_timeout": 2.0}
 
 
-@functools.cache
-def all_scripts():
+def scripts_from(first):
     if REPLAY:
         return [msgspec.json.decode(Path(REPLAY).read_bytes(), type=Script)] * COPIES
-    if RUNS:
-        return draw_scripts(SEED, RUNS, acts=3, steps=14)
-    return draw_scripts(SEED, 8, acts=2, steps=10)
+    count, size = (RUNS, {"acts": 3, "steps": 14}) if RUNS else (8, {"acts": 2, "steps": 10})
+    return [draw_script(f"{SEED}/{each}", **size) for each in range(count)[first : first + BATCH]]
 
 
 class Batch:
@@ -76,7 +74,7 @@ class Batch:
 def test_once_faults_stop_github_is_as_declared_and_nothing_else_has_changed(
     first, private_stage, github_simulator, tmp_path
 ):
-    scripts = all_scripts()[first : first + BATCH]
+    scripts = scripts_from(first)
     with Fleet.checked(private_stage, github_simulator) as fleet:
         operator = fleet.start(timers=TIMERS, wait=False)
         batch = Batch(fleet, scripts)
