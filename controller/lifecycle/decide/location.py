@@ -100,6 +100,16 @@ def recorded_location(cache: ObjectCache, obj: Managed) -> Location:
     return location
 
 
+def points_at(cache: ObjectCache, obj: Managed, location: Location) -> bool | None:
+    """Whether an object's references lead to this location. `None` while they lead nowhere."""
+    try:
+        found = parent_chain(cache, obj).location()
+    except Problem:
+        return None
+    same_home = found.provider.spec.home == location.provider.spec.home
+    return same_home and same_scope(found.scope_ref, location.scope_ref)
+
+
 def has_moved(status: ManagedStatus, location: Location) -> bool:
     """Whether the spec now points elsewhere, and leaves a resource behind in the old scope."""
     # The reference operator recorded no IDs, and by names alone a parent's rename looks the same.

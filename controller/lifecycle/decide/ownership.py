@@ -15,11 +15,12 @@ from controller.api.references import Ref, provider_ref
 from controller.lifecycle.decide.location import (
     Location,
     parent_chain,
+    points_at,
     provider_named,
     without_identity,
 )
 from controller.lifecycle.decide.tenancy import admitted, admitted_at
-from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem, Stalled
 
 
@@ -80,7 +81,7 @@ class Ownership:
                 continue
             return rival
         # After a rename in GitHub, a rival can have found the resource under its new name.
-        waiting = self._cache.waiting_for(Ref(self._kind, obj.metadata.key))
+        waiting = self._waiting_at(obj, location)
         return next((each for each in _others(obj, waiting) if _still_waits(each)), None)
 
     def _rivals(self, obj: Managed, location: Location) -> Iterator[Managed]:
@@ -88,6 +89,17 @@ class Ownership:
         for parent in self._parents_at(obj, location):
             declaring = self._cache.declaring(self._kind, parent, obj.spec.external_name)
             yield from filter(self._declares_validly, _others(obj, declaring))
+
+    def _waiting_at(self, obj: Managed, location: Location) -> list[Managed]:
+        """Those that wait for this object at this location, and not at another of its targets."""
+
+        def here(rival: Managed) -> bool:
+            known = points_at(self._cache, rival, location)
+            # One of the same name that cannot say yet is left to `possible_heir`.
+            renamed = folded(rival.spec.external_name) != folded(obj.spec.external_name)
+            return renamed if known is None else known
+
+        return [*filter(here, self._cache.waiting_for(Ref(self._kind, obj.metadata.key)))]
 
     def _recording(self, obj: Managed, location: Location, what: str | int) -> Iterator[Managed]:
         for rival in _others(obj, self._cache.recording(self._kind, location.scope_ref, what)):

@@ -7,6 +7,7 @@ from controller.api.base import Named, ScopeRef, Unreadable
 from controller.api.reasons import Reason
 from controller.lifecycle.decide.deletion import HANDED_OVER, Delete, Leave, Wait, deletion
 from controller.lifecycle.decide.location import Location
+from controller.lifecycle.decide.removals import as_former, former
 from controller.lifecycle.problems import Problem
 from tests.lifecycle.objects import (
     cache_of,
@@ -14,10 +15,12 @@ from tests.lifecycle.objects import (
     edited,
     environment,
     kind_of,
+    not_ready,
     observing,
     older,
     provider,
     repository,
+    variable,
     with_status,
 )
 
@@ -88,3 +91,14 @@ def test_a_policy_that_cannot_be_applied_holds_the_object(obj, others, reason):
     with pytest.raises(Problem) as raised:
         decided(obj, *others)
     assert raised.value.reason == reason
+
+
+def test_an_heir_to_the_present_target_does_not_take_over_an_earlier_one():
+    api, production = repository("api", 1), environment("production", 2)
+    earlier = former(variable(api, recorded=True).status)
+    moved = variable(production, recorded=True, deletionPolicy="Revoke")
+    heir = not_ready(variable(production, "heir"), Reason.OWNERSHIP_CONFLICT)
+    others = api, production, with_status(heir, owned_by="default/region")
+
+    assert decided(moved, *others).event == HANDED_OVER
+    assert isinstance(decided(as_former(moved, earlier), *others), Delete)
