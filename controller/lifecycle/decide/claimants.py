@@ -17,23 +17,27 @@ from controller.lifecycle.object_cache import ObjectCache, folded
 
 def possible_heir(cache: ObjectCache, kind: str, obj: Managed, location: Location) -> Ref | None:
     """A living object of the same name that this provider would admit, and nothing rules out."""
-    # From the nearest parent outwards, as an object's references go.
-    parents = cache.names_of(location.scope_ref)[::-1]
     found = (
         Ref(kind, other.metadata.key)
         for other in cache.unplaced(kind, obj.spec.external_name)
         if not (other.metadata.deleting or other.spec.observes)
         and other.metadata.key != obj.metadata.key
-        and _may_live_in(cache, other, iter(parents), location.provider)
+        and may_live_in(cache, other, location)
         and admitted_at(kind, other, location)
     )
     return next(found, None)
 
 
+def may_live_in(cache: ObjectCache, obj: Managed, location: Location) -> bool:
+    """Whether an object's references agree with a location, for as far as they lead."""
+    # From the nearest parent outwards, as an object's references go.
+    parents = cache.names_of(location.scope_ref)[::-1]
+    return _may_live_in(cache, obj, iter(parents), location.provider)
+
+
 def _may_live_in(
     cache: ObjectCache, obj: Managed, parents: Iterator[tuple[str, str]], provider: Provider
 ) -> bool:
-    """Whether an object's references agree with these parents, for as far as they lead."""
     ref = obj.spec.parent(obj.metadata.namespace)
     kind, name = next(parents, (PROVIDER, ""))
     parent = cache.get(ref)

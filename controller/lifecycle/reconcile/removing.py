@@ -15,11 +15,13 @@ from controller.clock import now
 from controller.github.cache.view import Consistency
 from controller.github.errors import NotFound, Refused
 from controller.lifecycle.comparison import ParentGone, Prepared, locate
+from controller.lifecycle.decide.claimants import may_live_in
 from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
 from controller.lifecycle.decide.limits import Fate
 from controller.lifecycle.decide.location import (
     Location,
     has_moved,
+    points_at,
     provider_named,
     without_identity,
 )
@@ -83,10 +85,12 @@ class Remover:
     async def leave_old_scope(self, run: ManagedReconciliation, location: Location) -> None:
         """If the object now points elsewhere, deals with its old target and forgets it."""
         status = run.status
-        if location.matches(status):
-            return
         # An earlier target that is declared again is adopted again.
         kept = [it for it in status.former if not location.matches(as_former(run.obj, it).status)]
+        if location.matches(status):
+            # A status that records nothing matches the organisation, and may have earlier targets.
+            run.set_status(former=tuple(kept))
+            return
         if has_moved(status, location) and await self._has_to_queue(run):
             if len(kept) >= MAX_FORMER:
                 message = f"{len(kept)} earlier targets have to be removed before it takes another"
@@ -141,6 +145,9 @@ class Remover:
                 _announce(run, leave)
             case Wait(problem):
                 raise problem
+            case Delete(location) if part is not run and self._may_return(run, location):
+                message = f"{asked.subject} may be declared again, so its removal waits"
+                raise Waiting(Reason.REMOVAL_PENDING, message)
             case Delete(location) if queue.governs(home := location.provider.spec.home):
                 turn = queue.turn(asked, home)
                 if not turn.done:
@@ -152,6 +159,13 @@ class Remover:
                     raise Superseded("the provider has yet to store the count of removals")
             case Delete(location):
                 await self._delete_external(part, location)
+
+    def _may_return(self, run: ManagedReconciliation, location: Location) -> bool:
+        """Whether the spec may point at an earlier target, which the object cannot adopt yet."""
+        if run.metadata.deleting:
+            return False
+        known = points_at(self._context.cache, run.obj, location)
+        return may_live_in(self._context.cache, run.obj, location) if known is None else known
 
     def _yield_to_grants(
         self, run: ManagedReconciliation, location: Location, *, own: bool

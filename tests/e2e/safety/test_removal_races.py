@@ -1,0 +1,66 @@
+"""A removal that waits, or is under way, while the objects around it change."""
+
+from tests.e2e.safety.test_removal_limits import APPROVAL, HOLD_ALL, held, limit
+from tests.support.manifests import ref
+
+
+class Traveller:
+    """A variable that goes back and forth between the organisation and a repository."""
+
+    def __init__(self, world):
+        self.world = world
+        self.repository, self.source = world.new.repository(), world.new.source("s", value="eu")
+        self.manifest = world.new.variable(
+            world.new.organization(), self.source, deletionPolicy="Revoke"
+        )
+        world.establish(self.repository, self.source)
+
+    def to_repository(self):
+        target = {"organization": None, "repositoryRef": ref(self.repository)}
+        self.world.edit(self.manifest, target=target)
+
+    def to_organization(self):
+        target = {"repositoryRef": None, **self.world.new.organization()}
+        self.world.edit(self.manifest, target=target)
+
+    def found_in(self):
+        state = self.world.github.state()
+        scopes = {"organization": state, "repository": state["repositories"]["api"]}
+        return {name for name, scope in scopes.items() if scope["variables"]}
+
+
+def approve(world, digest):
+    world.kube.patch(world.provider, {"metadata": {"annotations": {APPROVAL: digest}}})
+    world.wait(world.provider, lambda it: it["status"].get("lastHandledApproval") == digest)
+
+
+def test_an_earlier_target_that_is_declared_again_stays_while_the_object_cannot_return(world):
+    variable = Traveller(world)
+    world.establish(variable.manifest)
+    limit(world, **HOLD_ALL)
+    variable.to_repository()
+    digest = held(world, 1)["digest"]
+    world.not_ready(variable.manifest, "RemovalHeld")
+
+    world.delete(variable.source)
+    variable.to_organization()
+    world.not_ready(variable.manifest, "DependencyUnavailable")
+    approve(world, digest)
+    world.reconcile(variable.manifest)
+
+    assert variable.found_in() == {"organization", "repository"}
+
+
+def test_an_object_that_returns_to_the_organisation_from_a_conflict_keeps_what_it_had(world):
+    variable = Traveller(world)
+    world.establish(world.new.variable(variable.repository, variable.source, meta="owner"))
+    world.establish(variable.manifest)
+    limit(world, **HOLD_ALL)
+    variable.to_repository()
+    world.not_ready(variable.manifest, "OwnershipConflict")
+    held(world, 1)
+
+    variable.to_organization()
+
+    assert "former" not in world.ready(variable.manifest)["status"]
+    held(world, 0)
