@@ -23,6 +23,7 @@ from controller.lifecycle.decide.location import (
     has_moved,
     points_at,
     provider_named,
+    recorded_location,
     without_identity,
 )
 from controller.lifecycle.decide.ownership import Conflict, Ownership
@@ -91,13 +92,14 @@ class Remover:
             # A status that records nothing matches the organisation, and may have earlier targets.
             run.set_status(former=tuple(kept))
             return
-        if has_moved(status, location) and await self._has_to_queue(run):
+        moved = has_moved(status, location)
+        if moved and not self._is_limited(run):
+            await self._remove(run, run)
+        elif moved and not await self._is_gone(run):
             if len(kept) >= MAX_FORMER:
                 message = f"{len(kept)} earlier targets have to be removed before it takes another"
                 raise Waiting(Reason.REMOVAL_HELD, message)
             kept.append(former(status))
-        elif has_moved(status, location):
-            await self._remove(run, run)
         run.status = replace(without_identity(status, location.provider), former=tuple(kept))
         run.state.forget_sent()
         if run.status.former != status.former:
@@ -108,19 +110,19 @@ class Remover:
         turn = self._context.removals.ticket(removal(self._name, obj))
         return turn and Ticket(number=turn.ticket, policy=obj.spec.deletion_policy)
 
-    async def _has_to_queue(self, run: ManagedReconciliation) -> bool:
+    def _is_limited(self, run: ManagedReconciliation) -> bool:
         """Whether the old target is under removal limits, and there may be anything to remove."""
         cache = self._context.cache
-        decided = deletion(cache, self._name, run.obj)
-        if isinstance(decided, Leave):
+        if isinstance(deletion(cache, self._name, run.obj), Leave):
             return False
         old = provider_named(cache, run.status.provider_config_ref)
-        if not self._context.removals.governs(old.spec.home):
-            return False
-        return not (isinstance(decided, Delete) and await self._is_gone(run, decided.location))
+        return self._context.removals.governs(old.spec.home)
 
-    async def _is_gone(self, run: ManagedReconciliation, location: Location) -> bool:
+    async def _is_gone(self, run: ManagedReconciliation) -> bool:
         """Whether the old scope no longer exists, as when a repository was made again."""
+        location = recorded_location(self._context.cache, run.obj)
+        if location.provider.spec.suspended:
+            return False
         client = await credentials.connect(self._context, location.provider)
         reader = client.reader(run.request_priority(urgent=True), Consistency.FRESH, run.started)
         try:

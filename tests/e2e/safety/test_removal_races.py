@@ -64,3 +64,19 @@ def test_an_object_that_returns_to_the_organisation_from_a_conflict_keeps_what_i
 
     assert "former" not in world.ready(variable.manifest)["status"]
     held(world, 0)
+
+
+def test_what_was_in_a_repository_that_is_made_again_is_no_removal(world):
+    variable = Traveller(world)
+    world.establish(variable.manifest)
+    variable.to_repository()
+    before = world.ready(variable.manifest)["status"]["repositoryId"]
+    limit(world, **HOLD_ALL)
+
+    world.github.rest("DELETE", f"/repos/{world.github.login}/api")
+    world.reconcile(variable.repository)
+
+    world.wait(variable.manifest, lambda it: it["status"].get("repositoryId", before) != before)
+    world.ready(variable.manifest)
+    assert variable.found_in() == {"repository"}
+    held(world, 0)
