@@ -56,6 +56,8 @@ class ObjectState:
     created_at: float = NEVER
     # When a create was last sent that may have succeeded, whatever the answer.
     create_attempted_at: float | None = None
+    # The same for its earlier targets.
+    former_create_attempted_at: float | None = None
     # A status that the API server has not taken, or has taken only in part.
     unstored: Status | None = None
     # The generation and request token that `requested` was last set for.
@@ -155,7 +157,18 @@ class ObjectState:
         sent = {effect: each for effect, each in (self._sent or {}).items() if effect in wanted}
         self._sent = sent or None
 
+    def for_former(self, moment: float, *, pending_create: bool) -> "ObjectState":
+        """The state for one try at removing an earlier target, which knows only of a late create.
+
+        One that was sent before a restart may have been sent only just.
+        """
+        if pending_create and self.former_create_attempted_at is None:
+            self.former_create_attempted_at = moment
+        return ObjectState(create_attempted_at=self.former_create_attempted_at)
+
     def forget_sent(self) -> None:
+        if self.create_attempted_at is not None:
+            self.former_create_attempted_at = self.create_attempted_at
         self._sent, self.created_at = None, NEVER
 
     def lagging_for(self, moment: float) -> float:

@@ -13,7 +13,6 @@ from controller.api.references import Ref
 from controller.clock import now
 from controller.github.pacing import RequestPriority
 from controller.lifecycle.reconcile.context import Context
-from controller.lifecycle.reconcile.object_state import ObjectState
 from controller.lifecycle.reconcile.object_writer import ObjectWriter
 
 log = structlog.get_logger()
@@ -131,7 +130,8 @@ class FormerReconciliation(Reconciliation[ManagedSpec, ManagedStatus]):
 
     def __init__(self, outer: "ManagedReconciliation", status: ManagedStatus) -> None:
         vars(self).update(vars(outer))
-        self.status, self.state = status, ObjectState()
+        self.status = status
+        self.state = outer.state.for_former(now(), pending_create=bool(status.pending_create))
 
     async def save(self) -> None:
         """The object's `status.former` holds all that a crash must not lose."""

@@ -80,3 +80,16 @@ def test_what_was_in_a_repository_that_is_made_again_is_no_removal(world):
     world.ready(variable.manifest)
     assert variable.found_in() == {"repository"}
     held(world, 0)
+
+
+def test_an_earlier_target_whose_create_failed_is_let_go(world):
+    variable = Traveller(world)
+    limit(world, delay="0s")
+    with world.github.inject(Respond(500), method="POST", path="^/orgs/", times=None):
+        world.apply(variable.manifest)
+        assert world.not_ready(variable.manifest)["status"]["pendingCreate"]
+
+        variable.to_repository()
+
+        assert "former" not in world.ready(variable.manifest)["status"]
+    assert variable.found_in() == {"repository"}
