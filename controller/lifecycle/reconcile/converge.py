@@ -5,7 +5,7 @@ rests on reads that are seconds old and newer than whatever caused the reconcile
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 
 from controller.api.reasons import Reason
@@ -41,7 +41,9 @@ class Convergence:
         prepared: Prepared,
         client: OrgClient,
         exclusive: asyncio.Lock,
+        still_due: Callable[[], bool] = lambda: True,
     ) -> None:
+        """`still_due` is asked just as each write leaves."""
         self._run = run
         self._prepared = prepared
         self._client = client
@@ -52,7 +54,7 @@ class Convergence:
         )
         self._priority = run.request_priority(urgent=edited or postponed)
         writer = client.writer(self._priority, prepared.location.scope_ref.ids)
-        self._sender = Sender(run, prepared.location.provider, writer)
+        self._sender = Sender(run, prepared.location.provider, writer, still_due)
         # A first reconcile after a start can share the fresh reads of its neighbours.
         self._not_before = run.state.news_at or (NEVER if edited else run.started)
         # When the oldest answer behind the last comparison was read.

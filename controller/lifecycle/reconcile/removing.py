@@ -6,6 +6,7 @@ wait with it: the old target goes into `status.former`, and the new one is appli
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -186,17 +187,25 @@ class Remover:
             await self._kind.parent.before_delete(run.obj, children_of(run))
         client = await credentials.connect(context, location.provider)
         prepared = Prepared(self._kind, context.cache, location, deleting=True)
+        still_due = partial(self._is_still_due, run.obj)
+        convergence = partial(Convergence, run, prepared, client, self._exclusive, still_due)
         try:
             # An heir may have come while the credential was being read.
             Ownership(context.cache, self._name).check(run.obj, location)
             with credentials.checking_provider_on_failure(context, location.provider):
                 try:
-                    await Convergence(run, prepared, client, self._exclusive).delete_external()
+                    await convergence().delete_external()
                 except NotFound:
                     # It may have gone by other means just now. Only another read can tell.
-                    await Convergence(run, prepared, client, self._exclusive).delete_external()
+                    await convergence().delete_external()
         except Conflict as conflict:
             _announce(run, owned_by_another(conflict))
+
+    def _is_still_due(self, obj: Managed) -> bool:
+        """Reads and the wait for a turn take time, in which an heir or a hold may come."""
+        turn = self._context.removals.ticket(removal(self._name, obj))
+        stopped = turn and turn.fate in (Fate.HELD, Fate.CANCELLED)
+        return not stopped and isinstance(deletion(self._context.cache, self._name, obj), Delete)
 
 
 def _wait_for(turn: Turn, location: Location, subject: str) -> None:

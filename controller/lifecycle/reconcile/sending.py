@@ -4,6 +4,7 @@ Before the request it stores what a crash must not lose. Just as the request lea
 this replica still leads and that neither the object nor its provider has changed.
 """
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -35,7 +36,14 @@ class _Created(msgspec.Struct):
 
 
 class Sender:
-    def __init__(self, run: ManagedReconciliation, provider: Provider, writer: Writer) -> None:
+    def __init__(
+        self,
+        run: ManagedReconciliation,
+        provider: Provider,
+        writer: Writer,
+        still_due: Callable[[], bool],
+    ) -> None:
+        self._still_due = still_due
         self._run = run
         self._provider = provider
         self._writer = writer
@@ -110,6 +118,8 @@ class Sender:
             version = current and (current.metadata.uid, current.metadata.generation)
             if version != (known.uid, known.generation):
                 raise Superseded(f"{ref} has changed")
+        if not self._still_due():
+            raise Superseded("another object, or a hold, has come in the way")
 
     def _announce(self, change: Change, *, again: bool) -> None:
         run = self._run

@@ -93,3 +93,29 @@ def test_an_earlier_target_whose_create_failed_is_let_go(world):
 
         assert "former" not in world.ready(variable.manifest)["status"]
     assert variable.found_in() == {"repository"}
+
+
+@pytest.mark.parametrize("news", ["an heir", "a hold"])
+def test_a_removal_that_has_begun_to_read_is_stopped_by(world, news):
+    first, second = (world.new.repository(name, deletionPolicy="Delete") for name in "ab")
+    number = world.establish(second, first)["status"]["repositoryId"]
+    limit(world, repositoryLimit=1, delay="0s")
+    heir = world.new.repository("a", meta="heir")
+
+    with world.github.inject(Hold(), method="GET", path=f"^/repositories/{number}$") as read:
+        start_deleting(world, first)
+        read.wait()
+        if news == "an heir":
+            world.apply(heir)
+            becomes(lambda: bool(world.kube.get(heir)["metadata"].get("finalizers")), True)
+        else:
+            start_deleting(world, second)
+            held(world, 2)
+        read.release()
+
+    if news == "an heir":
+        world.gone(first)
+        assert world.ready(heir)["status"]["repositoryId"] == number
+    else:
+        reports(world, first, "RemovalHeld")
+    assert in_github(world) == {"a", "b"}
