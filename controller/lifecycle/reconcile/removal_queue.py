@@ -265,6 +265,8 @@ class RemovalQueue:
         entry.home = home
         self._organizations.setdefault(home, _Organization()).entries[removal.key] = entry
         self._candidates.setdefault(removal.ref, []).append(entry)
+        if self._cache.get(removal.ref) is None:
+            self._changed.add(removal.ref)  # No event is left to come that would clear it.
         return entry
 
     def _next_ticket(self, home: Home) -> int:

@@ -261,3 +261,12 @@ def test_the_status_of_a_hold_stays_small_and_lists_repositories_first(cluster):
     assert cluster.held.count == 500
     assert [it.kind for it in cluster.held.items[4:6]] == ["GitHubRepository", "GitHubTeam"]
     assert len(msgspec.json.encode(next(cluster.cache.providers()).status)) < 20_000
+
+
+def test_a_reconcile_that_outlives_its_object_leaves_no_removal_behind(cluster):
+    [gone] = cluster.delete(1)
+    remove(cluster.cache, gone)
+
+    cluster.queue.turn(removal(kind_of(gone), gone), HOME)
+
+    assert cluster.queue.counts().total() == 0
