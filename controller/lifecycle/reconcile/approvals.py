@@ -1,7 +1,12 @@
 """A provider's part in removal limits: it takes approvals, and shows and stores what is held."""
 
+from datetime import UTC, datetime
+
+from controller.api.durations import seconds_in
 from controller.api.provider import ProviderSpec, ProviderStatus
+from controller.api.reasons import Reason
 from controller.kube.objects import APPROVED_REMOVALS, CANCELLED_REMOVALS
+from controller.lifecycle.problems import Deferred, Polling
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
 
 _Run = Reconciliation[ProviderSpec, ProviderStatus]
@@ -29,6 +34,27 @@ async def publish_removals(run: _Run) -> None:
         run.event("RemovalsHeld", note, warning=True)
     if run.status != before:
         await run.save()
+
+
+def outlast_burst(run: _Run) -> None:
+    """Raises while a deleted provider's limits are still needed for the organisation's others.
+
+    The commit that deleted it may have deleted their objects too, a moment earlier or later.
+    """
+    if not (isinstance(run.spec, ProviderSpec) and run.spec.removals):
+        return
+    name, home, cache = run.metadata.name, run.spec.home, run.context.cache
+    others = (it.metadata.name for it in cache.providers() if it.spec.home == home)
+    if not any(each != name and cache.has_destructive(each) for each in others):
+        return
+    message = "deletion waits in case its spec.removals has to hold other providers' removals"
+    deleted_at = datetime.fromisoformat(run.metadata.deletion_timestamp or "")
+    # The timestamp has lost its fraction of a second.
+    waited = (datetime.now(UTC) - deleted_at).total_seconds() - 1
+    if (left := seconds_in(run.spec.removals.delay) - waited) > 0:
+        raise Deferred(Reason.PROVIDER_IN_USE, message, left)
+    if not run.context.removals.hand_over(home, name):
+        raise Polling(Reason.PROVIDER_IN_USE, message)
 
 
 def _decide(run: _Run, annotation: str, digest: str, *, approved: bool) -> None:

@@ -10,7 +10,7 @@ from controller.lifecycle.decide.conditions import Settled, spell
 from controller.lifecycle.parent import refuse_while_used
 from controller.lifecycle.problems import Stalled, Suspended, invalid
 from controller.lifecycle.reconcile import credentials
-from controller.lifecycle.reconcile.approvals import publish_removals
+from controller.lifecycle.reconcile.approvals import outlast_burst, publish_removals
 from controller.lifecycle.reconcile.children import wait_for_unseen_children
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
@@ -75,6 +75,7 @@ class ProviderLifecycle:
         users = self._context.cache.dependants(provider_ref(name))
         refuse_while_used(Reason.PROVIDER_IN_USE, (ref for ref, _ in users))
         wait_for_unseen_children(self._context, MODEL.kind)
+        outlast_burst(run)
         self._context.github.disconnect(name)
 
     async def _verify(self, run: ProviderReconciliation) -> None:

@@ -160,6 +160,15 @@ class RemovalQueue:
         self._publish(home, after=0)
         return len(decided)
 
+    def hand_over(self, home: Home, leaving: str) -> bool:
+        """Holds what passes the limits, before a provider goes and takes them along.
+
+        Returns whether another provider of the organisation has stored that.
+        """
+        organization = self._organization(home)
+        self._hold_if_too_many(home)
+        return self._stored(home, but=leaving).revision >= organization.ledger.revision
+
     def report(self, home: Home) -> tuple[Ledger | None, HeldRemovals | None]:
         """Tidies the ledger, and returns it with the list of what is held."""
         if not (self.governs(home) or self._ledger(home).revision):
@@ -206,8 +215,9 @@ class RemovalQueue:
     def _providers(self, home: Home) -> Iterator[Provider]:
         return (each for each in self._cache.providers() if each.spec.home == home)
 
-    def _stored(self, home: Home) -> Ledger:
-        copies = filter(None, (each.status.removal_ledger for each in self._providers(home)))
+    def _stored(self, home: Home, but: str = "") -> Ledger:
+        providers = (each for each in self._providers(home) if each.metadata.name != but)
+        copies = filter(None, (each.status.removal_ledger for each in providers))
         return max(copies, key=lambda each: each.revision, default=Ledger())
 
     def _ledger(self, home: Home) -> Ledger:

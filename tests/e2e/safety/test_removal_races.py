@@ -119,3 +119,19 @@ def test_a_removal_that_has_begun_to_read_is_stopped_by(world, news):
     else:
         reports(world, first, "RemovalHeld")
     assert in_github(world) == {"a", "b"}
+
+
+def test_a_provider_that_is_deleted_with_a_burst_keeps_its_limits_until_that_is_held(world):
+    name, removals = f"{world.namespace}-strict", {"limit": 0, "delay": "2s"}
+    strict = world.new.provider(world.github, world.credential, meta=name, removals=removals)
+    repository = world.new.repository(deletionPolicy="Delete")
+    world.establish(strict, repository)
+
+    start_deleting(world, strict)
+    reports(world, strict, "ProviderInUse", saying="spec.removals")
+    start_deleting(world, repository)
+
+    world.gone(strict)
+    held(world, 1)
+    assert reason(world.reconcile(repository)) == "RemovalHeld"
+    assert in_github(world) == {"api"}
