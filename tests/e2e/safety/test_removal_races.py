@@ -1,7 +1,13 @@
 """A removal that waits, or is under way, while the objects around it change."""
 
-from tests.e2e.safety.test_removal_limits import APPROVAL, HOLD_ALL, held, limit
+import pytest
+
+from sandbox.github.effects import Hold, Respond
+from tests.e2e.safety.estate import reports, start_deleting
+from tests.e2e.safety.test_removal_limits import APPROVAL, HOLD_ALL, held, in_github, limit
 from tests.support.manifests import ref
+from tests.support.waiting import becomes
+from tests.support.world import reason
 
 
 class Traveller:
