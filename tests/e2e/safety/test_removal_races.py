@@ -50,7 +50,7 @@ def test_an_earlier_target_that_is_declared_again_stays_while_the_object_cannot_
 
     world.delete(variable.source)
     variable.to_organization()
-    world.not_ready(variable.manifest, "DependencyUnavailable")
+    world.not_ready(variable.manifest, "SourceUnavailable")
     approve(world, digest)
     world.reconcile(variable.manifest)
 
