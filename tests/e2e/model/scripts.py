@@ -176,6 +176,7 @@ class Script(msgspec.Struct, frozen=True):
 PROVIDER = "provider"
 _values = st.sampled_from(range(3))
 _mostly = st.sampled_from([True, True, False])
+_limits = st.builds(Limits, st.sampled_from([1, 1, 2, 2, 0]), st.sampled_from([1, 0]))
 _decisions = st.builds(Decide, _mostly, st.sampled_from(["fresh", "fresh", "stale", "used"]))
 
 
@@ -216,7 +217,7 @@ def _steps(cast, limited):
 def scripts(draw, acts, steps):
     names = list(DECLARABLE)
     cast = draw(st.permutations(names))[:5]
-    limits = draw(st.builds(Limits, _values, st.sampled_from([0, 1]))) if draw(_mostly) else None
+    limits = draw(_limits) if draw(_mostly) else None
     step, orphan = _steps(cast, limits is not None)
     act = st.lists(step, min_size=steps, max_size=steps)
     parents = [name for name in names[: len(things.PARENTS)] if name not in cast]
