@@ -46,6 +46,17 @@ class Condition(Value, frozen=True, kw_only=True):
         return self.status == "True"
 
 
+class Fact(NamedTuple):
+    """Something to remember, as a condition. Unlike a new field, every CRD can store that."""
+
+    name: str
+    message: str
+
+    @property
+    def type(self) -> str:
+        return f"{GROUP}/{self.name}"
+
+
 class Conditioned(Value, frozen=True, kw_only=True):
     observed_generation: Annotated[
         int, doc("The generation last processed, with or without success. -1 before the first.")
@@ -208,6 +219,10 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     def scope_ref(self) -> ScopeRef:
         return ScopeRef()
 
+    def tags(self) -> Iterable[Hashable]:
+        """As `ManagedSpec.tags`, for what only status knows."""
+        return ()
+
     @property
     def source_version(self) -> tuple[str, str]:
         """UID and version of the Secret whose value GitHub holds."""
@@ -292,6 +307,10 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
 
     def tags(self) -> Iterable[Hashable]:
         """Keys under which `ObjectCache.tagged` finds the object, whatever its kind or scope."""
+        return ()
+
+    def tags_to_wake(self, status: Any) -> Iterable[Hashable]:
+        """The tags of the objects that may be barred or denied for want of this one."""
         return ()
 
     @property

@@ -77,6 +77,13 @@ class AccessRule(Value, frozen=True, kw_only=True):
             "repositories and what is in them, and nothing that belongs to the organisation."
         ),
     ] = None
+    invite_outsiders: Annotated[
+        bool | None,
+        doc(
+            "`false` keeps what it admits from inviting anyone, or giving anything to a user who "
+            "is not a member of the organisation. Omitted: true."
+        ),
+    ] = None
 
 
 class ProviderSpec(Spec, frozen=True, kw_only=True):

@@ -48,6 +48,7 @@ class Reason(StrEnum):
     REPOSITORY_UNAVAILABLE = "RepositoryUnavailable"
     SOURCE_UNAVAILABLE = "SourceUnavailable"
     TEAM_IN_USE = "TeamInUse"
+    USER_ABSENT = "UserAbsent"
 
 
 # Not Ready, though the operator has done all that the spec asks of it.

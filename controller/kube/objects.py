@@ -19,6 +19,7 @@ class Key(NamedTuple):
 
 APPROVED_REMOVALS = "github.k8sready.com/approved-removals"
 CANCELLED_REMOVALS = "github.k8sready.com/cancelled-removals"
+BARRED = "github.k8sready.com/barred"
 
 
 class Annotations(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
@@ -27,6 +28,7 @@ class Annotations(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     requested_at: str = msgspec.field(default="", name="reconcile.fluxcd.io/requestedAt")
     approved_removals: str = msgspec.field(default="", name=APPROVED_REMOVALS)
     cancelled_removals: str = msgspec.field(default="", name=CANCELLED_REMOVALS)
+    barred: str = msgspec.field(default="", name=BARRED)
 
 
 class ObjectMeta(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, rename="camel"):

@@ -4,10 +4,10 @@ The operator sends changes, Observe mode lists them in status, and `plan` prints
 """
 
 import hashlib
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 from controller.github.classify import readable
 from controller.github.messages import Request
@@ -86,14 +86,6 @@ class Difference:
         return f"{self.field}: {values}" if values else self.field
 
 
-class Cascade(NamedTuple):
-    """Says that GitHub also removes what the objects with a tag declare. `plan` warns of them."""
-
-    tag: Hashable
-    # Follows such an object's name, to say what it will do about that.
-    consequence: str
-
-
 @dataclass(frozen=True, slots=True)
 class Change:
     verb: Verb
@@ -122,7 +114,8 @@ class Change:
     if_recreated: str = ""
     # Of a create: further fields for `plan` to print, which would be too much for an Event.
     details: tuple[Difference, ...] = ()
-    cascade: Cascade | None = None
+    # How the object's stored status could make it otherwise. `plan` has none, and prints this.
+    caveat: str = ""
 
     @property
     def creates(self) -> bool:

@@ -19,6 +19,7 @@ from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.decide.location import Location
 from controller.lifecycle.decide.ownership import Ownership
 from controller.lifecycle.kind import ABSENT, AnyKind, AnyResolved, Observation, Resolved
+from controller.lifecycle.neighbours import Neighbours
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Stalled
 
@@ -84,7 +85,12 @@ class Comparison:
 async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Comparison:
     """Reads GitHub and works out the changes. Raises `Conflict` if it finds another's resource."""
     kind, location = prepared.kind, prepared.location
-    scope = await locate(location.provider.spec.organization, location.scope_ref, github)
+    try:
+        scope = await locate(location.provider.spec.organization, location.scope_ref, github)
+    except ParentGone:
+        if not (prepared.deleting and kind.outlasts_parent):
+            raise
+        scope = Scope(location.provider.spec.organization)
     resolved = Resolved(
         obj.metadata,
         obj.spec,
@@ -93,6 +99,7 @@ async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Compariso
         prepared.inputs,
         prepared.requested,
         prepared.deleting,
+        Neighbours(prepared.cache, location.provider, kind.model.kind, obj),
     )
     comparison = diff(kind, resolved, await kind.observe(resolved, github))
     if not obj.status.observing and (external_id := comparison.external_id):

@@ -10,10 +10,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, Object
+from controller.api.base import Fact, Managed, ManagedSpec, ManagedStatus, Named, Object
 from controller.api.model import Model
 from controller.api.reasons import Reason
-from controller.api.references import PROVIDER
+from controller.api.references import PROVIDER, Ref
 from controller.github.bulk.prefetch import Bulk
 from controller.github.cache.collection import Collection
 from controller.github.cache.overlay import PlanOverlay
@@ -22,6 +22,7 @@ from controller.github.state import Scope
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.discovery import Discovery
+from controller.lifecycle.neighbours import Neighbours
 from controller.lifecycle.parent import Parent
 from controller.lifecycle.problems import Problem
 from controller.lifecycle.risks import Risks
@@ -43,6 +44,13 @@ class Resolved(Object[S, T], Generic[S, T, InputsT], frozen=True):
     requested: bool = False
     # The deletion policy is being applied, so only what status records may be found.
     deleting: bool = False
+    neighbours: Neighbours | None = None
+
+    @property
+    def others(self) -> Neighbours:
+        """The other objects of the organisation. Only `observe` may look at them."""
+        assert self.neighbours
+        return self.neighbours
 
     @property
     def inputs(self) -> InputsT:
@@ -85,6 +93,12 @@ class Observation(msgspec.Struct, frozen=True):
     masked: Masked | None = None
     # Something that GitHub accepts, and that is probably not what was meant.
     warning: str = ""
+    # What to remember from now on, or to forget.
+    facts: Mapping[Fact, bool] = {}
+    # Of a deletion: the objects that would undo it, and are barred first.
+    bars: tuple[Ref, ...] = ()
+    # What the object was barred from putting back is there again, and rightly so.
+    ends_bar: bool = False
 
     @property
     def remarks(self) -> str:
@@ -170,6 +184,9 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     logins: Callable[[Any], Iterable[str]] = lambda _: ()
     # Set if other kinds live in this one.
     parent: Parent | None = None
+    # It can leave something in the organisation, so `delete` is asked even once the parent is gone.
+    # The scope is then the organisation.
+    outlasts_parent: bool = False
     # The reason to give when GitHub does not show the object's own parent.
     parent_unavailable: Reason = Reason.DEPENDENCY_UNAVAILABLE
 

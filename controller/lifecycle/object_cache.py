@@ -54,6 +54,7 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
         if spec.deletion_policy != ORPHAN and not spec.observes:
             yield _DESTRUCTIVE, status.provider_config_ref
         yield from spec.tags()
+        yield from status.tags()
 
 
 class ObjectCache:
@@ -131,7 +132,7 @@ class ObjectCache:
         return self._claiming(owner.kind, str(owner.key))
 
     def tagged(self, tag: Hashable) -> Iterator[tuple[Ref, Managed]]:
-        """The objects of any kind that have this among their `spec.tags()`."""
+        """The objects of any kind that have this among the tags of their spec or status."""
         for kind in self.stores:
             for obj in self._claiming(kind, tag):
                 yield Ref(kind, obj.metadata.key), obj

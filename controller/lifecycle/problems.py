@@ -11,6 +11,7 @@ Problem
 │   └── Superseded  because the object changed during the reconcile
 ├── Stalled         until a person fixes it
 │   ├── NoSuchUser  because the spec names a login that nobody has
+│   ├── Barred      because it would put back what was removed on purpose
 │   ├── Conflict    in `decide/ownership.py`: another object owns the resource
 │   └── Drifted     under Observe, where that is an answer and no error
 └── Suspended
@@ -104,6 +105,10 @@ class Stalled(Problem):
 class NoSuchUser(Stalled):
     def __init__(self, login: str) -> None:
         super().__init__(Reason.RECONCILIATION_FAILED, f"GitHub has no user {login}")
+
+
+class Barred(Stalled):
+    """The engine stores a bar on the object, so that a later edit or request can be told."""
 
 
 class Drifted(Stalled):

@@ -225,6 +225,10 @@ spec:
                       description: GitHub repository names that it admits, as globs. When set, the rule
                         admits only repositories and what is in them, and nothing that belongs to the
                         organisation.
+                    inviteOutsiders:
+                      type: boolean
+                      description: '`false` keeps what it admits from inviting anyone, or giving anything
+                        to a user who is not a member of the organisation. Omitted: true.'
                   required:
                   - namespaces
                 description: 'Who may use this provider: an object needs one rule that admits it. Omitted:
@@ -1338,7 +1342,9 @@ spec:
                 description: The user's ID in GitHub. It outlives a change of login.
               state:
                 type: string
-                description: '`active`, or `pending` while an invitation is open.'
+                description: '`active`, or `pending` while an invitation is open. Outside the team: `absent`
+                  for a present or former member of the organisation, `invited` if another has invited
+                  them.'
               role:
                 type: string
                 description: The user's role, as last seen.
@@ -1348,7 +1354,8 @@ spec:
               invitationsSent:
                 type: integer
                 format: int64
-                description: Invitations sent in a row that nobody accepted.
+                description: Invitations in a row that nobody accepted. 0 if no team membership caused
+                  the first.
               team:
                 type: string
                 description: Name of the GitHubTeam object.

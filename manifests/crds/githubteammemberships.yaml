@@ -285,7 +285,9 @@ spec:
                 description: The user's ID in GitHub. It outlives a change of login.
               state:
                 type: string
-                description: '`active`, or `pending` while an invitation is open.'
+                description: '`active`, or `pending` while an invitation is open. Outside the team: `absent`
+                  for a present or former member of the organisation, `invited` if another has invited
+                  them.'
               role:
                 type: string
                 description: The user's role, as last seen.
@@ -295,7 +297,8 @@ spec:
               invitationsSent:
                 type: integer
                 format: int64
-                description: Invitations sent in a row that nobody accepted.
+                description: Invitations in a row that nobody accepted. 0 if no team membership caused
+                  the first.
               team:
                 type: string
                 description: Name of the GitHubTeam object.

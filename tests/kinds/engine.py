@@ -163,6 +163,14 @@ class Engine:
             )
         return sent
 
+    def remove(self, manifest):
+        """As `delete`, and other objects see that this one is being deleted, and then is gone."""
+        obj, store = self._object(manifest), self.cache.stores[manifest["kind"]]
+        metadata = replace(obj.metadata, deletion_timestamp=stamp(datetime.now(UTC)))
+        store.watched_change(metadata.key, replace(obj, metadata=metadata))
+        self.delete(manifest)
+        store.forget(obj)
+
     def record(self, manifest, found):
         """Put in status what a comparison has found."""
         status = with_provider(found.obj.status, self._object(self.provider))

@@ -206,14 +206,6 @@ def test_a_role_that_a_parent_team_hides_is_unknown_and_a_plain_one_gets_no_note
     assert "the parent team root" in result.objects["leaf"]["unknowns"][0]
 
 
-def test_revoking_a_member_names_the_objects_that_would_bring_them_back(github, plan):
-    login = github.member()
-    make(github, teams=[team("crew", members=[login])])
-    kept = [crew := new.team("crew"), new.membership(crew, login, meta="seat")]
-    result = plan(kept, base=[*kept, new.member(login, meta="leaver", deletionPolicy="Revoke")])
-    assert "default/seat" in result.objects["leaver"]["notes"][0]
-
-
 def test_a_key_that_a_given_secret_lacks_is_an_error(github, plan):
     make(github, "api")
     source = new.source("values", valeu="a")

@@ -39,6 +39,10 @@ def member(login_or_id: str | int) -> CacheKey:
     return "member", user(login_or_id)[1]
 
 
+def invitation_teams(invitation_id: int) -> CacheKey:
+    return "invitation teams", invitation_id
+
+
 def team(team_id: int) -> CacheKey:
     return "team", team_id
 

@@ -64,6 +64,16 @@ class PlanOverlay:
         others = [each for each in await self._github.people.owners() if each.id != user.id]
         self.put(keys.OWNERS, [*others, user] if owner else others)
 
+    def member_gone(self, user: User) -> None:
+        self.put(keys.member(user.id), None)
+        self.put(keys.member(user.login), None)
+
+    async def invitation_narrowed(self, login: str, team_id: int) -> None:
+        """Takes a team out of the user's invitation to the organisation."""
+        if invitation := await self._github.people.invitation(login):
+            teams = await self._github.people.invitation_teams(invitation)
+            self.put(keys.invitation_teams(invitation.id), teams - {team_id})
+
     def repository(self, name: str) -> int:
         organization = self._cache.organization
         made = Repository(next(self._ids), name, User(0, organization))

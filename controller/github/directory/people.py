@@ -2,23 +2,36 @@
 
 from collections import Counter
 
+from controller.clock import now
 from controller.github.cache import keys
 from controller.github.cache.view import Consistency, View
 from controller.github.directory.credential_role import credential_role
 from controller.github.directory.logins import LoginChecks
 from controller.github.errors import NotFound, Refused
 from controller.github.messages import CacheKey, path
-from controller.github.state import CredentialRole, Membership, Roster, State, User, Who
+from controller.github.state import CredentialRole, Membership, Roster, State, User, Who, same_name
+
+# How old an answer to `lately_member` may be, even among fresh reads.
+LATELY = 60.0
 
 
-class _Invitation(State, frozen=True):
+class Invitation(State, frozen=True):
+    """An invitation to the organisation."""
+
+    id: int = 0
     login: str | None = None
     email: str | None = None
+    role: str = ""
+    inviter: User | None = None
 
 
-async def _invitations(view: View, target: str) -> list[_Invitation]:
+class _Listed(State, frozen=True):
+    id: int
+
+
+async def _invitations(view: View, target: str) -> list[Invitation]:
     try:
-        return await view.get_all(target, _Invitation)
+        return await view.get_all(target, Invitation)
     except NotFound:
         return []  # Enterprise Server has no invitations.
 
@@ -83,6 +96,20 @@ class People:
         except Refused:
             return None
 
+    async def lately_member(self, user: User) -> bool:
+        """Whether a recent answer shows them as a member. Everyone who asks shares one list."""
+        view, not_before = self._view, min(self._view.not_before, now() - LATELY)
+        shared = View(view.cache, view.priority, Consistency.CACHED, not_before)
+        found = await People(shared).known_member(Who(user.login, user.id))
+        return found is not None and not found.pending
+
+    async def is_credential(self, account: User | None) -> bool:
+        """Whether this is who the credential acts as. An App cannot tell itself from another."""
+        own = (await self.credential_role()).user
+        if account is None:
+            return False
+        return account.id == own.id if own else account.login.endswith("[bot]")
+
     async def is_owner(self, user: User) -> bool:
         membership = await self.known_member(Who(user.login, user.id))
         return membership is not None and membership.role == "admin" and not membership.pending
@@ -92,13 +119,28 @@ class People:
 
     async def invitees(self) -> list[str]:
         """The login, or else the address, of each open invitation to the organisation."""
+        return [each.login or each.email or "someone" for each in await self._open_invitations()]
+
+    async def invitation(self, login: str) -> Invitation | None:
+        listed = await self._open_invitations()
+        return next((each for each in listed if same_name(each.login or "", login)), None)
+
+    async def invitation_teams(self, invitation: Invitation) -> frozenset[int]:
+        """The IDs of the teams that accepting it would put the user in."""
         view = self._view
-        target = view.org_path("invitations")
-        listed = await view.cached(keys.INVITEES, lambda: _invitations(view, target))
-        return [each.login or each.email or "someone" for each in listed]
+
+        async def load() -> frozenset[int]:
+            target = view.org_path("invitations", str(invitation.id), "teams")
+            return frozenset(each.id for each in await view.get_all(target, _Listed))
+
+        return await view.cached(keys.invitation_teams(invitation.id), load)
 
     async def expired_invitations(self, login: str) -> int:
         return (await self._logins(keys.EXPIRED, "failed_invitations"))[login.casefold()]
+
+    async def _open_invitations(self) -> list[Invitation]:
+        view, target = self._view, self._view.org_path("invitations")
+        return await view.cached(keys.INVITEES, lambda: _invitations(view, target))
 
     async def _invited(self, who: Who) -> bool:
         return who.login.casefold() in await self._logins(keys.INVITED, "invitations")

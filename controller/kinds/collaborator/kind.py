@@ -1,22 +1,31 @@
 """Compares a user's direct role on a repository, or their invitation to it, with its spec."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from msgspec import structs
 
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
-from controller.github.state import ROLES, User, outranks, role_named, same_name
+from controller.github.state import ROLES, Membership, User, Who, outranks, role_named, same_name
 from controller.kinds.collaborator import remote
 from controller.kinds.collaborator.discover import DISCOVERY
-from controller.kinds.collaborator.model import MODEL, CollaboratorSpec, CollaboratorStatus
+from controller.kinds.collaborator.model import (
+    MODEL,
+    WAS_MEMBER,
+    CollaboratorSpec,
+    CollaboratorStatus,
+)
 from controller.kinds.collaborator.remote import RepositoryInvitation
 from controller.kinds.shared.access import grants, roles
 from controller.kinds.shared.access.remote import Grant, predict_access
 from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.people import users
+from controller.kinds.shared.people.standing import Standing, ends_bar, seen_in_a_team, standing_of
 from controller.kinds.shared.people.users import Lapse
+from controller.lifecycle.bars import Bar
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import (
     Applied,
@@ -45,6 +54,9 @@ class Observed:
     # The credential could lose its own hold on the repository.
     locks_out: bool = False
     role: roles.RoleCheck = roles.RoleCheck()  # noqa: RUF009 (it is frozen)
+    # Of the organisation. It is read only for a user with neither a grant nor an invitation.
+    membership: Membership | None = None
+    standing: Standing = field(default_factory=Standing)
 
     @property
     def open_invitation(self) -> RepositoryInvitation | None:
@@ -52,18 +64,47 @@ class Observed:
 
 
 async def observe(obj: Collaborator, github: Reader) -> Observed:
-    observed = await _find(obj, github)
+    who = users.who(obj.spec.username, obj.status)
     if obj.deleting:
-        return observed
+        return await _observe_access(obj, github, who)
+    standing = standing_of(obj, who, was_member=obj.status.condition(WAS_MEMBER.type) is not None)
+    observed = await _observe_access(obj, github, who)
+    if observed.user:
+        standing = await _with_membership(obj, github, observed, standing)
+    return replace(observed, standing=standing, role=await _check_role(obj, github, observed))
+
+
+async def _check_role(obj: Collaborator, github: Reader, observed: Observed) -> roles.RoleCheck:
     grant, invitation = observed.grant, observed.open_invitation
     shown = [grant.role, grant.direct_role] if grant else []
     shown += [invitation.permissions] if invitation else []
-    role = await roles.check(github, obj.spec.permission, (*shown, _FOR_USERS_ONLY))
-    return replace(observed, role=role)
+    return await roles.check(github, obj.spec.permission, (*shown, _FOR_USERS_ONLY))
 
 
-async def _find(obj: Collaborator, github: Reader) -> Observed:
-    repository, who = obj.scope.in_repository, users.who(obj.spec.username, obj.status)
+async def _with_membership(
+    obj: Collaborator, github: Reader, observed: Observed, standing: Standing
+) -> Standing:
+    """Adds whether the user is a member. It costs a request only where a decision rests on it.
+
+    Leaving the organisation ends a grant without a trace, so that has to be known beforehand.
+    """
+    assert observed.user
+    who = Who(observed.user.login, observed.user.id)
+    if not (observed.grant or observed.invitation):
+        # They may have joined and left since this object last looked.
+        lost = obj.status.has_identity and not users.unanswered(obj.status)
+        was_member = standing.was_member or (lost and seen_in_a_team(obj, who))
+        return replace(standing, was_member=was_member).given(observed.membership)
+    restricted = standing.denial or (standing.bar is Bar.STANDING and observed.invitation)
+    if restricted or (observed.invitation and standing.was_member):
+        return standing.given(await github.people.known_member(who))
+    if observed.grant and not standing.was_member:
+        return replace(standing, member=await github.people.lately_member(observed.user))
+    return standing
+
+
+async def _observe_access(obj: Collaborator, github: Reader, who: Who) -> Observed:
+    repository = obj.scope.in_repository
     # The invitation first: one that is accepted between the two reads then shows in both.
     expected = obj.deleting or users.unanswered(obj.status)
     invitation = await remote.invitation(github, repository, who) if expected else None
@@ -84,14 +125,31 @@ async def _find(obj: Collaborator, github: Reader) -> Observed:
         return Observed(invitation.invitee, invitation=invitation, lapse=lapse)
     if obj.deleting:
         return Observed(None)
-    outsider = not await github.people.known_member(who)
+    membership = await github.people.known_member(who)
+    outsider = membership is None
     lapse = Lapse.EXPIRED if obj.status.invitation_void else Lapse.DECLINED
     lapsed = outsider and users.unanswered(obj.status)
     user = await github.people.invitee(who)
-    return Observed(user, outsider=outsider, lapse=lapse if lapsed else None)
+    return Observed(user, outsider=outsider, lapse=lapse if lapsed else None, membership=membership)
 
 
 def status(obj: Collaborator, observed: Observed) -> Observation:
+    seen, standing = _access_status(obj, observed), observed.standing
+    # Whoever is invited as an outsider at a person's word is an outside collaborator from then on.
+    settled = standing.member or (standing.bar is Bar.LIFTED and not observed.grant)
+    by_another = observed.open_invitation and not _sent(obj, observed.open_invitation)
+    return structs.replace(
+        seen,
+        facts={WAS_MEMBER: standing.member} if settled else {},
+        ends_bar=seen.exists and (ends_bar(obj, standing) or bool(by_another)),
+    )
+
+
+def _sent(obj: Collaborator, invitation: RepositoryInvitation) -> bool:
+    return invitation.id == obj.status.invitation_id or bool(obj.status.pending_create)
+
+
+def _access_status(obj: Collaborator, observed: Observed) -> Observation:
     user, invitation = observed.user, observed.open_invitation
     if user and observed.grant:
         fields = users.present(user, obj.status, pending=False)
@@ -117,6 +175,9 @@ def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
     user = users.known(observed.user, obj.spec.username)
     if observed.locks_out:
         raise users.refusal("demote")
+    if outdated := _outdated_invitation(obj, observed):
+        yield _cancellation(outdated, user, obj)
+        return
     if observed.grant:
         held = grants.granted_role(obj, observed.grant)
         request = remote.grant_user(repository, user, role, invites=False)
@@ -128,6 +189,8 @@ def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
         return
     if same_name(held, role):
         return
+    if not outranks(held, role):
+        observed.standing.check_may_raise(user.login)
     if not observed.grant and role not in ROLES:
         # An open invitation can be changed to a built-in role only.
         yield from _admission(obj, observed, user)
@@ -136,8 +199,16 @@ def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
         yield Change(Verb.UPDATE, _subject(user, obj), request, (drift,), {"permission": role})
 
 
+def _outdated_invitation(obj: Collaborator, observed: Observed) -> RepositoryInvitation | None:
+    """This object's open invitation, if the user's place in the organisation has been revoked."""
+    standing, invitation = observed.standing, observed.open_invitation
+    revoked = standing.bar is Bar.STANDING and standing.absent and not standing.leaving
+    return invitation if revoked and invitation and _sent(obj, invitation) else None
+
+
 def _admission(obj: Collaborator, observed: Observed, user: User) -> Iterator[Change]:
     role = grants.wanted_role(obj)
+    observed.standing.check_may_add(user.login)
     users.check_may_invite(observed.lapse, obj.status, user.login, requested=obj.requested)
     records = {"permission": role, **users.admission_records(user, obj.status, observed.lapse)}
     if observed.invitation:
@@ -148,6 +219,7 @@ def _admission(obj: Collaborator, observed: Observed, user: User) -> Iterator[Ch
         remote.grant_user(obj.scope.in_repository, user, role, invites=observed.outsider),
         (Difference("permission", None, role),),
         records,
+        caveat=observed.standing.caveat(user.login),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Annotated
 
-from controller.api.base import Access
+from controller.api.base import Access, Fact
 from controller.api.fields import (
     FIXED,
     Text,
@@ -23,7 +23,12 @@ from controller.kinds.shared.people.model import (
     InvitationsSent,
     Login,
     UserId,
-    access_tag,
+)
+from controller.kinds.shared.people.tags import ACCESS, user_tags
+
+WAS_MEMBER = Fact(
+    "SeenAsMember",
+    "the user has been a member of the organisation, so if they leave it they are not invited back",
 )
 
 
@@ -39,7 +44,7 @@ class CollaboratorSpec(AccessSpec, frozen=True, kw_only=True):
         return Access(self.username, to_its_repository=True)
 
     def tags(self) -> Iterator[Hashable]:
-        yield access_tag(self.username)
+        return user_tags(ACCESS, self.username)
 
 
 class CollaboratorStatus(AccessStatus, frozen=True, kw_only=True):
@@ -55,6 +60,9 @@ class CollaboratorStatus(AccessStatus, frozen=True, kw_only=True):
     @property
     def external_id(self) -> int:
         return self.user_id
+
+    def tags(self) -> Iterator[Hashable]:
+        return user_tags(ACCESS, self.username, self.user_id)
 
 
 MODEL = Model(

@@ -1,23 +1,25 @@
 """Compares a user's membership of the organisation with its spec."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from controller.api.references import PROVIDER
+from msgspec.structs import replace
+
+from controller.api.references import PROVIDER, Ref
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
-from controller.github.state import Membership, User
+from controller.github.state import Membership, User, Who
 from controller.kinds.member.discover import DISCOVERY
-from controller.kinds.member.model import MODEL, MemberSpec
+from controller.kinds.member.model import MODEL, MemberSpec, MemberStatus
 from controller.kinds.member.remote import remove_member, set_member
 from controller.kinds.shared.people import users
-from controller.kinds.shared.people.model import MembershipStatus, access_tag
+from controller.kinds.shared.people.standing import Standing, with_access
 from controller.kinds.shared.people.users import Lapse
-from controller.lifecycle.change import Cascade, Change, Difference, Verb
+from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import Applied, Event, Kind, Observation, Resolved, StatusFields
 from controller.lifecycle.risks import Risks, grants_admin, set_to
 
-Member = Resolved[MemberSpec, MembershipStatus, None]
+Member = Resolved[MemberSpec, MemberStatus, None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,20 +30,26 @@ class Observed:
     lapse: Lapse | None = None
     # Why the user may be neither removed nor demoted.
     indispensable: str = ""
+    standing: Standing = field(default_factory=Standing)
+    # Of a removal: the team memberships and grants that would invite the user again.
+    dependants: tuple[Ref, ...] = ()
 
 
 async def observe(obj: Member, github: Reader) -> Observed:
     who = users.who(obj.spec.username, obj.status)
     membership = await github.people.member(who)
-    if membership:
-        losing = obj.deleting or (membership.role == "admin" and obj.spec.role != "admin")
-        why = await _why_indispensable(membership, github) if losing else ""
-        return Observed(membership, indispensable=why)
     if obj.deleting:
-        return Observed()
+        why = await _why_indispensable(membership, github) if membership else ""
+        who = Who(membership.user.login, membership.user.id) if membership else who
+        return Observed(membership, indispensable=why, dependants=tuple(with_access(obj, who)))
+    standing = Standing(denial=obj.others.outsiders_denied()).given(membership)
+    if membership:
+        demoted = membership.role == "admin" and obj.spec.role != "admin"
+        why = await _why_indispensable(membership, github) if demoted else ""
+        return Observed(membership, indispensable=why, standing=standing)
     invitee = await github.people.invitee(who)
     lapse = await users.organization_lapse(github, invitee, obj.status) if invitee else None
-    return Observed(invitee=invitee, lapse=lapse)
+    return Observed(invitee=invitee, lapse=lapse, standing=standing)
 
 
 async def _why_indispensable(membership: Membership, github: Reader) -> str:
@@ -55,13 +63,14 @@ async def _why_indispensable(membership: Membership, github: Reader) -> str:
 
 
 def status(obj: Member, observed: Observed) -> Observation:
-    return users.membership_status(obj, observed.membership)
+    return replace(users.membership_status(obj, observed.membership), bars=observed.dependants)
 
 
 def diff(obj: Member, observed: Observed) -> Iterator[Change]:
     role, membership = obj.spec.role, observed.membership
     if membership is None:
         user = users.known(observed.invitee, obj.spec.username)
+        observed.standing.check_may_add(user.login)
         users.check_may_invite(observed.lapse, obj.status, user.login, requested=obj.requested)
         yield Change(
             Verb.UPDATE if observed.lapse else Verb.CREATE,
@@ -72,6 +81,8 @@ def diff(obj: Member, observed: Observed) -> Iterator[Change]:
         )
     elif membership.role != role:
         _check_dispensable(observed, "demote")
+        if role == "admin":
+            observed.standing.check_may_raise(membership.user.login)
         yield Change(
             Verb.UPDATE,
             _subject(membership, obj),
@@ -86,18 +97,16 @@ def delete(obj: Member, observed: Observed) -> Iterator[Change]:
         _check_dispensable(observed, "remove")
         request = remove_member(obj.scope.organization, membership.user)
         subject = _subject(membership, obj)
-        again = "still declares this user, and would invite them again"
-        cascade = Cascade(access_tag(obj.spec.username), again)
-        yield Change(
-            Verb.DELETE, subject, request, exclusive=_is_owner(membership), cascade=cascade
-        )
+        yield Change(Verb.DELETE, subject, request, exclusive=_is_owner(membership))
 
 
 async def predict(obj: Member, applied: Applied, overlay: PlanOverlay) -> StatusFields:
-    """Keeps count of the owners, since the last one can be neither removed nor demoted."""
+    """Keeps track of who has gone, and of the owners, since the last of those has to stay."""
     status, promoted = obj.status, applied.edits.get("role") == "admin"
     if status.state == "active" and (promoted or status.role == "admin"):
         await overlay.ownership_changed(User(status.user_id, status.username), owner=promoted)
+    if applied.deleted:
+        overlay.member_gone(User(status.user_id, status.username))
     return {}
 
 

@@ -1,5 +1,6 @@
 """The GitHubOrganizationMember resource."""
 
+from collections.abc import Hashable, Iterator
 from typing import Annotated, Literal
 
 from controller.api.fields import doc
@@ -10,6 +11,12 @@ from controller.kinds.shared.people.model import (
     MembershipSpec,
     MembershipStatus,
 )
+from controller.kinds.shared.people.tags import ACCESS, MEMBER, user_tags
+
+
+class MemberStatus(MembershipStatus, frozen=True, kw_only=True):
+    def tags(self) -> Iterator[Hashable]:
+        return user_tags(MEMBER, self.username, self.user_id)
 
 
 class MemberSpec(MembershipSpec, frozen=True, kw_only=True):
@@ -19,6 +26,12 @@ class MemberSpec(MembershipSpec, frozen=True, kw_only=True):
     def parent(self, namespace: str) -> Ref:
         return provider_ref(self.provider_config_ref)
 
+    def tags(self) -> Iterator[Hashable]:
+        return user_tags(MEMBER, self.username)
+
+    def tags_to_wake(self, status: MemberStatus) -> Iterator[Hashable]:
+        return user_tags(ACCESS, self.username, status.username, status.user_id)
+
 
 MODEL = Model(
     kind="GitHubOrganizationMember",
@@ -27,7 +40,7 @@ MODEL = Model(
     description="One user's membership of the organisation. An outsider is invited.",
     finalizer_name="organization-member-finalizer",
     spec=MemberSpec,
-    status=MembershipStatus,
+    status=MemberStatus,
     core=True,
     reasons=ReadyReasons.of("OrganizationMembership", created="Configured"),
     columns=(ORGANIZATION_COLUMN, *MEMBERSHIP_COLUMNS),

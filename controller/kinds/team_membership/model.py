@@ -6,15 +6,15 @@ from typing import Annotated, Literal, Self
 import msgspec
 
 from controller.api.base import Access, Named, ScopeRef
-from controller.api.fields import doc
+from controller.api.fields import PINNED, doc
 from controller.api.model import Column, Model, ReadyReasons
 from controller.api.references import Ref, TeamRef
 from controller.kinds.shared.people.model import (
     MEMBERSHIP_COLUMNS,
     MembershipSpec,
     MembershipStatus,
-    access_tag,
 )
+from controller.kinds.shared.people.tags import ACCESS, user_tags
 
 
 class TeamMembershipSpec(MembershipSpec, frozen=True, kw_only=True):
@@ -31,13 +31,28 @@ class TeamMembershipSpec(MembershipSpec, frozen=True, kw_only=True):
         return Access(self.username)
 
     def tags(self) -> Iterator[Hashable]:
-        yield access_tag(self.username)
+        return user_tags(ACCESS, self.username)
 
 
 class TeamMembershipStatus(MembershipStatus, frozen=True, kw_only=True):
+    state: Annotated[
+        str,
+        doc(
+            "`active`, or `pending` while an invitation is open. Outside the team: `absent` for a "
+            "present or former member of the organisation, `invited` if another has invited them."
+        ),
+    ] = ""
+    invitations_sent: Annotated[
+        int,
+        PINNED,
+        doc("Invitations in a row that nobody accepted. 0 if no team membership caused the first."),
+    ] = 0
     team: Annotated[str, doc("Name of the GitHubTeam object.")] = ""
     team_slug: Annotated[str, doc("The team's slug, as last seen.")] = ""
     team_id: Annotated[int, doc("The team's ID in GitHub.")] = 0
+
+    def tags(self) -> Iterator[Hashable]:
+        return user_tags(ACCESS, self.username, self.user_id)
 
     @property
     def scope_ref(self) -> ScopeRef:

@@ -1,12 +1,13 @@
 """Turns the verdict of a reconcile into conditions and a phase. Pure: the time is an argument."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
-from controller.api.base import Condition, Conditioned, Status
+from controller.api.base import GROUP, Condition, Conditioned, Fact, Status
 from controller.api.reasons import (
     PROVISIONING_TIMEOUT,
     READY,
@@ -110,13 +111,30 @@ def conclude(
         conditions.append(stated(STALLED, True, verdict.reason))
     elif not isinstance(verdict, Settled | Suspended):
         conditions.append(stated(RECONCILING, True, verdict.reason))
-    foreign = (each for each in status.conditions if each.type not in (READY, RECONCILING, STALLED))
+    kept = (each for each in status.conditions if each.type not in (READY, RECONCILING, STALLED))
     return replace(
         timed,
         observed_generation=metadata.generation,
-        conditions=(*conditions, *foreign),
+        conditions=(*conditions, *(_renewed(each, metadata) for each in kept)),
         phase=str(_phase(timed, metadata, verdict, late=late)),
     )
+
+
+def with_facts(status: StatusT, facts: Mapping[Fact, bool], moment: datetime) -> StatusT:
+    """The status with a condition for each of these facts that holds, and none for the others."""
+    kept = {each.type: each for each in status.conditions}
+    for fact, holds in facts.items():
+        if holds:
+            kept[fact.type] = condition(status, fact.type, True, fact.name, fact.message, 0, moment)
+        else:
+            kept.pop(fact.type, None)
+    return replace(status, conditions=tuple(kept.values()))
+
+
+def _renewed(kept: Condition, metadata: ObjectMeta) -> Condition:
+    """A fact holds for every generation. Another controller's condition is left as it is."""
+    is_fact = kept.type.startswith(f"{GROUP}/")
+    return replace(kept, observed_generation=metadata.generation) if is_fact else kept
 
 
 def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool) -> Phase:

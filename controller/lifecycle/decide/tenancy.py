@@ -23,6 +23,20 @@ def admitted_at(kind: str, obj: Managed, location: Location) -> bool:
     return _any_rule(location.provider, kind, obj, names)
 
 
+def may_invite(kind: str, obj: Managed, chain: ParentChain) -> bool:
+    """Whether any rule that admits the object lets it give access to outsiders."""
+    names = _repository_names(chain.outermost or obj)
+    return _any_rule(chain.provider, kind, obj, names, inviting=True)
+
+
+def outsider_denied(provider: Provider, kind: str, obj: Managed) -> Stalled:
+    return Stalled(
+        Reason.ACCESS_DENIED,
+        f"spec.access of {provider_ref(provider.metadata.name)} has inviteOutsiders: false for "
+        f"this {kind} from the namespace {obj.metadata.namespace}",
+    )
+
+
 def denied(provider: Provider, kind: str, obj: Managed) -> Stalled:
     return Stalled(
         Reason.ACCESS_DENIED,
@@ -40,11 +54,15 @@ def _repository_names(obj: Managed) -> tuple[str, ...]:
     return obj.spec.repository_name, obj.status.declared_repository
 
 
-def _any_rule(provider: Provider, kind: str, obj: Managed, repositories: Iterable[str]) -> bool:
+def _any_rule(
+    provider: Provider, kind: str, obj: Managed, repositories: Iterable[str], inviting: bool = False
+) -> bool:
     rules = provider.spec.access
     names = {name.casefold() for name in repositories if name}
     return rules is None or any(
-        _admits(rule, obj.metadata.namespace, kind, names) for rule in rules
+        _admits(rule, obj.metadata.namespace, kind, names)
+        for rule in rules
+        if not (inviting and rule.invite_outsiders is False)
     )
 
 

@@ -22,6 +22,7 @@ from controller.lifecycle.comparison import (
     compare_cached,
 )
 from controller.lifecycle.problems import Postponed, Retrying, RetryThenStall, Stalled
+from controller.lifecycle.reconcile import barring
 from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.object_state import NEVER
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
@@ -68,6 +69,7 @@ class Convergence:
             found = found or await self._converge(held)
         self._adopt(found)
         self._run.set_status(unapplied_change="", applied_spec=self._run.spec.fingerprint())
+        await barring.update_own(self._run, found)
         if found.problem:
             raise found.problem
         return found.observation.remarks
@@ -83,6 +85,7 @@ class Convergence:
                     return None
                 if found.obstacle:
                     raise found.obstacle
+                await barring.bar_others(self._run.context, found)
                 if not found.changes:
                     return None if found.observation.exists else self._outwait_create()
                 if all(change.verb is Verb.DELETE for change in found.changes):
@@ -192,6 +195,7 @@ class Convergence:
             run.event("Replaced", note, warning=True)
         run.status = run.status.in_scope(found.scope_ref)
         run.set_status(**found.observation.fields)
+        run.facts.update(found.observation.facts)
         if found.observation.exists:
             run.set_status(pending_create="")
 

@@ -4,7 +4,8 @@ Anyone may read the fields, and only the methods here change them. A restart los
 time, with one exception: under a CRD that drops status fields, `unstored` is their only copy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,6 +54,8 @@ class ObjectState:
     waiting: bool = False
     # What has been written to GitHub since Ready last said so.
     wrote: Verb | None = None
+    # Whether a write to GitHub is on its way at this moment.
+    sending: bool = False
     created_at: float = NEVER
     # When a create was last sent that may have succeeded, whatever the answer.
     create_attempted_at: float | None = None
@@ -138,6 +141,14 @@ class ObjectState:
         self.unstored = status
 
     # What has been sent to GitHub
+
+    @contextmanager
+    def while_sending(self) -> Iterator[None]:
+        self.sending = True
+        try:
+            yield
+        finally:
+            self.sending = False
 
     def note_create_attempt(self, moment: float | None) -> None:
         self.create_attempted_at = moment

@@ -71,6 +71,10 @@ class ObjectWriter:
             self._informer.forget(written)
         return True
 
+    async def annotate(self, obj: AnyObject, name: str, value: str | None) -> None:
+        """Sets one annotation, or with `None` removes it."""
+        await self._write(obj, lambda _: {"metadata": {"annotations": {name: value}}})
+
     async def write_status(self, obj: AnyObject, status: Status) -> AnyObject:
         def patch(current: AnyObject) -> Patch | None:
             if current.status == status:

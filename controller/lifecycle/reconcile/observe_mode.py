@@ -12,6 +12,7 @@ from controller.lifecycle.change import Change, Verb
 from controller.lifecycle.comparison import Comparison, Prepared, compare, compare_cached
 from controller.lifecycle.decide.location import ParentChain, without_identity
 from controller.lifecycle.problems import Drifted, Invited, Problem, Waiting
+from controller.lifecycle.reconcile import barring
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 
 MAX_DRIFT = 20
@@ -40,6 +41,8 @@ async def observe(run: ManagedReconciliation, prepared: Prepared, client: OrgCli
     drift, problem = _verdict(found, run.spec.external_name)
     run.set_status(**found.observation.fields)
     run.set_status(drift=drift, applied_spec=run.spec.fingerprint())
+    run.facts.update(found.observation.facts)
+    await barring.update_own(run, found)
     if problem:
         raise problem
     hidden = (each.field for change in found.changes for each in change.differences)

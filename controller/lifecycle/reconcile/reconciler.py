@@ -18,7 +18,7 @@ from controller.api.reasons import READY, Phase, Reason
 from controller.clock import now
 from controller.kube.errors import KubeError
 from controller.kube.objects import Key
-from controller.lifecycle.decide.conditions import Settled, conclude, window_left
+from controller.lifecycle.decide.conditions import Settled, conclude, window_left, with_facts
 from controller.lifecycle.decide.requeue import Circumstances, hardened, requeue, shows_in_status
 from controller.lifecycle.problems import (
     EXPECTED,
@@ -148,7 +148,9 @@ class Reconciler:
 
     def _conclude(self, run: AnyReconciliation, verdict: Settled | Problem) -> None:
         window = self._context.timing.provisioning_timeout
-        run.status = conclude(run.status, run.metadata, verdict, datetime.now(UTC), window)
+        moment = datetime.now(UTC)
+        status = with_facts(run.status, run.facts, moment)
+        run.status = conclude(status, run.metadata, verdict, moment, window)
         _echo_request(run)
 
     def _circumstances(self, run: AnyReconciliation, polling_for: float) -> Circumstances:

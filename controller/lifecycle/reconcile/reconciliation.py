@@ -6,7 +6,7 @@ from typing import Any, Generic
 import msgspec
 import structlog
 
-from controller.api.base import AnyObject, ManagedSpec, ManagedStatus, Object, SpecT, StatusT
+from controller.api.base import AnyObject, Fact, ManagedSpec, ManagedStatus, Object, SpecT, StatusT
 from controller.api.model import Model
 from controller.api.reasons import APPLIED
 from controller.api.references import Ref
@@ -46,6 +46,8 @@ class Reconciliation(Generic[SpecT, StatusT]):
         self.has_pending_work = not (self.obj.generation_observed and at_rest)
         # When to come back if all goes well.
         self.next_check = self.started + context.timing.drift_interval
+        # They go into status with the verdict, since no condition is stored without Ready.
+        self.facts: dict[Fact, bool] = {}
         # Runs once the status has been stored.
         self.cleanup = ExitStack()
         # They count its requests to GitHub: a costly stall is rechecked less often.

@@ -19,6 +19,7 @@ from controller.github.errors import Busy, Paused, Refused, Unauthorized, Unavai
 from controller.github.messages import Response
 from controller.github.writer import Writer
 from controller.kube.errors import KubeError
+from controller.kube.objects import ObjectMeta
 from controller.lifecycle.change import Change, FromResponse, Verb
 from controller.lifecycle.decide.conditions import stamp
 from controller.lifecycle.problems import Superseded
@@ -61,7 +62,8 @@ class Sender:
             earlier_try = now()  # made before a restart, perhaps only just
         try:
             await self._prepare(change)
-            response = await self._writer.send(change.request, self._guard)
+            with run.state.while_sending():
+                response = await self._writer.send(change.request, self._guard)
         except (Refused, Paused, Unauthorized, Superseded, KubeError) as error:
             # Nothing was made, so whatever comes to have this name is not this object's doing.
             run.set_status(pending_create=earlier_intent)
@@ -115,8 +117,7 @@ class Sender:
             (provider_ref(self._provider.metadata.name), self._provider.metadata),
         ):
             current = context.cache.get(ref)
-            version = current and (current.metadata.uid, current.metadata.generation)
-            if version != (known.uid, known.generation):
+            if current is None or _version(current.metadata) != _version(known):
                 raise Superseded(f"{ref} has changed")
         if not self._still_due():
             raise Superseded("another object, or a hold, has come in the way")
@@ -130,6 +131,10 @@ class Sender:
             return
         note = f"it was gone from GitHub, so had to {change} again"
         run.event("Recreated", "; ".join(filter(None, (note, change.if_recreated))), warning=True)
+
+
+def _version(metadata: ObjectMeta) -> tuple[str, int, str]:
+    return metadata.uid, metadata.generation, metadata.annotations.barred
 
 
 def _resolved(value: Any, response: Response) -> Any:

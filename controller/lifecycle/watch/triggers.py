@@ -93,6 +93,8 @@ class Triggers:
             self.enqueue_refresh(ref)
         if _dependency_fingerprint(old) != _dependency_fingerprint(new):
             self._wake_dependants(ref, old, new)
+        if old and _verdict(old) != _verdict(new):
+            self._wake_barred(new or old)
         if old:
             self._wake_holders(old)
             if _claim(old) != _claim(new):
@@ -123,6 +125,13 @@ class Triggers:
             dependants.update(each for each, _ in self._cache.dependants(alias))
         for each in sorted(dependants):
             self._wake(each)
+
+    def _wake_barred(self, obj: AnyObject) -> None:
+        """Enqueues the objects that this one's removal has barred, or that wait for it."""
+        tags = obj.spec.tags_to_wake(obj.status) if isinstance(obj.spec, ManagedSpec) else ()
+        for ref, other in {ref: it for tag in tags for ref, it in self._cache.tagged(tag)}.items():
+            if other.metadata.annotations.barred or other.status.reason == Reason.ACCESS_DENIED:
+                self.enqueue_refresh(ref)
 
     def _wake_users(self, provider: Ref) -> None:
         """Enqueues all that uses a provider.
@@ -191,6 +200,11 @@ def _dependency_fingerprint(obj: AnyObject | None) -> Hashable:
     guard = isinstance(spec, ManagedSpec) and spec.guards_children and status.applied_spec
     outcome = status.ready, bool(status.reason), status.reason == Reason.DRIFT_DETECTED
     return declared, status.external_id, seen, guard, outcome
+
+
+def _verdict(obj: AnyObject | None) -> Hashable:
+    """Changes when an object has been answered in a new way, or is done with."""
+    return None if obj is None or obj.finalized else obj.status.ready or obj.status.reason
 
 
 def _claim(obj: AnyObject | None) -> Hashable:

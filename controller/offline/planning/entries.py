@@ -98,6 +98,10 @@ def steps_of(changes: Iterable[Change]) -> tuple[Step, ...]:
     return tuple(steps)
 
 
+def caveats(changes: Iterable[Change]) -> tuple[str, ...]:
+    return tuple(change.caveat for change in changes if change.caveat)
+
+
 def _shown(difference: Difference) -> Difference:
     if difference.hidden:
         return replace(difference, old=None, new=None, outcome=None)

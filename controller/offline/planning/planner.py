@@ -32,7 +32,7 @@ from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Waiting
 from controller.offline.access import Access
 from controller.offline.planning import limits, policies
-from controller.offline.planning.entries import Entry, Mode, Step, described, steps_of
+from controller.offline.planning.entries import Entry, Mode, Step, caveats, described, steps_of
 from controller.offline.planning.holds import Holds
 from controller.offline.planning.predict import predict
 from controller.offline.planning.removals import ADDED, IN_BASE, asked
@@ -188,10 +188,12 @@ class _Planner:
     async def _conclude(self, entry: Entry, seen: Comparison, chain: ParentChain) -> Entry:
         """Records the status that the object would end with, and returns its finished entry."""
         kind, obj = self._session.kinds[entry.ref.kind], seen.obj
-        steps = steps_of(seen.changes)
-        if (risk := kind.risks.of_moving) and self._has_moved(entry.ref, chain.location()):
+        steps, moved = steps_of(seen.changes), self._has_moved(entry.ref, chain.location())
+        if (risk := kind.risks.of_moving) and moved:
             steps = tuple(replace(step, risks=(*step.risks, risk)) for step in steps)
         entry = replace(entry, steps=entry.steps + steps)
+        if obj.metadata.creation_timestamp == IN_BASE and not moved:
+            entry = replace(entry, notes=entry.notes + caveats(seen.changes))
         entry = judged(entry, kind.model, seen, has_base=self._has_base)
         status = _status(seen, chain.location())
         if entry.mode is Mode.MANAGED:

@@ -66,8 +66,10 @@ def loosenings(old: ProviderSpec, new: ProviderSpec) -> Iterator[str]:
     if new.access is None:
         yield "spec.access is dropped: every namespace can use the credential, for anything"
     for rule in new.access or ():
-        if not _was_admitted(rule, old.access):
+        if not _was_admitted(structs.replace(rule, invite_outsiders=False), old.access):
             yield f"spec.access is widened by the rule {encoded(rule)}"
+        elif not _was_admitted(rule, old.access):
+            yield f"spec.access now lets outsiders be invited, by the rule {encoded(rule)}"
 
 
 def _on_removal(policy: str) -> str:
@@ -84,6 +86,8 @@ def _observes(cache: ObjectCache, obj: Managed) -> bool:
 def _was_admitted(rule: AccessRule, earlier: Sequence[AccessRule]) -> bool:
     """Whether the earlier rules are sure to admit all that this one does."""
     alike = [each for each in earlier if _conditions(each) == _conditions(rule)]
+    if rule.invite_outsiders is not False:
+        alike = [each for each in alike if each.invite_outsiders is not False]
     cases = product(rule.namespaces, _each(rule.kinds), _each(rule.repositories))
     return all(
         any(
@@ -98,7 +102,9 @@ def _was_admitted(rule: AccessRule, earlier: Sequence[AccessRule]) -> bool:
 
 def _conditions(rule: AccessRule) -> AccessRule:
     """Whatever else a rule says. It is not compared, so it has to be the same."""
-    return structs.replace(rule, namespaces=(), kinds=None, repositories=None)
+    return structs.replace(
+        rule, namespaces=(), kinds=None, repositories=None, invite_outsiders=None
+    )
 
 
 def _each(listed: Sequence[str] | None) -> Sequence[str | None]:

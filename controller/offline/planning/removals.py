@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
+
+from msgspec import structs
 
 from controller.api.base import Managed
-from controller.api.provider import Provider
+from controller.api.reasons import Reason
 from controller.api.references import Ref
+from controller.lifecycle.bars import stamp
 from controller.lifecycle.comparison import Comparison, ParentGone, Prepared
 from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
 from controller.lifecycle.decide.limits import strictest
-from controller.lifecycle.decide.location import Location, at_home, provider_named
+from controller.lifecycle.decide.location import Location, provider_named
 from controller.lifecycle.decide.ownership import Conflict
 from controller.lifecycle.decide.removals import removal
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Suspended
-from controller.offline.planning.entries import Asked, Entry, Mode, steps_of
+from controller.offline.planning.entries import Asked, Entry, Mode, caveats, steps_of
 from controller.offline.planning.predict import predict
 from controller.offline.planning.session import Session
 
@@ -80,16 +84,23 @@ async def _deleted(
     if seen.obstacle:
         raise seen.obstacle
     await predict(kind, obj.status, seen, session.overlay(location.provider))
-    notes = tuple(_cascades(after, seen, location.provider))
+    notes = (*_bar_others(after, seen), *caveats(seen.changes))
     return Entry(ref, Mode.REMOVED, steps_of(seen.changes), notes=notes)
 
 
-def _cascades(after: ObjectCache, seen: Comparison, provider: Provider) -> Iterator[str]:
-    """A note for each object that stays, though GitHub would remove its resource as well."""
-    for cascade in filter(None, (change.cascade for change in seen.changes)):
-        for ref, obj in after.tagged(cascade.tag):
-            if at_home(obj.status, provider) and not obj.spec.observes:
-                yield f"{ref} {cascade.consequence}"
+def _bar_others(after: ObjectCache, seen: Comparison) -> Iterator[str]:
+    """Bars the objects that would undo the removal, and gives a note on each."""
+    for ref in seen.observation.bars:
+        obj = cast(Managed, after.get(ref))
+        edited = obj.status.applied_spec not in ("", obj.spec.fingerprint())
+        if edited or obj.metadata.creation_timestamp == ADDED:
+            yield f"{ref} is new or edited: if it is applied after this removal, it undoes it"
+            continue
+        barred = stamp(obj, seen.obj.scope.organization)
+        annotations = structs.replace(obj.metadata.annotations, barred=barred)
+        metadata = structs.replace(obj.metadata, annotations=annotations)
+        after.stores[ref.kind].watched_change(metadata.key, structs.replace(obj, metadata=metadata))
+        yield f"{ref} stays declared, and will report {Reason.USER_ABSENT} and not undo this"
 
 
 def _noted(ref: Ref, note: str) -> Entry:

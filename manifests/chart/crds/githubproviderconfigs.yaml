@@ -222,6 +222,10 @@ spec:
                       description: GitHub repository names that it admits, as globs. When set, the rule
                         admits only repositories and what is in them, and nothing that belongs to the
                         organisation.
+                    inviteOutsiders:
+                      type: boolean
+                      description: '`false` keeps what it admits from inviting anyone, or giving anything
+                        to a user who is not a member of the organisation. Omitted: true.'
                   required:
                   - namespaces
                 description: 'Who may use this provider: an object needs one rule that admits it. Omitted:

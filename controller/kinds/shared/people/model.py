@@ -1,6 +1,5 @@
 """The fields of the kinds that stand for one user, somewhere."""
 
-from collections.abc import Hashable
 from typing import Annotated, Literal, Protocol
 
 from controller.api.base import ManagedSpec, ManagedStatus
@@ -11,6 +10,9 @@ UserId = Annotated[int, PINNED, doc("The user's ID in GitHub. It outlives a chan
 Login = Annotated[str, PINNED, doc("The user's login, as last seen.")]
 InvitationPending = Annotated[bool, doc("Whether an invitation is open.")]
 InvitationsSent = Annotated[int, doc("Invitations sent in a row that nobody accepted.")]
+
+# The values of a team membership's `status.state` for a user who is not in the team.
+ABSENT, INVITED = "absent", "invited"
 
 USERNAME_COLUMN = Column("Username", ".spec.username")
 PENDING_COLUMN = Column("Pending", ".status.invitationPending", "boolean")
@@ -38,11 +40,6 @@ class Invitable(Protocol):
     def invitations_sent(self) -> int: ...
 
 
-def access_tag(login: str) -> Hashable:
-    """The tag of an object that gives a user access which ends if they leave the organisation."""
-    return "access of", login.strip().casefold()
-
-
 class MembershipSpec(ManagedSpec, frozen=True, kw_only=True):
     username: Annotated[Text, FIXED, doc("The user's login, in any letter case.")]
     deletion_policy: Annotated[
@@ -66,6 +63,10 @@ class MembershipStatus(ManagedStatus, frozen=True, kw_only=True):
     @property
     def has_identity(self) -> bool:
         return bool(self.role)
+
+    @property
+    def seen_as_member(self) -> bool:
+        return self.state in ("active", ABSENT)
 
     @property
     def external_id(self) -> int:

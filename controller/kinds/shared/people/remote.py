@@ -8,7 +8,8 @@ from controller.github.state import Team, User
 
 def member_keys(user: User) -> tuple[CacheKey, ...]:
     """Where the cache holds a user's membership of the organisation."""
-    return keys.member(user.id), keys.member(user.login), keys.OWNERS, keys.INVITED
+    lists = keys.OWNERS, keys.INVITED, keys.INVITEES
+    return keys.member(user.id), keys.member(user.login), *lists
 
 
 def _team_member(team: Team, user: User) -> tuple[CacheKey, ...]:

@@ -1,0 +1,14 @@
+"""The tags by which the objects that name one user find each other."""
+
+from collections.abc import Hashable, Iterator
+
+# Of an object that declares the user a member of the organisation.
+MEMBER = "member"
+# Of one that gives them access which ends if they leave it.
+ACCESS = "access of"
+
+
+def user_tags(role: str, *logins_and_ids: str | int) -> Iterator[Hashable]:
+    """A tag for each login or ID that is known."""
+    for each in filter(None, logins_and_ids):
+        yield role, each.strip().casefold() if isinstance(each, str) else each
