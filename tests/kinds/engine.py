@@ -169,7 +169,7 @@ class Engine:
         metadata = replace(obj.metadata, deletion_timestamp=stamp(datetime.now(UTC)))
         store.watched_change(metadata.key, replace(obj, metadata=metadata))
         self.delete(manifest)
-        store.forget(obj)
+        store.watched_change(metadata.key, None)
 
     def record(self, manifest, found):
         """Put in status what a comparison has found."""

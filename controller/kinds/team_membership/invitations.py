@@ -51,17 +51,17 @@ def caused(status: ManagedStatus) -> bool:
     return status.claimed and not (status.state or status.invitations_sent)
 
 
-async def is_ours(obj: AnyResolved, github: Reader, user: User, standing: Standing) -> bool:
-    """Whether the user's open invitation is the doing of this or another team membership."""
+async def anothers(obj: AnyResolved, github: Reader, user: User, standing: Standing) -> bool:
+    """Whether the user's open invitation is a member object's or a person's, and no team's."""
     if standing.declared:
-        return False
+        return True
     sharing = naming(obj, ACCESS, Who(user.login, user.id)).values()
     others = (each for each in sharing if each.metadata.key != obj.metadata.key)
     if caused(obj.status) or any(caused(each.status) for each in others):
-        return True
+        return False
     handed_on = github.cache.memo(_HandedOn).get(user.id)
     invitation = await github.people.invitation(user.login) if handed_on else None
-    return invitation is not None and invitation.id == handed_on
+    return invitation is None or invitation.id != handed_on
 
 
 async def spare(obj: AnyResolved, github: Reader, who: Who, standing: Standing) -> Spare | None:

@@ -77,7 +77,7 @@ async def observe(obj: TeamMembership, github: Reader) -> Observed:
         shown_as_maintainer=owner,
         locks_out=raised and not owner and await users.would_lock_out(github, user),
         standing=standing.given(membership),
-        anothers=newly_invited and not await invitations.is_ours(obj, github, user, standing),
+        anothers=newly_invited and await invitations.anothers(obj, github, user, standing),
     )
 
 
@@ -94,9 +94,7 @@ async def _observe_newcomer(
     if (user := await github.people.invitee(who)) is None:
         return Observed(standing=standing)
     if found := await github.people.member(who):
-        anothers = found.pending and not await invitations.is_ours(
-            obj, github, found.user, standing
-        )
+        anothers = found.pending and await invitations.anothers(obj, github, found.user, standing)
         return Observed(newcomer=user, standing=standing.given(found), anothers=anothers)
     lapse = None if standing.absent else await users.organization_lapse(github, user, obj.status)
     return Observed(newcomer=user, outsider=True, lapse=lapse, standing=standing)
@@ -116,10 +114,9 @@ def status(obj: TeamMembership, observed: Observed) -> Observation:
     fields = {**seen.fields, "team": obj.spec.team_ref.name}
     if not seen.exists:
         return replace(seen, fields={**fields, **_outside(observed)})
-    uncounted = observed.anothers or (
-        obj.status.invitation_pending and not obj.status.invitations_sent
-    )
-    if uncounted and fields["invitations_sent"] == 1:
+    uncounted = obj.status.invitation_pending and not obj.status.invitations_sent
+    # Later ones count whoever sent them, or the limit on mails would never be reached.
+    if (observed.anothers or uncounted) and fields["invitations_sent"] == 1:
         fields["invitations_sent"] = 0
     return replace(
         seen,
