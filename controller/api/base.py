@@ -11,7 +11,8 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self,
 import msgspec
 from msgspec import Meta, field
 
-from controller.api.fields import Time, Value, doc, keyed_by
+from controller.api.fields import PINNED, Time, Value, doc, keyed_by
+from controller.api.identity import Identity
 from controller.api.reasons import READY
 from controller.api.references import ENVIRONMENT, REPOSITORY, TEAM, Ref, RepositoryRef, SourceRef
 from controller.kube.objects import ObjectMeta
@@ -184,6 +185,11 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     former: Annotated[
         tuple[Former, ...], doc("Earlier targets whose removal waits under the removal limits.")
     ] = ()
+    identity: Annotated[
+        Identity | None,
+        PINNED,
+        doc("Stale logins and slugs, and what was inherited."),
+    ] = None
 
     @property
     def claimed(self) -> bool:
@@ -194,6 +200,14 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     def external_id(self) -> int:
         """GitHub's ID for the recorded resource, or 0 if there is none or it goes by name."""
         return 0
+
+    @property
+    def actor(self) -> Named:
+        """Of a kind with an `actor_sort`: the user or team, under its name as last seen."""
+        return Named(0, "")
+
+    def with_actor(self, actor: Named) -> Self:
+        return self
 
     @property
     def scope_name(self) -> str:
@@ -285,6 +299,12 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
 
     # The field that `source` comes from, for messages.
     source_field: ClassVar[str] = "spec.valueFrom"
+    # The field that `pin` comes from, likewise.
+    pin_field: ClassVar[str] = ""
+    # Set if `external_name` is not the resource's own, but that of the user or team it is about.
+    actor_sort: ClassVar[str] = ""
+    # Whoever may write this kind can make anyone an owner, so all may take its word on a login.
+    vouches: ClassVar[bool] = False
 
     deletion_policy: str = ORPHAN
 
@@ -292,6 +312,19 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
     def external_name(self) -> str:
         """The name that finds the external resource within its parent, the first time."""
         raise NotImplementedError
+
+    @property
+    def pin(self) -> int:
+        """The `external_id` that the spec insists on, whatever has its name. 0 if there is none."""
+        return 0
+
+    def pinned_to(self, external_id: int) -> Self:
+        """This spec with that pin, if the kind has pins."""
+        return self
+
+    def naming(self, name: str) -> Self:
+        """Of a kind with an `actor_sort`: this spec with another login or slug."""
+        return self
 
     def parent(self, namespace: str) -> Ref:
         """The provider, repository, environment or team that the external resource lives in."""

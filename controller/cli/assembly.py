@@ -22,6 +22,7 @@ from controller.kube.client import KubeClient
 from controller.kube.objects import CONFIG_MAPS, Key, Resource
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.context import Context, Findings, Timing, changes_counter
+from controller.lifecycle.reconcile.departures import Departures
 from controller.lifecycle.reconcile.managed import Lifecycle
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.lifecycle.reconcile.providers import ProviderLifecycle
@@ -77,6 +78,7 @@ class Operator:
             states=states,
             removals=RemovalQueue(cache, triggers.enqueue),
             replacements=Replacements(cache, states),
+            departures=Departures(cache),
             changes=changes_counter(registry, [kind.model.kind for kind in KINDS]),
             findings=Findings(),
             may_write=lambda: self.manager.may_write(),

@@ -164,6 +164,9 @@ def plan(**given: Any) -> None:
     help="Only repositories whose name matches. Repeatable.",
 )
 @click.option("--observe", is_flag=True, help="Give every object managementPolicy: Observe.")
+@click.option(
+    "--pin-ids", is_flag=True, help="Pin users and repositories by ID. It needs the newer CRDs."
+)
 @click.option("--force", is_flag=True, help="Overwrite files that exist.")
 @click.option("-n", "--namespace", help="The namespace of the objects.")
 @click.option("--provider", default="default", show_default=True, help="The provider's name.")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from controller.health.checks import Evidence, naming
 from controller.lifecycle.decide.limits import unlimited
+from controller.lifecycle.object_cache import STALE_LOGIN_TAG
 
 
 def no_removal_limits(evidence: Evidence) -> str:
@@ -15,8 +16,17 @@ def no_removal_limits(evidence: Evidence) -> str:
     return found and f"{found}; set its spec.removals"
 
 
+def stale_logins(evidence: Evidence) -> str:
+    names = (str(ref) for ref, _ in evidence.context.cache.tagged(STALE_LOGIN_TAG))
+    found = naming("a login that its user has given up, and a stranger can take, is in", names)
+    return found and f"{found}; correct it from status.identity.staleNames"
+
+
 # By the reason that each gives.
-WARNINGS: Mapping[str, Callable[[Evidence], str]] = {"NoRemovalLimits": no_removal_limits}
+WARNINGS: Mapping[str, Callable[[Evidence], str]] = {
+    "NoRemovalLimits": no_removal_limits,
+    "StaleLogins": stale_logins,
+}
 
 
 def safeguarded(evidence: Evidence) -> tuple[bool, str, str]:

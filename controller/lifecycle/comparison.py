@@ -4,6 +4,7 @@ The operator, Observe mode and `plan` all compare through here, so they find the
 the same problems.
 """
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +12,16 @@ from msgspec.structs import replace
 
 from controller.api.base import Managed, Named, ScopeRef
 from controller.api.reasons import Reason
+from controller.api.references import provider_ref
 from controller.github.errors import Moved, Refused
 from controller.github.reader import Reader
 from controller.github.state import Repository, Scope
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
+from controller.lifecycle.decide.claimants import admitted_for
 from controller.lifecycle.decide.location import Location
 from controller.lifecycle.decide.ownership import Ownership
+from controller.lifecycle.identity import as_recorded, noting
 from controller.lifecycle.kind import ABSENT, AnyKind, AnyResolved, Observation, Resolved
 from controller.lifecycle.neighbours import Neighbours
 from controller.lifecycle.object_cache import ObjectCache
@@ -93,7 +97,7 @@ async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Compariso
         scope = Scope(location.provider.spec.organization)
     resolved = Resolved(
         obj.metadata,
-        obj.spec,
+        as_recorded(obj).spec if prepared.deleting else obj.spec,
         obj.status,
         scope,
         prepared.inputs,
@@ -102,9 +106,36 @@ async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Compariso
         Neighbours(prepared.cache, location.provider, kind.model.kind, obj),
     )
     comparison = diff(kind, resolved, await kind.observe(resolved, github))
+    _check_pin(kind, comparison, location)
     if not obj.status.observing and (external_id := comparison.external_id):
         Ownership(prepared.cache, kind.model.kind).check_id(obj, location, external_id)
-    return comparison
+    return comparison if prepared.deleting else _with_identity(comparison)
+
+
+def _check_pin(kind: AnyKind, found: Comparison, location: Location) -> None:
+    """Raises if a pin has found a repository that the provider's access rules keep from it.
+
+    The message leaves the name out, and nothing of the repository reaches status.
+    """
+    obj, fields = found.obj, found.observation.fields
+    if not (obj.spec.pin and obj.spec.repository_name) or obj.status.has_identity:
+        return
+    name = replace(obj.status, **fields).scope_name
+    if name and not admitted_for(kind.model.kind, obj, location.provider, name):
+        raise Stalled(
+            Reason.ACCESS_DENIED,
+            f"no rule in spec.access of {provider_ref(location.provider.metadata.name)} admits "
+            f"the repository that {obj.spec.pin_field} pins, under the name that it has in GitHub",
+        )
+
+
+def _with_identity(found: Comparison) -> Comparison:
+    """Has `status.identity` recorded together with each name that was seen or written to."""
+    obj, seen = found.obj, found.observation
+    if seen.exists:
+        seen = replace(seen, fields=noting(obj, seen.fields, seen.stale_names))
+    changes = (dataclasses.replace(it, records=noting(obj, it.records)) for it in found.changes)
+    return Comparison(obj, seen, tuple(changes), found.obstacle)
 
 
 async def compare_cached(prepared: Prepared, obj: Managed, github: Reader) -> Comparison | None:

@@ -22,6 +22,7 @@ from controller.github.state import Scope
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.discovery import Discovery
+from controller.lifecycle.identity import inherited_id
 from controller.lifecycle.neighbours import Neighbours
 from controller.lifecycle.parent import Parent
 from controller.lifecycle.problems import Problem
@@ -57,6 +58,11 @@ class Resolved(Object[S, T], Generic[S, T, InputsT], frozen=True):
         """What `resolve` returned. A deletion has none, as what the spec refers to may be gone."""
         assert self.resolved is not None
         return self.resolved
+
+    @property
+    def inherited_id(self) -> int:
+        """What an earlier object managed under this name. If that is gone, the name decides."""
+        return 0 if self.deleting or self.status.external_id else inherited_id(self)
 
     @property
     def names_to_try(self) -> tuple[str, ...]:
@@ -99,6 +105,8 @@ class Observation(msgspec.Struct, frozen=True):
     bars: tuple[Ref, ...] = ()
     # What the object was barred from putting back is there again, and rightly so.
     ends_bar: bool = False
+    # Of a list of actors: by its label, the present name of each that the spec has outdated.
+    stale_names: Mapping[str, str] = {}
 
     @property
     def remarks(self) -> str:
@@ -154,6 +162,14 @@ async def _no_effect(_obj: AnyResolved, _applied: Applied, _overlay: PlanOverlay
     return {}
 
 
+async def _nobody(_github: Reader, _named: Named) -> Named | None:
+    return None
+
+
+async def _no_teams(_obj: AnyResolved, _github: Reader) -> Mapping[int, bool]:
+    return {}
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Kind(Generic[S, T, InputsT, ObservedT]):
     """One kind. What `plan`, `import`, bulk reads and webhooks need of it has no default."""
@@ -182,6 +198,13 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     )
     # The logins that a spec names, so that `plan` can check many in one query.
     logins: Callable[[Any], Iterable[str]] = lambda _: ()
+    # Of a kind with an `actor_sort`: finds the user or team by its ID, or else by its name.
+    find_actor: Callable[[Reader, Named], Awaitable[Named | None]] = _nobody
+    # For `plan`, which has no status to tell it what an outdated slug stood for: the IDs of the
+    # teams that have a place in the resource now, and whether that is the place the spec gives.
+    teams_held: Callable[[Resolved[S, T, InputsT], Reader], Awaitable[Mapping[int, bool]]] = (
+        _no_teams
+    )
     # Set if other kinds live in this one.
     parent: Parent | None = None
     # It can leave something in the organisation, so `delete` is asked even once the parent is gone.

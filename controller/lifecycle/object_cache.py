@@ -15,14 +15,19 @@ from controller.api.base import (
     Named,
     ScopeRef,
 )
+from controller.api.identity import USER_ACTOR, label_parts
 from controller.api.provider import Provider, ProviderSpec
 from controller.api.references import PROVIDER, Ref, provider_ref
+from controller.lifecycle import identity
 from controller.runtime.store import Store
 
 _REFERS = "refers"
 _CLAIMS = "claims"
 _UNPLACED = "unplaced"
 _DESTRUCTIVE = "destructive"
+_LEAVING = "leaving"
+_KNOWS = "knows"
+STALE_LOGIN_TAG = ("stale login",)
 
 
 def folded(name: str) -> str:
@@ -43,8 +48,7 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
     spec, status = obj.spec, obj.status
     if isinstance(spec, ManagedSpec) and isinstance(status, ManagedStatus):
         yield spec.parent(obj.metadata.namespace), folded(spec.external_name)
-        if status.claimed or status.has_identity:
-            yield status.scope_ref.ids, folded(spec.external_name)
+        yield from _identities(cast(Managed, obj))
         if status.external_id:
             yield status.scope_ref.ids, status.external_id
         if status.owned_by:
@@ -55,6 +59,28 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
             yield _DESTRUCTIVE, status.provider_config_ref
         yield from spec.tags()
         yield from status.tags()
+
+
+def _identities(obj: Managed) -> Iterator[Hashable]:
+    """The keys that come from pins, and from whom the object's names stand for."""
+    spec, status = obj.spec, obj.status
+    if status.claimed or status.has_identity:
+        name = folded(identity.recorded_name(obj))
+        yield status.scope_ref.ids, name
+        if obj.metadata.deleting:
+            yield _LEAVING, name
+    if number := spec.pin or identity.inherited_id(obj):
+        yield spec.parent(obj.metadata.namespace), number
+        if not status.claimed:
+            yield _UNPLACED, number
+    logins = (each for each in identity.known_actors(obj) if label_parts(each)[0] == USER_ACTOR)
+    yield from ((_KNOWS, label) for label in logins)
+    if identity.stale_logins(identity.with_stale_name(obj)):
+        yield STALE_LOGIN_TAG
+
+
+def _key(name_or_id: str | int) -> str | int:
+    return folded(name_or_id) if isinstance(name_or_id, str) else name_or_id
 
 
 class ObjectCache:
@@ -110,18 +136,25 @@ class ObjectCache:
             above = self._above(above)
         return list(chain)
 
-    def declaring(self, kind: str, parent: Ref, name: str) -> list[Managed]:
-        """The objects whose spec gives this name under this parent."""
-        return self._claiming(kind, (parent, folded(name)))
+    def declaring(self, kind: str, parent: Ref, name_or_id: str | int) -> list[Managed]:
+        """The objects under this parent that give this name, or pin or have inherited this ID."""
+        return self._claiming(kind, (parent, _key(name_or_id)))
 
     def recording(self, kind: str, scope_ref: ScopeRef, name_or_id: str | int) -> list[Managed]:
         """The objects whose status records this resource in this scope, in any organisation."""
-        identity = folded(name_or_id) if isinstance(name_or_id, str) else name_or_id
-        return self._claiming(kind, (scope_ref.ids, identity))
+        return self._claiming(kind, (scope_ref.ids, _key(name_or_id)))
 
-    def unplaced(self, kind: str, name: str) -> list[Managed]:
-        """The objects that give this name, under any parent, and have no resource yet."""
-        return self._claiming(kind, (_UNPLACED, folded(name)))
+    def unplaced(self, kind: str, name_or_id: str | int) -> list[Managed]:
+        """As `declaring`, under any parent, for the objects that have no resource yet."""
+        return self._claiming(kind, (_UNPLACED, _key(name_or_id)))
+
+    def leaving(self, kind: str, name: str) -> list[Managed]:
+        """The objects that are being deleted, and have recorded a resource of this name."""
+        return self._claiming(kind, (_LEAVING, folded(name)))
+
+    def knowing(self, label: str) -> Iterator[tuple[Ref, Managed]]:
+        """The objects of any kind that have an ID for this user's label."""
+        return self.tagged((_KNOWS, label))
 
     def has_destructive(self, provider: str) -> bool:
         """Whether any object of this provider has a deletion policy other than Orphan."""
@@ -137,9 +170,10 @@ class ObjectCache:
             for obj in self._claiming(kind, tag):
                 yield Ref(kind, obj.metadata.key), obj
 
-    def names_of(self, scope_ref: ScopeRef) -> list[tuple[str, str]]:
-        """The kind and name that would declare each part of a scope, outermost first."""
-        return [(kind, self._declared_name(kind, part)) for kind, part in scope_ref.parts if part]
+    def names_of(self, scope_ref: ScopeRef) -> list[tuple[str, Named]]:
+        """Each part of a scope, outermost first, under the kind and name that would declare it."""
+        parts = ((kind, part) for kind, part in scope_ref.parts if part)
+        return [(kind, Named(part.id, self._declared_name(kind, part))) for kind, part in parts]
 
     def _claiming(self, kind: str, key: Hashable) -> list[Managed]:
         return cast(list[Managed], self.stores[kind].by_index(_CLAIMS, key))

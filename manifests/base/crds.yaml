@@ -539,10 +539,13 @@ spec:
               username:
                 type: string
                 minLength: 1
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: this field cannot be changed
-                description: The user's login, in any letter case.
+                description: The user's login, in any letter case. An edit must mean the same user.
+              userID:
+                type: integer
+                format: int64
+                minimum: 1
+                description: Pins the user by GitHub's ID. Editing it applies the deletion policy to the
+                  old one.
               providerConfigRef:
                 type: string
                 minLength: 1
@@ -723,6 +726,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               username:
                 type: string
                 description: The user's login, as last seen.
@@ -1029,6 +1058,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               teamId:
                 type: integer
                 format: int64
@@ -1146,10 +1201,13 @@ spec:
               username:
                 type: string
                 minLength: 1
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: this field cannot be changed
-                description: The user's login, in any letter case.
+                description: The user's login, in any letter case. An edit must mean the same user.
+              userID:
+                type: integer
+                format: int64
+                minimum: 1
+                description: Pins the user by GitHub's ID. Editing it applies the deletion policy to the
+                  old one.
               teamRef:
                 type: object
                 properties:
@@ -1333,6 +1391,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               username:
                 type: string
                 description: The user's login, as last seen.
@@ -1471,6 +1555,12 @@ spec:
                 type: string
                 minLength: 1
                 description: The repository's name. Editing it renames the repository.
+              repositoryID:
+                type: integer
+                format: int64
+                minimum: 1
+                description: Pins the repository by its ID in GitHub, so that none is created and no other
+                  is adopted. Editing it leaves the old one as it is.
               organization:
                 type: string
                 x-kubernetes-validations:
@@ -1784,6 +1874,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repositoryId:
                 type: integer
                 format: int64
@@ -1984,10 +2100,8 @@ spec:
               teamSlug:
                 type: string
                 minLength: 1
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: this field cannot be changed
-                description: Slug of any team in the organisation. It needs no GitHubTeam.
+                description: Any team's slug, with or without a GitHubTeam. An edit must mean the same
+                  team.
             required:
             - repositoryRef
             - permission
@@ -2155,6 +2269,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.
@@ -2285,10 +2425,13 @@ spec:
               username:
                 type: string
                 minLength: 1
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: this field cannot be changed
-                description: The user's login, in any letter case.
+                description: The user's login, in any letter case. An edit must mean the same user.
+              userID:
+                type: integer
+                format: int64
+                minimum: 1
+                description: Pins the user by GitHub's ID. Editing it applies the deletion policy to the
+                  old one.
             required:
             - repositoryRef
             - permission
@@ -2456,6 +2599,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.
@@ -2875,6 +3044,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.
@@ -3392,6 +3587,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               rulesetID:
                 type: integer
                 format: int64
@@ -3741,6 +3962,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.
@@ -4094,6 +4341,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.
@@ -4478,6 +4751,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.
@@ -4902,6 +5201,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               repository:
                 type: string
                 description: The repository's name in GitHub.

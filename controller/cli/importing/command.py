@@ -36,6 +36,7 @@ def run(
     kinds: tuple[str, ...],
     repositories: tuple[str, ...],
     observe: bool,
+    pin_ids: bool,
     force: bool,
     namespace: str | None,
     provider: str,
@@ -54,6 +55,7 @@ def run(
         mentioned=frozenset(each.kind for each in MODELS if plain and not each.core),
         globs=repositories,
         observe=observe,
+        pin_ids=pin_ids,
         namespace=namespace,
         provider=provider,
     )

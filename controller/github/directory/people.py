@@ -64,8 +64,11 @@ class People:
         if checks.enabled:
             if member := await self.known_member(who):
                 return member.user
-            answered, _ = await self._in_bulk(who)
-            if answered or checks.allow_single(who.login):
+            # Under a known ID, a login that GraphQL has not confirmed may be a stranger's.
+            answered, user = await checks.in_bulk(view, who.login)
+            if user and who.matches(user):
+                return user
+            if answered or who.id or checks.allow_single(who.login):
                 return await self.user(who)
             view.trusted_a_login = True
         return User(who.id, who.login)
@@ -143,7 +146,15 @@ class People:
         return await view.cached(keys.INVITEES, lambda: _invitations(view, target))
 
     async def _invited(self, who: Who) -> bool:
-        return who.login.casefold() in await self._logins(keys.INVITED, "invitations")
+        return await self.is_among(who, await self._logins(keys.INVITED, "invitations"))
+
+    async def is_among(self, who: Who, logins: Counter[str]) -> bool:
+        """Whether a list that gives no IDs may hold the user, under this or a later login."""
+        if who.login.casefold() in logins or not (logins and who.id):
+            return who.login.casefold() in logins
+        _, named = await self._in_bulk(Who(who.login))
+        user = named if named and who.matches(named) else await self.user(who)
+        return user is not None and user.login.casefold() in logins
 
     async def _logins(self, key: CacheKey, listing: str) -> Counter[str]:
         view = self._view

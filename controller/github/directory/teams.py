@@ -90,7 +90,7 @@ class Teams:
         return await view.cached(key, lambda: self._load_member(team, who))
 
     async def _invited(self, team: Team, who: Who) -> bool:
-        return who.login.casefold() in await self._view.read(TEAM_INVITEES, team)
+        return await self._people.is_among(who, await self._view.read(TEAM_INVITEES, team))
 
     async def _prove_absence(self, maybe_secret: bool) -> None:
         credential_role = await self._people.credential_role()

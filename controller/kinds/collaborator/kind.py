@@ -64,7 +64,7 @@ class Observed:
 
 
 async def observe(obj: Collaborator, github: Reader) -> Observed:
-    who = users.who(obj.spec.username, obj.status)
+    who = users.who(obj)
     if obj.deleting:
         return await _observe_access(obj, github, who)
     standing = standing_of(obj, who, was_member=obj.status.condition(WAS_MEMBER.type) is not None)
@@ -172,7 +172,7 @@ def _access_status(obj: Collaborator, observed: Observed) -> Observation:
 def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
     observed.role.require()
     repository, role = obj.scope.in_repository, grants.wanted_role(obj)
-    user = users.known(observed.user, obj.spec.username)
+    user = users.known(observed.user, obj)
     if observed.locks_out:
         raise users.refusal("demote")
     if outdated := _outdated_invitation(obj, observed):
@@ -261,6 +261,7 @@ KIND = Kind(
     risks=RISKS,
     discover=DISCOVERY,
     logins=lambda spec: (spec.username,),
+    find_actor=users.find,
     reads=(Read(remote.COLLABORATORS),),
     events=(Event("member", "member", within=REPOSITORY),),
     predict=predict,

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator
 from typing import Annotated
 
+from msgspec import field
+
 from controller.api.base import Access, Fact
 from controller.api.fields import (
-    FIXED,
-    Text,
     doc,
 )
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Model
@@ -22,7 +22,11 @@ from controller.kinds.shared.people.model import (
     InvitationPending,
     InvitationsSent,
     Login,
+    NamesUser,
+    RecordsUser,
     UserId,
+    Username,
+    UserPin,
 )
 from controller.kinds.shared.people.tags import ACCESS, user_tags
 
@@ -32,12 +36,9 @@ WAS_MEMBER = Fact(
 )
 
 
-class CollaboratorSpec(AccessSpec, frozen=True, kw_only=True):
-    username: Annotated[Text, FIXED, doc("The user's login, in any letter case.")]
-
-    @property
-    def external_name(self) -> str:
-        return self.username
+class CollaboratorSpec(NamesUser, AccessSpec, frozen=True, kw_only=True):
+    username: Username
+    user_id: UserPin = field(default=None, name="userID")
 
     @property
     def access(self) -> Access:
@@ -47,7 +48,7 @@ class CollaboratorSpec(AccessSpec, frozen=True, kw_only=True):
         return user_tags(ACCESS, self.username)
 
 
-class CollaboratorStatus(AccessStatus, frozen=True, kw_only=True):
+class CollaboratorStatus(RecordsUser, AccessStatus, frozen=True, kw_only=True):
     username: Login = ""
     user_id: UserId = 0
     invitation_pending: InvitationPending = False
@@ -56,10 +57,6 @@ class CollaboratorStatus(AccessStatus, frozen=True, kw_only=True):
         bool, doc("The last invitation expired or was withdrawn, so another may be sent.")
     ] = False
     invitations_sent: InvitationsSent = 0
-
-    @property
-    def external_id(self) -> int:
-        return self.user_id
 
     def tags(self) -> Iterator[Hashable]:
         return user_tags(ACCESS, self.username, self.user_id)

@@ -92,6 +92,13 @@ async def _find(obj: Environment, github: Reader) -> state.Environment | None:
     return observed if recorded or obj.names_to_try else None
 
 
+async def _teams_held(obj: Environment, github: Reader) -> dict[int, bool]:
+    environment = await _find(obj, github)
+    protections = await github.read(remote.PROTECTIONS, obj.scope.in_repository)
+    held = protections.get(environment.id) if environment else None
+    return {each.id: True for each in (held.reviewers if held else ()) if each.type == "Team"}
+
+
 async def _without_access(
     reviewers: Actors, held: Protection, repository: state.Repository, github: Reader
 ) -> tuple[str, ...]:
@@ -115,6 +122,7 @@ def status(obj: Environment, observed: Observed) -> Observation:
             "reviewer_ids": observed.reviewers.ids if observed.reviewers else None,
         },
         note=observed.reviewers.note if observed.reviewers else "",
+        stale_names=observed.reviewers.stale if observed.reviewers else {},
         problem=observed.problem,
     )
 
@@ -237,6 +245,7 @@ KIND = Kind(
     risks=RISKS,
     discover=DISCOVERY,
     logins=lambda spec: logins_of(spec.reviewers),
+    teams_held=_teams_held,
     reads=(Read(ENVIRONMENTS),),
     # GitHub sends no webhook when an environment changes.
     events=(),

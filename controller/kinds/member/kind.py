@@ -36,7 +36,7 @@ class Observed:
 
 
 async def observe(obj: Member, github: Reader) -> Observed:
-    who = users.who(obj.spec.username, obj.status)
+    who = users.who(obj)
     membership = await github.people.member(who)
     if obj.deleting:
         why = await _why_indispensable(membership, github) if membership else ""
@@ -69,7 +69,7 @@ def status(obj: Member, observed: Observed) -> Observation:
 def diff(obj: Member, observed: Observed) -> Iterator[Change]:
     role, membership = obj.spec.role, observed.membership
     if membership is None:
-        user = users.known(observed.invitee, obj.spec.username)
+        user = users.known(observed.invitee, obj)
         observed.standing.check_may_add(user.login)
         users.check_may_invite(observed.lapse, obj.status, user.login, requested=obj.requested)
         yield Change(
@@ -133,6 +133,7 @@ KIND = Kind(
     risks=Risks({"role": set_to("admin", grants_admin("an owner of the organisation"))}),
     discover=DISCOVERY,
     logins=lambda spec: (spec.username,),
+    find_actor=users.find,
     # One list holds every member, so there is nothing to fetch ahead.
     reads=(),
     events=(Event("organization", "membership.user"), Event("organization", "user")),

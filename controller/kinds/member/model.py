@@ -1,7 +1,7 @@
 """The GitHubOrganizationMember resource."""
 
 from collections.abc import Hashable, Iterator
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from controller.api.fields import doc
 from controller.api.model import ORGANIZATION_COLUMN, Model, ReadyReasons
@@ -20,6 +20,8 @@ class MemberStatus(MembershipStatus, frozen=True, kw_only=True):
 
 
 class MemberSpec(MembershipSpec, frozen=True, kw_only=True):
+    vouches: ClassVar[bool] = True
+
     provider_config_ref: ProviderName = "default"
     role: Annotated[Literal["member", "admin"], doc("`admin` makes the user an owner.")]
 

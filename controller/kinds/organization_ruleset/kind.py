@@ -139,6 +139,7 @@ KIND = Kind(
     risks=RISKS,
     discover=DISCOVERY,
     logins=lambda spec: logins_of(spec.bypass_actors),
+    teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),
     reads=(Read(RULESETS),),
     events=(Event("repository_ruleset", "repository_ruleset"),),
     predict=predict,

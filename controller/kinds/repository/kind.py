@@ -10,7 +10,7 @@ from controller.github import state
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.errors import Moved
 from controller.github.reader import Reader
-from controller.kinds.repository import children, default_branch, remote, settings
+from controller.kinds.repository import children, default_branch, pins, remote, settings
 from controller.kinds.repository.default_branch import Branch
 from controller.kinds.repository.discover import DISCOVERY
 from controller.kinds.repository.model import (
@@ -75,6 +75,10 @@ async def observe(obj: Repository, github: Reader) -> Observed:
 
 async def _find(obj: Repository, github: Reader) -> state.Repository | None:
     status = obj.status
+    if obj.spec.pin and (status.has_identity or not obj.deleting):
+        return await pins.find(obj, github)
+    if obj.inherited_id and await github.repositories.is_here(obj.inherited_id):
+        return await github.repositories.by_id(obj.inherited_id)
     if status.repository_id and (observed := await github.repositories.by_id(status.repository_id)):
         return observed
     for name in obj.names_to_try:
@@ -92,6 +96,8 @@ async def _name_taken(
     obj: Repository, ours: state.Repository | None, github: Reader
 ) -> Stalled | None:
     name = obj.spec.name
+    if obj.spec.pin and ours is None:
+        return pins.missing(obj)
     try:
         holder = await github.repositories.by_name(name)
     except Moved:
@@ -104,8 +110,7 @@ async def _name_taken(
     return Stalled(
         Reason.NAME_TAKEN,
         f"the name {name} belongs to another repository (ID {holder.id}), and the one that this "
-        f"object manages {fate}; to adopt the other, delete this object under the Orphan policy "
-        "and apply it again",
+        f"object manages {fate}; to adopt the other, set spec.repositoryID to its ID",
     )
 
 
@@ -116,6 +121,8 @@ def status(obj: Repository, observed: Observed) -> Observation:
     if not _is_ours(repository, obj):
         return ABSENT
     agreed = state.same_name(repository.name, obj.spec.name)
+    # What a pin adopts was admitted under its name in GitHub, which has to stay admitted.
+    agreed = agreed or bool(obj.spec.pin and not obj.status.has_identity)
     fields = {
         "repository_id": repository.id,
         "name": repository.name,

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from msgspec import Meta
+from msgspec import Meta, field
+from msgspec.structs import replace
 
 from controller.api.base import InEffect, ManagedSpec, ManagedStatus
-from controller.api.fields import FIXED, SET, Text, Validation, Value, doc, not_both
+from controller.api.fields import FIXED, SET, Id, Text, Validation, Value, doc, not_both
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
 
@@ -94,9 +95,17 @@ class Template(Value, frozen=True, kw_only=True):
 
 class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (not_both("template", "autoInit"),)
+    pin_field: ClassVar[str] = "spec.repositoryID"
 
     provider_config_ref: ProviderName = "default"
     name: Annotated[Text, doc("The repository's name. Editing it renames the repository.")]
+    repository_id: Annotated[
+        Id | None,
+        doc(
+            "Pins the repository by its ID in GitHub, so that none is created and no other is "
+            "adopted. Editing it leaves the old one as it is."
+        ),
+    ] = field(default=None, name="repositoryID")
     organization: Annotated[
         str | None, FIXED, doc("Has no effect. The provider gives the organisation.")
     ] = None
@@ -147,6 +156,13 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
         return self.name
 
     @property
+    def pin(self) -> int:
+        return self.repository_id or 0
+
+    def pinned_to(self, external_id: int) -> Self:
+        return replace(self, repository_id=external_id)
+
+    @property
     def topic_set(self) -> tuple[str, ...] | None:
         if self.topics is None:
             return None
@@ -176,6 +192,8 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
                 f"spec.organization: has no effect; the repository is in {in_effect.organization}, "
                 f"its provider's organisation, and not in {self.organization}"
             )
+        if self.pin and self.recreate_policy == "Always":
+            yield "spec.recreatePolicy: has no effect; a pinned repository is never created"
         if self.allow_forking is False and self.visibility == "public":
             yield "spec.allowForking: has no effect; anyone can fork a public repository"
 

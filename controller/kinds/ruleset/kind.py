@@ -45,6 +45,7 @@ KIND = Kind(
     risks=RISKS,
     discover=DISCOVERY,
     logins=lambda spec: logins_of(spec.bypass_actors),
+    teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),
     # Once its ID is known, a ruleset is read by that.
     reads=(Read(RULESETS, when=lambda obj: not obj.status.has_identity),),
     events=(Event("repository_ruleset", "repository_ruleset", within=REPOSITORY),),

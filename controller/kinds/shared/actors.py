@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from controller.api.base import Managed
+from controller.api.identity import TEAM_ACTOR, USER_ACTOR, actor_label
 from controller.api.reasons import Reason
 from controller.api.references import TEAM, Ref, team_slug_ref
 from controller.github.reader import Reader
@@ -66,6 +67,12 @@ class Actors:
     @property
     def missing(self) -> list[str]:
         return [label for label, actor in self.found.items() if actor is None]
+
+    @property
+    def stale(self) -> dict[str, str]:
+        """The present login of each user whom the spec names by an earlier one."""
+        logins = ((label, it.login) for label, it in self.found.items() if isinstance(it, User))
+        return {label: now for label, now in logins if label != actor_label(USER_ACTOR, now)}
 
     def id_of(self, named: Nameable) -> int | None:
         actor = self.found.get(_label(named))
@@ -143,5 +150,6 @@ def logins_of(declared: Iterable[Nameable] | None) -> Iterator[str]:
 def _label(named: Nameable) -> str:
     if named.app_slug:
         return f"app {named.app_slug}".casefold()
-    label = f"team {named.team_slug}" if named.team_slug else f"user {named.username}"
-    return label.casefold()
+    if named.team_slug:
+        return actor_label(TEAM_ACTOR, named.team_slug)
+    return actor_label(USER_ACTOR, named.username or "")

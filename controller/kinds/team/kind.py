@@ -87,6 +87,8 @@ async def observe(obj: Team, github: Reader) -> Observed:
 
 async def _find(obj: Team, github: Reader) -> state.Team | None:
     status = obj.status
+    if obj.inherited_id and (team := (await github.teams.all()).get(obj.inherited_id)):
+        return team
     if status.team_id:
         team = await github.teams.by_id(status.team_id, maybe_secret=status.privacy != "closed")
         if team:

@@ -10,7 +10,7 @@ from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Team, same_name
 from controller.kinds.shared.access import grants, roles
-from controller.kinds.shared.access.remote import Grant, predict_access
+from controller.kinds.shared.access.remote import TEAM_ROLES, Grant, predict_access
 from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_team, managed_teams
 from controller.kinds.shared.people import users
@@ -106,6 +106,16 @@ async def predict(obj: TeamAccess, applied: Applied, overlay: PlanOverlay) -> St
     return {}
 
 
+async def _find_slug(github: Reader, named: Named) -> Named | None:
+    team = await github.teams.by_slug(named.name)
+    return Named(team.id, team.slug) if team else None
+
+
+async def _teams_held(obj: TeamAccess, github: Reader) -> dict[int, bool]:
+    roles = await github.read(TEAM_ROLES, obj.scope.in_repository)
+    return {number: role == grants.wanted_role(obj, role) for number, role in roles.items()}
+
+
 def _team(obj: TeamAccess) -> Named:
     return Named(obj.status.team_id, obj.status.team_slug or obj.spec.team_slug)
 
@@ -124,6 +134,8 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    find_actor=_find_slug,
+    teams_held=_teams_held,
     reads=(Read(remote.TEAM_REPOSITORIES, owner=_team),),
     events=(Event("team", "team", within=REPOSITORY), Event("team_add", "team", within=REPOSITORY)),
     predict=predict,

@@ -1,15 +1,13 @@
 """The GitHubRepositoryTeamAccess resource."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, ClassVar, Self
 
-from controller.api.base import Access
-from controller.api.fields import (
-    FIXED,
-    PINNED,
-    Text,
-    doc,
-)
+from msgspec.structs import replace
+
+from controller.api.base import Access, Named
+from controller.api.fields import PINNED, Text, doc
+from controller.api.identity import TEAM_ACTOR
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column, Model
 from controller.api.references import Ref, team_slug_ref
 from controller.kinds.shared.access.model import (
@@ -21,13 +19,19 @@ from controller.kinds.shared.access.model import (
 
 
 class TeamAccessSpec(AccessSpec, frozen=True, kw_only=True):
+    actor_sort: ClassVar[str] = TEAM_ACTOR
+
     team_slug: Annotated[
-        Text, FIXED, doc("Slug of any team in the organisation. It needs no GitHubTeam.")
+        Text,
+        doc("Any team's slug, with or without a GitHubTeam. An edit must mean the same team."),
     ]
 
     @property
     def external_name(self) -> str:
         return self.team_slug
+
+    def naming(self, name: str) -> Self:
+        return replace(self, team_slug=name)
 
     @property
     def access(self) -> Access:
@@ -38,12 +42,19 @@ class TeamAccessSpec(AccessSpec, frozen=True, kw_only=True):
 
 
 class TeamAccessStatus(AccessStatus, frozen=True, kw_only=True):
-    team_slug: Annotated[str, doc("The team's slug, as last seen.")] = ""
+    team_slug: Annotated[str, PINNED, doc("The team's slug, as last seen.")] = ""
     team_id: Annotated[int, PINNED, doc("The team's ID in GitHub. It outlives a rename.")] = 0
 
     @property
     def external_id(self) -> int:
         return self.team_id
+
+    @property
+    def actor(self) -> Named:
+        return Named(self.team_id, self.team_slug)
+
+    def with_actor(self, actor: Named) -> Self:
+        return replace(self, team_id=actor.id, team_slug=actor.name)
 
 
 MODEL = Model(

@@ -61,7 +61,7 @@ class Observed:
 
 
 async def observe(obj: TeamMembership, github: Reader) -> Observed:
-    who = users.who(obj.spec.username, obj.status)
+    who = users.who(obj)
     standing = standing_of(obj, who, was_member=obj.status.seen_as_member)
     membership = await _direct_membership(obj, github, who)
     if obj.deleting:
@@ -137,7 +137,7 @@ def _outside(observed: Observed) -> StatusFields:
 def diff(obj: TeamMembership, observed: Observed) -> Iterator[Change]:
     role, membership, standing = obj.spec.role, observed.membership, observed.standing
     if membership is None:
-        user = users.known(observed.newcomer, obj.spec.username)
+        user = users.known(observed.newcomer, obj)
         standing.check_may_add(user.login)
         users.check_may_invite(observed.lapse, obj.status, user.login, requested=obj.requested)
         yield Change(
@@ -202,6 +202,7 @@ KIND = Kind(
     risks=Risks({"role": set_to("maintainer", grants_admin("they decide who is in the team"))}),
     discover=DISCOVERY,
     logins=lambda spec: (spec.username,),
+    find_actor=users.find,
     reads=(Read(TEAM_MEMBERS),),
     events=(Event("membership", "member", within=TEAM),),
     predict=predict,

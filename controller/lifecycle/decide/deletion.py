@@ -10,6 +10,7 @@ from controller.lifecycle.decide.admission import check_readable, suspension
 from controller.lifecycle.decide.claimants import possible_heir
 from controller.lifecycle.decide.location import Location, recorded_location
 from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.identity import left_by_repin
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Polling, Problem
 
@@ -49,6 +50,9 @@ def deletion(cache: ObjectCache, kind: str, obj: Managed) -> Leave | Wait | Dele
         return Leave()
     if obj.status.observing or obj.spec.observes:
         return _OBSERVED
+    if left_by_repin(obj):
+        why = f"{obj.spec.pin_field} now pins another than {obj.status.scope_name}"
+        return Leave(f"left as it is in GitHub: {why} (ID {obj.status.external_id})", "Released")
     if obj.spec.deletion_policy == ORPHAN:
         return Leave("left in GitHub: its deletion policy is Orphan")
     check_readable(obj)

@@ -14,6 +14,7 @@ from controller.api.fields import pinned_fields
 from controller.api.provider import Provider, ProviderSpec, site_of
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER, Ref, provider_ref
+from controller.lifecycle.identity import forgotten, repinned
 from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem, Stalled, Waiting
 
@@ -114,6 +115,17 @@ def has_moved(status: ManagedStatus, location: Location) -> bool:
     """Whether the spec now points elsewhere, and leaves a resource behind in the old scope."""
     # The reference operator recorded no IDs, and by names alone a parent's rename looks the same.
     return not location.matches(status) and 0 not in status.scope_ref.ids
+
+
+def has_new_target(obj: Managed, location: Location) -> bool:
+    """Whether the object leaves a resource behind: in another scope, or for a new pin."""
+    return has_moved(obj.status, location) or repinned(obj)
+
+
+def for_new_target(obj: Managed, provider: Provider) -> ManagedStatus:
+    """The status with which an object starts on its new target."""
+    status = without_identity(obj.status, provider)
+    return forgotten(status) if repinned(obj) else status
 
 
 def seen_missing(status: Status) -> bool:

@@ -1,17 +1,19 @@
 """Decides which object owns an external resource: the one that has recorded it, else the oldest.
 
 Objects are rivals across namespaces, letter case and providers of the same organisation. One that
-only observes, or that its provider does not admit, claims nothing.
+only observes, or that its provider does not admit, claims nothing. Where there is a pin, the IDs
+say who is a rival, and the names do not.
 """
 
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from controller.api.base import Managed, ManagedStatus
+from controller.api.base import Managed, ManagedStatus, Named
 from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.api.references import Ref, provider_ref
+from controller.lifecycle.decide.claimants import admitted_for, may_take
 from controller.lifecycle.decide.location import (
     Location,
     parent_chain,
@@ -20,6 +22,7 @@ from controller.lifecycle.decide.location import (
     without_identity,
 )
 from controller.lifecycle.decide.tenancy import admitted, admitted_at
+from controller.lifecycle.identity import as_recorded, meant_id, repinned, same_thing
 from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem, Stalled
 
@@ -43,7 +46,7 @@ class Ownership:
 
     def check(self, obj: Managed, location: Location) -> None:
         """Raises `Conflict` if the name that this object declares is another's."""
-        mine = _claims(obj, location)
+        obj, mine = as_recorded(obj), _claims(obj, location)
         for rival in self._rivals(obj, location):
             if _claims(rival, location):
                 ids = obj.status.external_id, rival.status.external_id
@@ -75,6 +78,7 @@ class Ownership:
 
     def successor(self, obj: Managed, location: Location) -> Managed | None:
         """Another object that declares this one's resource, and so takes over when this goes."""
+        obj = as_recorded(obj)
         for rival in self._rivals(obj, location):
             elsewhere = rival.status.external_id not in (0, obj.status.external_id)
             if rival.metadata.deleting or (elsewhere and _claims(rival, location)):
@@ -82,13 +86,32 @@ class Ownership:
             return rival
         # After a rename in GitHub, a rival can have found the resource under its new name.
         waiting = self._waiting_at(obj, location)
-        return next((each for each in _others(obj, waiting) if _still_waits(each)), None)
+        same = (it for it in _others(obj, waiting) if meant_id(it) in (0, obj.status.external_id))
+        return next(filter(_still_waits, same), None)
 
     def _rivals(self, obj: Managed, location: Location) -> Iterator[Managed]:
-        yield from self._recording(obj, location, obj.spec.external_name)
+        for rival in self._candidates(obj, location):
+            if same_thing(obj, rival) and self._may_compete(obj, rival, location):
+                yield rival
+
+    def _candidates(self, obj: Managed, location: Location) -> Iterator[Managed]:
+        """The objects in the scope that have the name or the ID of this one."""
+        keys: list[str | int] = [obj.spec.external_name, *filter(None, [meant_id(obj)])]
+        for key in keys:
+            yield from self._recording(obj, location, key)
         for parent in self._parents_at(obj, location):
-            declaring = self._cache.declaring(self._kind, parent, obj.spec.external_name)
-            yield from filter(self._declares_validly, _others(obj, declaring))
+            for key in keys:
+                declaring = _others(obj, self._cache.declaring(self._kind, parent, key))
+                yield from map(_standing, filter(self._declares_validly, declaring))
+
+    def _may_compete(self, obj: Managed, rival: Managed, location: Location) -> bool:
+        """Whether two names for one ID are both allowed, or a pin would reach any repository."""
+        if folded(obj.spec.external_name) == folded(rival.spec.external_name):
+            return True
+        return all(
+            _claims(one, location) or may_take(self._kind, one, other, location.provider)
+            for one, other in ((obj, rival), (rival, obj))
+        )
 
     def _waiting_at(self, obj: Managed, location: Location) -> list[Managed]:
         """Those that wait for this object at this location, and not at another of its targets."""
@@ -102,28 +125,39 @@ class Ownership:
         return [*filter(here, self._cache.waiting_for(Ref(self._kind, obj.metadata.key)))]
 
     def _recording(self, obj: Managed, location: Location, what: str | int) -> Iterator[Managed]:
-        for rival in _others(obj, self._cache.recording(self._kind, location.scope_ref, what)):
+        found = self._cache.recording(self._kind, location.scope_ref, what)
+        for rival in map(_standing, _others(obj, found)):
             if _claims(rival, location) and not self._excluded(rival):
                 yield rival
 
     def _parents_at(self, obj: Managed, location: Location) -> set[Ref]:
         """Every object that stands for the scope at `location`, whether it owns that or not."""
         refs = {provider_ref(each.metadata.name) for each in self._twins(location.provider)}
-        for kind, name in self._names_along(obj, location):
+        for kind, part in self._names_along(obj, location):
             refs = {
                 Ref(kind, each.metadata.key)
                 for parent in refs
-                for each in self._cache.declaring(kind, parent, name)
+                for each in self._standing_for(kind, parent, part, location.provider)
             }
         return refs
 
-    def _names_along(self, obj: Managed, location: Location) -> list[tuple[str, str]]:
+    def _standing_for(
+        self, kind: str, parent: Ref, part: Named, provider: Provider
+    ) -> Iterator[Managed]:
+        named = self._cache.declaring(kind, parent, part.name)
+        yield from (each for each in named if each.spec.pin in (0, part.id))
+        for each in self._cache.declaring(kind, parent, part.id):
+            if not each.spec.repository_name or admitted_for(kind, each, provider, part.name):
+                yield each
+
+    def _names_along(self, obj: Managed, location: Location) -> list[tuple[str, Named]]:
         """The declared names from the organisation inwards, which outlast a rename in GitHub."""
         try:
             chain = parent_chain(self._cache, obj)
             if chain.location().scope_ref.ids == location.scope_ref.ids:
                 return [
-                    (ref.kind, parent.spec.external_name) for ref, parent in chain.parents[::-1]
+                    (ref.kind, Named(parent.status.external_id, parent.spec.external_name))
+                    for ref, parent in chain.parents[::-1]
                 ]
         except Problem:
             pass
@@ -160,6 +194,13 @@ class Ownership:
         except Problem:
             return False
         return not rival.metadata.deleting and rival.status.reason != Reason.PROVIDER_CHANGED
+
+
+def _standing(rival: Managed) -> Managed:
+    """A rival as it counts. A new pin gives up the recorded resource; an edited name does not."""
+    if repinned(rival):
+        return replace(rival, status=rival.status.cleared())
+    return as_recorded(rival) if rival.status.claimed else rival
 
 
 def _claims(obj: Managed, location: Location) -> bool:

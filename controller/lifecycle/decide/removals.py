@@ -13,7 +13,14 @@ from msgspec.structs import replace
 from controller.api.base import ORPHAN, Former, Managed, ManagedSpec, ManagedStatus, Status
 from controller.api.references import Ref
 from controller.api.removals import HeldRemoval
-from controller.lifecycle.decide.location import has_moved, parent_chain
+from controller.lifecycle.decide.location import Location, has_new_target, parent_chain
+from controller.lifecycle.identity import (
+    as_recorded,
+    left_by_repin,
+    meant_id,
+    recorded_name,
+    same_thing,
+)
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem
 
@@ -62,7 +69,8 @@ def removals_of(cache: ObjectCache, kind: str, obj: Managed) -> Iterator[Removal
     if not may_remove(obj):
         return
     yield from (removal(kind, as_former(obj, each)) for each in obj.status.former)
-    if obj.status.claimed and (obj.metadata.deleting or _points_elsewhere(cache, obj)):
+    removes = obj.status.claimed and not left_by_repin(obj)
+    if removes and (obj.metadata.deleting or _points_elsewhere(cache, obj)):
         yield removal(kind, obj)
 
 
@@ -71,7 +79,7 @@ def removal(kind: str, obj: Managed) -> Removal:
     spec, status, ticket = obj.spec, obj.status, obj.status.removal
     policy, provider = spec.deletion_policy, status.provider_config_ref
     inside = "/".join(part.name for part in status.scope_ref if part)
-    name = status.scope_name or spec.external_name
+    name = status.scope_name or recorded_name(obj)
     return Removal(
         Ref(kind, obj.metadata.key),
         (obj.metadata.uid, provider, status.scope_ref.ids, status.external_id, policy),
@@ -97,8 +105,18 @@ def as_former(obj: Managed, kept: Former) -> Managed:
     return replace(obj, status=replace(status, removal=kept.removal))
 
 
+def declared_again(obj: Managed, kept: Former, location: Location) -> bool:
+    """Whether the object means an earlier target once more."""
+    old = as_former(obj, kept)
+    if not location.matches(old.status):
+        return False
+    if obj.spec.actor_sort and meant_id(obj) and old.status.external_id:
+        return meant_id(obj) == old.status.external_id
+    return same_thing(obj, as_recorded(old))
+
+
 def _points_elsewhere(cache: ObjectCache, obj: Managed) -> bool:
     try:
-        return has_moved(obj.status, parent_chain(cache, obj).location())
+        return has_new_target(obj, parent_chain(cache, obj).location())
     except Problem:
         return False

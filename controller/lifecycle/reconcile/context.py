@@ -11,6 +11,7 @@ from controller.kube.client import KubeClient
 from controller.kube.objects import Resource
 from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.reconcile.departures import Departures
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.replacements import Replacements
@@ -69,6 +70,7 @@ class Context:
     states: ObjectStates
     removals: RemovalQueue
     replacements: Replacements
+    departures: Departures
     changes: Counter
     findings: Findings
     # Whether this replica leads, and its Lease is not in doubt.

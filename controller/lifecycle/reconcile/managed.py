@@ -21,6 +21,7 @@ from controller.lifecycle.decide.location import (
     without_identity,
 )
 from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.identity import meant_id, repinned, stale_logins
 from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import folded
 from controller.lifecycle.problems import (
@@ -36,6 +37,7 @@ from controller.lifecycle.problems import (
 from controller.lifecycle.reconcile import credentials, drift_checks, observe_mode
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.converge import Convergence
+from controller.lifecycle.reconcile.identifying import Identifier, warn_of_stale_logins
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 from controller.lifecycle.reconcile.removing import Remover
 
@@ -52,11 +54,13 @@ class Lifecycle:
         # Held while an `exclusive` change is decided and sent.
         self._exclusive = asyncio.Lock()
         self._remover = Remover(context, kind, self._exclusive)
+        self._identifier = Identifier(context, kind)
         # The resources that reconciles are working on at this moment.
         self._in_hand: set[Hashable] = set()
 
     async def reconcile(self, run: ManagedReconciliation) -> Settled | None:
         """Returns the verdict, or `None` if GitHub did not have to be asked."""
+        run.cleanup.callback(warn_of_stale_logins, run, stale_logins(run.status))
         try:
             settled = await self._reconcile_target(run)
         except EXPECTED as error:
@@ -69,11 +73,18 @@ class Lifecycle:
         return settled
 
     async def _reconcile_target(self, run: ManagedReconciliation) -> Settled | None:
+        self._identifier.inherit(run)
         chain = self._admit(run)
+        await self._identifier.check_edit(run, chain)
         if chain.observes(run.obj):
             observe_mode.begin(run, chain)
-            return await self._reconcile_spec(run, chain, chain.location())
         location = chain.location()
+        self._identifier.ask_witnesses(run, chain)
+        if repinned(run.obj):
+            # Before the claim, which is about the new pin, whereas status is about the old one.
+            await self._remover.leave_old_scope(run, location)
+        if chain.observes(run.obj):
+            return await self._reconcile_spec(run, chain, location)
         try:
             self._claim(run, location)
             return await self._reconcile_spec(run, chain, location)
@@ -89,6 +100,7 @@ class Lifecycle:
         """Applies the deletion policy of a deleted object, or raises why it cannot go yet."""
         run.note_pending_work()
         try:
+            self._identifier.wait_for_heirs(run)
             await self._remover.remove_all(run)
         except EXPECTED as error:
             problem = problem_of(error)
@@ -107,12 +119,12 @@ class Lifecycle:
 
     def _claim(self, run: ManagedReconciliation, location: Location) -> None:
         """Checks ownership, and keeps rivals out until this reconcile has stored its status."""
-        name = folded(run.spec.external_name)
-        resource = location.provider.spec.home, location.scope_ref.ids, name
-        if resource in self._in_hand:
+        keys = filter(None, (folded(run.spec.external_name), meant_id(run.obj)))
+        resource = {(location.provider.spec.home, location.scope_ref.ids, key) for key in keys}
+        if resource & self._in_hand:
             raise Superseded("another object is working on the same thing")
-        self._in_hand.add(resource)
-        run.cleanup.callback(self._in_hand.discard, resource)
+        self._in_hand |= resource
+        run.cleanup.callback(self._in_hand.difference_update, resource)
         self._ownership.check(run.obj, location)
         run.set_status(owned_by="")
         if run.status.observing:

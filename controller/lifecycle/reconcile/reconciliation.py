@@ -6,7 +6,16 @@ from typing import Any, Generic
 import msgspec
 import structlog
 
-from controller.api.base import AnyObject, Fact, ManagedSpec, ManagedStatus, Object, SpecT, StatusT
+from controller.api.base import (
+    AnyObject,
+    Fact,
+    ManagedSpec,
+    ManagedStatus,
+    Object,
+    SpecT,
+    Status,
+    StatusT,
+)
 from controller.api.model import Model
 from controller.api.reasons import APPLIED
 from controller.api.references import Ref
@@ -112,7 +121,8 @@ class Reconciliation(Generic[SpecT, StatusT]):
         before = self._stored
         self._stored = await self.object_writer.write_status(before, self.status)
         if self._stored.status != self.status:
-            self._note_pruning(first=self.model.kind not in outdated)
+            if not _lacks_only_identity(self._stored.status, self.status):
+                self._note_pruning(first=self.model.kind not in outdated)
             return
         self.state.keep_unstored(None)
         if self._stored is not before:
@@ -125,6 +135,13 @@ class Reconciliation(Generic[SpecT, StatusT]):
             log.warning("The CRD is out of date and drops status fields", update_with=UPDATE_CRDS)
             note = f"the CRD is out of date and drops status fields; run: {UPDATE_CRDS}"
             self.event("OutdatedCRD", note, warning=True)
+
+
+def _lacks_only_identity(stored: Status, status: Status) -> bool:
+    """A rename in GitHub brings that field about unasked, and must not fault a released CRD."""
+    if not isinstance(status, ManagedStatus):
+        return False
+    return stored == msgspec.structs.replace(status, identity=None)
 
 
 class FormerReconciliation(Reconciliation[ManagedSpec, ManagedStatus]):

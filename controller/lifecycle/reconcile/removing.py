@@ -21,14 +21,15 @@ from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, 
 from controller.lifecycle.decide.limits import Fate
 from controller.lifecycle.decide.location import (
     Location,
-    has_moved,
+    for_new_target,
+    has_new_target,
     points_at,
     provider_named,
     recorded_location,
-    without_identity,
 )
 from controller.lifecycle.decide.ownership import Conflict, Ownership
-from controller.lifecycle.decide.removals import as_former, former, removal
+from controller.lifecycle.decide.removals import as_former, declared_again, former, removal
+from controller.lifecycle.identity import repinned
 from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.problems import EXPECTED, Deferred, Problem, Superseded, Waiting
 from controller.lifecycle.reconcile import credentials
@@ -86,14 +87,14 @@ class Remover:
 
     async def leave_old_scope(self, run: ManagedReconciliation, location: Location) -> None:
         """If the object now points elsewhere, deals with its old target and forgets it."""
-        status = run.status
+        obj, status = run.obj, run.status
         # An earlier target that is declared again is adopted again.
-        kept = [it for it in status.former if not location.matches(as_former(run.obj, it).status)]
-        if location.matches(status):
+        kept = [it for it in status.former if not declared_again(obj, it, location)]
+        if location.matches(status) and not repinned(obj):
             # A status that records nothing matches the organisation, and may have earlier targets.
             run.set_status(former=tuple(kept))
             return
-        moved = has_moved(status, location)
+        moved = has_new_target(obj, location)
         if moved and not self._is_limited(run):
             await self._remove(run, run)
         elif moved and not await self._is_gone(run):
@@ -101,7 +102,7 @@ class Remover:
                 message = f"{len(kept)} earlier targets have to be removed before it takes another"
                 raise Waiting(Reason.REMOVAL_HELD, message)
             kept.append(former(status))
-        run.status = replace(without_identity(status, location.provider), former=tuple(kept))
+        run.status = replace(for_new_target(obj, location.provider), former=tuple(kept))
         run.state.forget_sent()
         if run.status.former != status.former:
             await run.save()  # Only status knows of the old target.
@@ -148,7 +149,7 @@ class Remover:
                 _announce(run, leave)
             case Wait(problem):
                 raise problem
-            case Delete(location) if part is not run and self._may_return(run, location):
+            case Delete(location) if part is not run and self._may_return(part.obj, location):
                 message = f"{asked.subject} may be declared again, so its removal waits"
                 raise Waiting(Reason.REMOVAL_PENDING, message)
             case Delete(location) if queue.governs(home := location.provider.spec.home):
@@ -163,12 +164,12 @@ class Remover:
             case Delete(location):
                 await self._delete_external(part, location)
 
-    def _may_return(self, run: ManagedReconciliation, location: Location) -> bool:
+    def _may_return(self, old: Managed, location: Location) -> bool:
         """Whether the spec may point at an earlier target, which the object cannot adopt yet."""
-        if run.metadata.deleting:
+        if old.metadata.deleting or repinned(old):
             return False
-        known = points_at(self._context.cache, run.obj, location)
-        return may_live_in(self._context.cache, run.obj, location) if known is None else known
+        known = points_at(self._context.cache, old, location)
+        return may_live_in(self._context.cache, old, location) if known is None else known
 
     def _yield_to_grants(
         self, run: ManagedReconciliation, location: Location, *, own: bool

@@ -96,7 +96,8 @@ class Sender:
         if change.creates:
             run.state.note_create_attempt(now())
             run.set_status(pending_create=change.intent or run.spec.external_name)
-            if cleans_up or run.status.external_id or change.store_intent:
+            replaces = run.status.has_identity and run.status.external_id
+            if cleans_up or replaces or change.store_intent:
                 await run.save()
         elif cleans_up and not run.has_stored_record():
             await run.save()

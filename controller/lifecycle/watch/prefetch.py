@@ -93,7 +93,7 @@ def _named(obj: AnyObject) -> Named:
     assert isinstance(spec, ManagedSpec)
     assert isinstance(status, ManagedStatus)
     # A team's slug cannot be told from its spec.
-    return Named(status.external_id, status.scope_name or spec.repository_name)
+    return Named(spec.pin or status.external_id, status.scope_name or spec.repository_name)
 
 
 def _in_order(found: Iterable[PrefetchItem]) -> list[PrefetchItem]:

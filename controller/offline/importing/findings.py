@@ -30,8 +30,12 @@ class Request:
     mentioned: frozenset[str] = frozenset()
     globs: tuple[str, ...]
     observe: bool
+    pin_ids: bool = False
     namespace: str | None
     provider: str
+
+    def pinned(self, spec: ManagedSpec, external_id: int) -> ManagedSpec:
+        return spec.pinned_to(external_id) if self.pin_ids else spec
 
     def matches(self, repository: str) -> bool:
         return any(fnmatchcase(repository.lower(), glob.lower()) for glob in self.globs or ("*",))

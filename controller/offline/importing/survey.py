@@ -95,7 +95,8 @@ class Survey:
             return ()
         for each in chosen:
             if each.stand_in and not (found := self._file(_path(kind, each))).manifests:
-                found.add_stand_in(kind.model, object_name(each.name), each.stand_in, 0)
+                spec = self._request.pinned(each.stand_in, each.id)
+                found.add_stand_in(kind.model, object_name(each.name), spec, 0)
         return tuple(RepositoryRef(name=n) for n in sorted(object_name(it.name) for it in chosen))
 
     def _file(self, path: str) -> Findings:
@@ -168,12 +169,14 @@ class Survey:
                 return
             if wanted:
                 spec = await resource.spec(search)
+                spec = spec and self._request.pinned(spec, resource.id)
                 if not (spec and found.add(kind.model, name, spec, resource.label)):
                     return
             if inside:
                 await self._add_children(kind, inside)
         if not wanted and resource.stand_in and len(found.manifests) > position:
-            found.add_stand_in(kind.model, name, resource.stand_in, position)
+            stand_in = self._request.pinned(resource.stand_in, resource.id)
+            found.add_stand_in(kind.model, name, stand_in, position)
 
     async def _add_children(self, parent: AnyKind, inside: _Search) -> None:
         # Parents last, so that each is directly followed by its own children.

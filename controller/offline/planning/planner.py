@@ -22,11 +22,14 @@ from controller.lifecycle.decide.admission import admit, suspension
 from controller.lifecycle.decide.location import (
     Location,
     ParentChain,
+    for_new_target,
     has_moved,
+    has_new_target,
     with_provider,
     without_identity,
 )
 from controller.lifecycle.decide.ownership import Conflict, Ownership
+from controller.lifecycle.identity import repinned
 from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Waiting
@@ -34,6 +37,7 @@ from controller.offline.access import Access
 from controller.offline.planning import limits, policies
 from controller.offline.planning.entries import Entry, Mode, Step, caveats, described, steps_of
 from controller.offline.planning.holds import Holds
+from controller.offline.planning.identities import Identities
 from controller.offline.planning.predict import predict
 from controller.offline.planning.removals import ADDED, IN_BASE, asked
 from controller.offline.planning.session import Session
@@ -75,19 +79,22 @@ class _Planner:
         self._assumed = head.assumed | (base.assumed if base else frozenset())
         self._has_base = base is not None
         self._holds = Holds(session, self._before, self._after)
+        self._identities = Identities(session, self._before, self._after)
 
     async def run(self) -> list[Entry]:
         session, before, after = self._session, self._before, self._after
         await session.open((*_in_use(before), *_in_use(after)))
         await session.visit("Reading the base", before, dict(before), self._recall)
         self._carry_over()
+        self._identities.hand_down()
         removed = await self._removals(ref for ref, _ in before if after.get(ref) is None)
         session.check_logins(after)
         kept = await session.visit("Planning", after, dict(after), self._entry)
         # The operator keeps trying, and another change may clear the way: a child team's move.
         await session.settle_hierarchy()
         removed |= await self._removals(ref for ref, entry in removed.items() if entry.error)
-        entries = (*kept.values(), *map(self._holds.warned, removed.values()))
+        gone = map(self._identities.remarked, removed.values())
+        entries = (*kept.values(), *map(self._holds.warned, gone))
         tallies = limits.of_providers(after, entries, self._assumed)
         return [*policies.of_providers(before, after), *tallies, *entries]
 
@@ -102,6 +109,7 @@ class _Planner:
         """Records what an object of the base would have adopted. Its errors are ignored."""
         try:
             obj, chain = _admitted(self._before, ref, obj)
+            obj = await self._identities.in_base(ref, obj, chain)
             obj, location = _claimed(self._before, ref, obj, chain)
             cluster = Cluster(self._before, chain, _source(obj, {}))
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=False)
@@ -148,17 +156,23 @@ class _Planner:
             # It was compared only so that what lives in it can be found.
             entry = Entry(ref, entry.mode, notes=("suspended: nothing is done or compared",))
         edits = policies.of_edit(self._session.kinds[ref.kind], self._before, self._after, ref)
+        entry = self._identities.remarked(entry)
         return replace(entry, policy_notes=(*edits, *entry.policy_notes))
 
     async def _planned(self, entry: Entry, obj: Managed) -> Entry:
         ref, cache = entry.ref, self._after
         obj, chain = _admitted(cache, ref, obj)
+        obj = await self._identities.checked(ref, obj, chain)
         if chain.observes(obj) and chain.missing:
             _put(cache, ref.kind, obj, _missing(obj.status, chain))
             parents = (parent.spec.external_name for _, parent in reversed(chain.parents))
             subject = f"{obj.spec.external_name} in {'/'.join(parents)}"
             return replace(entry, steps=(Step(Verb.CREATE, subject),))
         try:
+            obj = await self._identities.in_head(ref, obj, chain)
+            if repinned(obj):
+                entry, obj = await self._leave_old_scope(entry, obj, chain.location())
+                _put(cache, ref.kind, obj, obj.status)
             obj, location = _claimed(cache, ref, obj, chain)
             cluster = Cluster(cache, chain, _source(obj, self._values), self._before)
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=True)
@@ -177,11 +191,12 @@ class _Planner:
         self, entry: Entry, obj: Managed, location: Location
     ) -> tuple[Entry, Managed]:
         """If the object now points elsewhere, plans its deletion policy in the old scope."""
-        if not (obj.status.has_identity and has_moved(obj.status, location)):
+        if not (obj.status.has_identity and has_new_target(obj, location)):
             return entry, obj
         left = await self._holds.plan_move(entry.ref, obj)
-        notes = tuple(f"moved, and at its old place {note}" for note in left.notes)
-        moved = structs.replace(obj, status=without_identity(obj.status, location.provider))
+        old = "repinned, and for the old one:" if repinned(obj) else "moved, and at its old place"
+        notes = tuple(f"{old} {note}" for note in left.notes)
+        moved = structs.replace(obj, status=for_new_target(obj, location.provider))
         entry = replace(entry, steps=left.steps, notes=notes, warnings=left.warnings)
         return replace(entry, removal=left.removal), moved
 

@@ -86,6 +86,10 @@ class Session:
     def overlay(self, provider: Provider) -> PlanOverlay:
         return self._organizations[_login(provider)].overlay
 
+    def reader(self, provider: Provider) -> Reader:
+        client = self._organizations[_login(provider)].client
+        return client.reader(self._priority, Consistency.CACHED, self._started)
+
     async def compare(self, prepared: Prepared, obj: Managed) -> Comparison:
         """The operator's comparison, with the risks of its changes and what is unknown of them."""
         client = self._organizations[_login(prepared.location.provider)].client

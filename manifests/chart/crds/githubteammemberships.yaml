@@ -89,10 +89,13 @@ spec:
               username:
                 type: string
                 minLength: 1
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: this field cannot be changed
-                description: The user's login, in any letter case.
+                description: The user's login, in any letter case. An edit must mean the same user.
+              userID:
+                type: integer
+                format: int64
+                minimum: 1
+                description: Pins the user by GitHub's ID. Editing it applies the deletion policy to the
+                  old one.
               teamRef:
                 type: object
                 properties:
@@ -276,6 +279,32 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
               username:
                 type: string
                 description: The user's login, as last seen.

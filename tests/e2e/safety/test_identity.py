@@ -1,8 +1,11 @@
 """A thing is known by its ID. Whoever comes to hold its name is somebody else."""
 
+from urllib.parse import urlsplit
+
 import pytest
 
 from sandbox.github.effects import Respond
+from sandbox.process import LOOPBACK
 from tests.e2e.safety.estate import (
     WAY_OUT,
     Estate,
@@ -11,6 +14,7 @@ from tests.e2e.safety.estate import (
     reports,
     start_deleting,
 )
+from tests.e2e.safety.relays import Relay
 from tests.support.manifests import ref
 from tests.support.world import message
 
@@ -225,15 +229,23 @@ def test_access_that_is_granted_anew_goes_to_the_team_and_not_to_its_slug(world)
     assert github.state()["repositories"]["api"]["teams"] == {"renamed": "write"}
 
 
+@pytest.fixture
+def another_port(github_simulator):
+    with Relay(urlsplit(github_simulator.url).port) as relay:
+        yield relay
+
+
 @pytest.mark.parametrize("changed", ["organization", "host"])
-def test_objects_stop_when_their_provider_comes_back_as_another(world, worlds, estate, changed):
+def test_objects_stop_when_their_provider_comes_back_as_another(
+    world, worlds, estate, changed, another_port
+):
     estate.create()
     other = worlds.shared()
     if changed == "organization":
         world.apply(replacement := world.new.source("replacement", token=other.github.token))
         provider = world.new.provider(other.github, replacement)
     else:
-        url = world.github.simulator.enterprise_url
+        url = f"http://{LOOPBACK}:{another_port.port}"
         provider = world.new.provider(world.github, world.credential, apiURL=url)
     world.kube.delete(world.provider)
     world.not_ready(world.provider, "ProviderInUse")

@@ -1,9 +1,13 @@
 """The fields of the kinds that stand for one user, somewhere."""
 
-from typing import Annotated, Literal, Protocol
+from typing import Annotated, Any, ClassVar, Literal, Protocol
 
-from controller.api.base import ManagedSpec, ManagedStatus
-from controller.api.fields import FIXED, PINNED, Text, doc
+from msgspec import field
+from msgspec.structs import replace
+
+from controller.api.base import ManagedSpec, ManagedStatus, Named
+from controller.api.fields import PINNED, Id, Text, doc
+from controller.api.identity import USER_ACTOR
 from controller.api.model import POLICY_COLUMN, Column
 
 UserId = Annotated[int, PINNED, doc("The user's ID in GitHub. It outlives a change of login.")]
@@ -40,19 +44,64 @@ class Invitable(Protocol):
     def invitations_sent(self) -> int: ...
 
 
-class MembershipSpec(ManagedSpec, frozen=True, kw_only=True):
-    username: Annotated[Text, FIXED, doc("The user's login, in any letter case.")]
+Username = Annotated[
+    Text, doc("The user's login, in any letter case. An edit must mean the same user.")
+]
+UserPin = Annotated[
+    Id | None,
+    doc("Pins the user by GitHub's ID. Editing it applies the deletion policy to the old one."),
+]
+
+
+class NamesUser:
+    """The methods of a spec that has a `username` and a `user_id`."""
+
+    __slots__ = ()
+    actor_sort: ClassVar[str] = USER_ACTOR
+    pin_field: ClassVar[str] = "spec.userID"
+
+    @property
+    def external_name(self: Any) -> str:
+        return str(self.username)
+
+    @property
+    def pin(self: Any) -> int:
+        return int(self.user_id or 0)
+
+    def pinned_to(self: Any, external_id: int) -> Any:
+        return replace(self, user_id=external_id)
+
+    def naming(self: Any, name: str) -> Any:
+        return replace(self, username=name)
+
+
+class RecordsUser:
+    """The methods of a status that has a `username` and a `user_id`."""
+
+    __slots__ = ()
+
+    @property
+    def external_id(self: Any) -> int:
+        return int(self.user_id)
+
+    @property
+    def actor(self: Any) -> Named:
+        return Named(self.user_id, self.username)
+
+    def with_actor(self: Any, actor: Named) -> Any:
+        return replace(self, user_id=actor.id, username=actor.name)
+
+
+class MembershipSpec(NamesUser, ManagedSpec, frozen=True, kw_only=True):
+    username: Username
+    user_id: UserPin = field(default=None, name="userID")
     deletion_policy: Annotated[
         Literal["Orphan", "Revoke"],
         doc("What deleting this object does: leave the membership, or end it."),
     ] = "Orphan"
 
-    @property
-    def external_name(self) -> str:
-        return self.username
 
-
-class MembershipStatus(ManagedStatus, frozen=True, kw_only=True):
+class MembershipStatus(RecordsUser, ManagedStatus, frozen=True, kw_only=True):
     username: Login = ""
     user_id: UserId = 0
     state: Annotated[str, doc("`active`, or `pending` while an invitation is open.")] = ""
@@ -67,7 +116,3 @@ class MembershipStatus(ManagedStatus, frozen=True, kw_only=True):
     @property
     def seen_as_member(self) -> bool:
         return self.state in ("active", ABSENT)
-
-    @property
-    def external_id(self) -> int:
-        return self.user_id

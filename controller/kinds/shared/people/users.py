@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any
 
-from controller.api.base import Object
+from controller.api.base import Managed, Named, Object
 from controller.api.reasons import Reason
 from controller.github.errors import Refused
 from controller.github.reader import Reader
 from controller.github.state import Membership, User, Who, same_name
 from controller.kinds.shared.people.model import Invitable, MembershipSpec, MembershipStatus
 from controller.lifecycle.discovery import Search, Why
+from controller.lifecycle.identity import meant_id
 from controller.lifecycle.kind import Observation
 from controller.lifecycle.problems import Invited, NoSuchUser, Stalled
 
@@ -28,10 +29,16 @@ class Lapse(Enum):
     DECLINED = auto()
 
 
-def who(username: str, status: Invitable) -> Who:
-    """The user that an object means. Once an ID is recorded, the login is only a hint."""
-    hint = status.username if status.user_id and status.username else username
-    return Who(hint.strip(), status.user_id)
+def who(obj: Managed) -> Who:
+    """The user that an object means. With an ID, pinned or recorded, the login is only a hint."""
+    number, seen = meant_id(obj), obj.status.actor
+    hint = seen.name if number and seen.id == number and seen.name else obj.spec.external_name
+    return Who(hint.strip(), number)
+
+
+async def find(github: Reader, named: Named) -> Named | None:
+    user = await github.people.user(Who(named.name.strip(), named.id))
+    return Named(user.id, user.login) if user else None
 
 
 def unanswered(status: Invitable) -> int:
@@ -39,9 +46,10 @@ def unanswered(status: Invitable) -> int:
     return status.invitations_sent or int(status.invitation_pending)
 
 
-def known(user: User | None, username: str) -> User:
+def known(user: User | None, obj: Managed) -> User:
     if user is None:
-        raise NoSuchUser(username)
+        name, number = obj.spec.external_name, meant_id(obj)
+        raise NoSuchUser(f"{name} with the ID {number}" if number else name)
     return user
 
 

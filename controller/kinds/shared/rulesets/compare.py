@@ -65,8 +65,14 @@ async def observe(
     return Observed(ruleset, actors, await review.unknown_roles(obj.spec, ruleset, github))
 
 
+async def teams_held(obj: AnyRuleset, rulesets: AnyRulesets, github: Reader) -> dict[int, bool]:
+    ruleset = await _find(obj, rulesets, github)
+    actors = (ruleset.bypass_actors if ruleset else None) or ()
+    return {it.actor_id: True for it in actors if it.actor_type == "Team" and it.actor_id}
+
+
 async def _find(obj: AnyRuleset, rulesets: AnyRulesets, github: Reader) -> Ruleset | None:
-    recorded = obj.status.ruleset_id
+    recorded = obj.status.ruleset_id or obj.inherited_id
     if recorded and (observed := await rulesets.by_id(github, recorded)):
         return observed
     for name in obj.names_to_try:
@@ -117,7 +123,8 @@ def _status(obj: AnyRuleset, observed: Observed) -> Observation:
         "enforcement": ruleset.enforcement,
         "bypass_actor_ids": observed.actors.ids,
     }
-    return Observation(fields, observed.actors.note, problem=hidden if unchecked else None)
+    problem, actors = hidden if unchecked else None, observed.actors
+    return Observation(fields, actors.note, problem=problem, stale_names=actors.stale)
 
 
 def diff(
