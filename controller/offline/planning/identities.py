@@ -24,7 +24,10 @@ from controller.runtime.store import Store
 
 
 class Identities:
-    def __init__(self, session: Session, before: ObjectCache, after: ObjectCache) -> None:
+    def __init__(
+        self, session: Session, before: ObjectCache, after: ObjectCache, *, has_base: bool
+    ) -> None:
+        self._has_base = has_base
         self._session = session
         self._before = before
         self._after = after
@@ -57,7 +60,7 @@ class Identities:
 
     async def in_head(self, ref: Ref, obj: Managed, chain: ParentChain) -> Managed:
         obj = _with(obj, self._inheritance(ref, self._after).informed(obj, chain))
-        if len(self._before):
+        if self._has_base:
             return obj  # What the base does not have is new to the operator too.
         return _with(obj, await self._slugs.inferred(ref, obj, chain, self._after))
 

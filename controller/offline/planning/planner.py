@@ -79,7 +79,7 @@ class _Planner:
         self._assumed = head.assumed | (base.assumed if base else frozenset())
         self._has_base = base is not None
         self._holds = Holds(session, self._before, self._after)
-        self._identities = Identities(session, self._before, self._after)
+        self._identities = Identities(session, self._before, self._after, has_base=self._has_base)
 
     async def run(self) -> list[Entry]:
         session, before, after = self._session, self._before, self._after
