@@ -89,7 +89,7 @@ def access_contract(kind, names, columns, who):
             "deletionPolicy": "Revoke",
         },
         required=f"repositoryRef repositoryRef.name {who} permission",
-        fixed=f"repositoryRef.name {who}",
+        fixed="repositoryRef.name",
         not_empty=f"repositoryRef.name {who} permission",
         enums={"deletionPolicy": "Orphan Revoke"},
     )

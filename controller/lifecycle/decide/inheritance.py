@@ -58,8 +58,10 @@ class Inheritance:
 
     def informed(self, obj: Managed, chain: ParentChain) -> ManagedStatus:
         """The status with an ID for each new login that has a witness. Raises if they disagree."""
-        if obj.spec.actor_sort and (identity.meant_id(obj) or obj.status.has_identity):
+        if obj.spec.actor_sort and (obj.spec.pin or obj.status.has_identity):
             return obj.status
+        if self._is_overruled(obj, chain):
+            obj = replace(obj, status=identity.forgotten(obj.status))
         labels = {actor_label(USER_ACTOR, each) for each in self.kind.logins(obj.spec)}
         new = sorted(labels - identity.recorded_actors(obj).keys())
         found = {label: number for label in new if (number := self._attested(label, obj, chain))}
@@ -143,6 +145,18 @@ class Inheritance:
         return provider if may_take(kind, heir, old, provider) and not doubtful else None
 
     # Witnesses
+
+    def _is_overruled(self, obj: Managed, chain: ParentChain) -> bool:
+        """Whether an ID that was only heard of has to yield to a pin, as when that is corrected."""
+        number = obj.status.external_id
+        if not (obj.spec.actor_sort and number) or obj.status.pending_create:
+            return False
+        label = actor_label(obj.spec.actor_sort, obj.spec.external_name)
+        pins = {
+            it.spec.pin for it in self._witnesses(self.cache, label, obj, chain) if it.spec.vouches
+        }
+        inherited = any(each.status.has_identity for each in self._recording(obj, number))
+        return bool(pins - {0, number}) and not inherited
 
     def _attested(self, label: str, obj: Managed, chain: ParentChain) -> int:
         """The ID that the witnesses give for a login, or 0. Those that vouch outrank the rest."""

@@ -65,6 +65,16 @@ WITNESSES = {
         [member("ann", 5), second(membership(CREW, "ann", 6))],
         5,
     ),
+    "a corrected pin, before anything is granted": (
+        with_status(membership(CREW), user_id=6, username="ann"),
+        [member("ann", userID=5)],
+        5,
+    ),
+    "but not over what a predecessor had": (
+        with_status(membership(CREW), user_id=6, username="ann"),
+        [member("ann", userID=5), second(membership(CREW, "ann", 6))],
+        6,
+    ),
     "not a tenant, for a member": (member(), [tenants(membership(CREW, "ann", 6))], 0),
     "not a member that is denied": (membership(CREW), [tenants(member("ann", userID=6))], 0),
     "not the pin of a lesser kind": (member(), [membership(CREW, userID=6)], 0),
