@@ -193,6 +193,7 @@ def _steps(cast, limited):
         st.sampled_from(["writes", "writes", "reads"]),
         st.sampled_from([1, 2, 3]),
     )
+    burst = st.builds(Burst, st.lists(thing, min_size=3, unique=True))
     weighted = [
         *[st.builds(Apply, thing, _values, orphan)] * 8,
         *[st.builds(Delete, thing)] * 3,
@@ -204,8 +205,9 @@ def _steps(cast, limited):
         *[st.builds(ChangeLogin, st.sampled_from(people or cast))] * 2 * bool(people),
         *[st.builds(RenameObject, thing, st.booleans(), st.booleans())] * 2,
         *[_decisions] * 3 * limited,
-        st.builds(Move, st.booleans(), st.booleans()),
-        st.builds(Burst, st.lists(thing, min_size=3, unique=True)),
+        # A move makes every object again, and so is by far the dearest step.
+        st.builds(Move, st.booleans(), st.booleans()) | burst,
+        burst,
         st.builds(Change, st.sampled_from(list(NEIGHBOURS)), _values),
         st.builds(Suspend, st.sampled_from([*cast, PROVIDER])),
         st.builds(Rename, st.sampled_from(list(DECLARABLE)[:2])) | st.just(RevokeTokens()),

@@ -1,8 +1,8 @@
 """Random edits, moves, deletions, approvals, changes in GitHub, faults, restarts and restores.
 
     pytest tests/e2e/model                              8 short scripts
-    MODEL_RUNS=500 MODEL_SEED=7 pytest tests/e2e/model  the long profile, 20 scripts to a batch
-    MODEL_REPLAY=script.json pytest tests/e2e/model a failed script, ten times as it races
+    MODEL_RUNS=500 MODEL_SEED=7 pytest tests/e2e/model  the long profile, 25 scripts to a batch
+    MODEL_REPLAY=script.json pytest tests/e2e/model     a failed script, ten times as it races
 
 Each script has an organisation and a namespace of its own. Those of a batch run side by side
 against one operator, so a restart hits them all.
@@ -23,7 +23,7 @@ from tests.e2e.model.scripts import Script, draw_script
 RUNS = int(os.environ.get("MODEL_RUNS", 0))
 SEED = int(os.environ.get("MODEL_SEED", 0))
 REPLAY = os.environ.get("MODEL_REPLAY")
-BATCH = 20
+BATCH = 25
 COPIES = 10
 # Every script plays these last steps of an act at the same time, so the kill finds work under way.
 CLOSING_STEPS = 3
@@ -33,7 +33,7 @@ TIMERS = {"drift_interval": 5.0, "consistency_window": 1.0, "github_timeout": 2.
 def scripts_from(first):
     if REPLAY:
         return [msgspec.json.decode(Path(REPLAY).read_bytes(), type=Script)] * COPIES
-    count, size = (RUNS, {"acts": 3, "steps": 14}) if RUNS else (8, {"acts": 2, "steps": 10})
+    count, size = (RUNS, {"acts": 3, "steps": 12}) if RUNS else (8, {"acts": 2, "steps": 10})
     return [draw_script(f"{SEED}/{each}", **size) for each in range(count)[first : first + BATCH]]
 
 
