@@ -31,6 +31,7 @@ from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
+from controller.lifecycle.reconcile.turns import Turns
 from controller.lifecycle.watch.triggers import Triggers
 from controller.lifecycle.webhooks.receiver import Receiver
 from controller.runtime.controller import Controller
@@ -77,6 +78,7 @@ class Operator:
             schedule=Schedule(settings.drift_interval),
             states=states,
             removals=RemovalQueue(cache, triggers.enqueue),
+            turns=Turns(triggers.enqueue_for_turn),
             replacements=Replacements(cache, states),
             departures=Departures(cache),
             changes=changes_counter(registry, [kind.model.kind for kind in KINDS]),

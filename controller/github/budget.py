@@ -1,7 +1,8 @@
 """Shares one credential's hourly quota between edits and drift checks.
 
-Edits may spend all of it. Drift checks leave a reserve, and when what they cost again and again
-would not fit, they are made less often. A read counts in that once it has been charged twice
+Edits may spend all of it. Drift checks aim to leave a reserve, and when what they cost again and
+again would not fit, they are made less often. If another tool has spent the quota, they go on with
+half of what is left. A read counts in that once it has been charged twice
 running: after a first read or a change, the next is conditional, and free. They are also made less
 often when pacing cannot fit them all in, and they have fallen behind.
 """
@@ -13,10 +14,13 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from controller.clock import now
+from controller.github.allowances import HOUR
 from controller.github.errors import Paced
-from controller.github.pacing import HOUR, RequestPriority
+from controller.github.priority import RequestPriority
 
 RESERVE = 0.1
+# Below this share, a check makes only the reads that are likely to be free.
+FLOOR = 0.02
 # Costs are summed in slices of this many to an interval, which bounds the memory.
 SLICES = 20
 # More than an hour's quota can pay for.
@@ -74,7 +78,7 @@ class Budget:
         self._interval = interval
         # What the last interval's checks cost, scaled up to checking everything.
         self._quota_spent = _Recent(interval)
-        self._charged_at: LRUCache[int, float] = LRUCache(MAX_CHARGED_PATHS)
+        self._charged_at: LRUCache[int, tuple[float, int]] = LRUCache(MAX_CHARGED_PATHS)
         self._time_taken = _Recent(interval)
         self._time_of_others = _Recent(interval)
         self._checks, self._late_checks = _Recent(interval), _Recent(interval)
@@ -83,14 +87,14 @@ class Budget:
         self._earlier_stretch, self._catching_up_until = 1, 0.0
         self._by_quota, self._by_pace = _Peak(), _Peak()
 
-    def admit(self, priority: RequestPriority, quota: Quota | None) -> None:
-        """Raises if a drift check would spend the reserve.
-
-        One that has begun may finish, so that its reads are not wasted.
-        """
-        if quota is None or priority.urgent or priority.reading:
+    def admit(
+        self, priority: RequestPriority, quota: Quota | None, path: str, *, conditional: bool
+    ) -> None:
+        """Raises if a drift check's REST read would spend the last of the quota."""
+        if quota is None or priority.urgent or priority.repairing:
             return
-        if quota.remaining <= quota.limit * RESERVE:
+        free = conditional and hash(path) not in self._charged_at
+        if quota.remaining <= quota.limit * FLOOR and not free:
             raise Paced("the rest of the hour's quota is kept for edits", quota.renews_at - now())
 
     def affords_webhooks(self, quota: Quota | None) -> bool:
@@ -105,11 +109,13 @@ class Budget:
 
         A new token may have to pay once more, which does not count.
         """
-        read = hash((path, authorization))
-        last_charged = self._charged_at.pop(read, -math.inf)
+        last_charged, payer = self._charged_at.pop(hash(path), (-math.inf, 0))
         if charged:
-            self._charged_at[read] = now()
-            if now() - last_charged < (self.stretch + 1) * self._interval:
+            self._charged_at[hash(path)] = now(), hash(authorization)
+            if (
+                payer == hash(authorization)
+                and now() - last_charged < (self.stretch + 1) * self._interval
+            ):
                 self.note_recurring_cost()
 
     def note_recurring_cost(self) -> None:
@@ -158,9 +164,10 @@ class Budget:
     def _quota_needs(self, quota: Quota) -> int:
         left = quota.renews_at - now()
         until_renewal = math.ceil(left / self._interval)
-        spare = quota.remaining - quota.limit * RESERVE
+        above_reserve, above_floor = (quota.remaining - quota.limit * it for it in (RESERVE, FLOOR))
+        spare = max(above_reserve, above_floor / 2)
         if spare <= 0:
-            return until_renewal
+            return 1  # `admit` lets only the free reads through, and those need not wait.
         round_cost = self._quota_spent.total()
         this_hour = min(round_cost / (spare / left * self._interval), until_renewal)
         every_hour = round_cost / (quota.limit * (1 - RESERVE) / HOUR * self._interval)

@@ -21,7 +21,8 @@ from controller.github.errors import Refused, Unauthorized, Unavailable
 from controller.github.etags import ETags
 from controller.github.gate import CORE, GRAPHQL, Gate
 from controller.github.messages import Request, Response
-from controller.github.pacing import WRITE_POINTS, RequestPriority
+from controller.github.pacing import WRITE_POINTS, Lane
+from controller.github.priority import RequestPriority
 from controller.github.transport import Transport
 
 T = TypeVar("T")
@@ -97,30 +98,36 @@ class Client:
         self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
     ) -> Response:
         body = msgspec.json.encode({"query": query, "variables": variables})
-        await self._read_turn(priority, GRAPHQL)
-        with self._timed(priority):
-            response = await self._signed(
-                lambda authorization: self._exchange(GRAPHQL, "POST", "", authorization, body)
-            )
+        self._check_open(GRAPHQL)
+        response = await self._signed(
+            lambda authorization: self._read(priority, GRAPHQL, "", authorization, body)
+        )
         return _successful(response, "POST", "/graphql")
 
-    async def write_turn(self, priority: RequestPriority, request: Request) -> None:
-        self.gate.check(CORE)
-        await self.gate.pacer.write_turn(priority, creates=request.creates)
-        self.gate.budget.note_time_taken(
-            WRITE_POINTS * self.gate.pacer.time_taken(0), by_check=False
+    async def write_turn(
+        self, priority: RequestPriority, request: Request, *, closing: bool = False
+    ) -> None:
+        """Waits for a write's turn, or raises `Queued`. `closing`: it closes an exposure."""
+        gate, place, lane = self.gate, priority.place, Lane.of(request)
+        gate.check(CORE)
+        express = gate.line.admit_write(place, lane, closing=closing) if place else False
+        await gate.pacer.write_turn(
+            lane, tenant=place.claim.tenant if place else "", express=express
         )
+        priority.count_request()
 
     async def write(self, request: Request, guard: Callable[[], None]) -> Response:
         """Sends a write whose turn has come. `guard` may forbid it, at the last moment."""
         if self._read_only:
             raise PermissionError("this client cannot write")
         body = b"" if request.body is None else msgspec.json.encode(request.body)
-        response = await self._signed(
-            lambda authorization: self._exchange(
-                CORE, request.method, request.path, authorization, body, guard=guard
-            )
-        )
+        async with self.gate.pacer.writing():
+            with self._timed(WRITE_POINTS, by_check=False):
+                response = await self._signed(
+                    lambda authorization: self._exchange(
+                        CORE, request.method, request.path, authorization, body, guard=guard
+                    )
+                )
         classify.check_is_githubs(response)
         return _successful(response, request.method, request.path)
 
@@ -145,8 +152,8 @@ class Client:
         async def attempt(authorization: str) -> Response:
             cached = self._etags.get(self._etag_owner, path)
             etag = cached.etag(authorization) if cached else ""
-            with self._timed(priority):
-                response = await self._exchange(CORE, "GET", path, authorization, etag=etag)
+            self.gate.budget.admit(priority, self.gate.quota(), path, conditional=bool(etag))
+            response = await self._read(priority, CORE, path, authorization, etag=etag)
             classify.check_is_githubs(response)
             if priority.routine:
                 self.gate.budget.note_read(path, authorization, charged=response.status != 304)
@@ -157,22 +164,44 @@ class Client:
                 self._etags.put(self._etag_owner, path, authorization, response)
             return response
 
-        await self._read_turn(priority, CORE)
+        self._check_open(CORE)
         return _successful(await self._signed(attempt), "GET", path.partition("?")[0])
 
-    async def _read_turn(self, priority: RequestPriority, resource: str) -> None:
+    def _check_open(self, resource: str) -> None:
         self._check_refusal()
         self.gate.check(resource)
-        self.gate.budget.admit(priority, self.gate.quota())
-        await self.gate.pacer.read_turn(priority)
+
+    async def _read(
+        self,
+        priority: RequestPriority,
+        resource: str,
+        path: str,
+        authorization: str,
+        body: bytes = b"",
+        *,
+        etag: str = "",
+    ) -> Response:
+        """One GET or one query, in its turn."""
+        query = resource == GRAPHQL
+        paid = await self.gate.pacer.read_turn(query=query, express=priority.express)
+        priority.count_request()
+        with self._timed(1, by_check=priority.routine):
+            return await self._exchange(
+                resource,
+                "POST" if query else "GET",
+                path,
+                authorization,
+                body,
+                etag=etag,
+                paid=paid,
+            )
 
     @contextmanager
-    def _timed(self, priority: RequestPriority) -> Iterator[None]:
+    def _timed(self, points: int, *, by_check: bool) -> Iterator[None]:
         started = now()
         yield
-        self.gate.budget.note_time_taken(
-            self.gate.pacer.time_taken(now() - started), by_check=priority.routine
-        )
+        taken = self.gate.pacer.time_taken(now() - started, points)
+        self.gate.budget.note_time_taken(taken, by_check=by_check)
 
     def _check_refusal(self) -> None:
         if self._refused_until > now():
@@ -212,6 +241,7 @@ class Client:
         body: bytes = b"",
         *,
         etag: str = "",
+        paid: float = 0.0,
         guard: Callable[[], None] | None = None,
     ) -> Response:
         url = self.endpoint.graphql if resource == GRAPHQL else self.endpoint.root + path
@@ -220,15 +250,14 @@ class Client:
         async with self.gate.in_flight:
             # After every wait, since the gate may have closed meanwhile.
             self.gate.check(resource)
-            started = now()
             try:
-                response = await self._transport.exchange(
-                    self.endpoint, method, url, headers, body, guard
-                )
+                with self.gate.pacer.answering(paid, query=resource == GRAPHQL):
+                    response = await self._transport.exchange(
+                        self.endpoint, method, url, headers, body, guard
+                    )
             except Unavailable:
                 self.gate.note_failure(path)
                 raise
-        self.gate.pacer.note_response_time(now() - started)
         limit = classify.rate_limit(response, graphql=resource == GRAPHQL)
         self.gate.note_response(resource, path, response)
         if limit:

@@ -4,6 +4,7 @@ GitHubError
 ├── Paused            not now; `seconds` says when
 │   ├── RateLimited   GitHub said so
 │   └── Paced         we said so, to stay under its limits
+│       └── Queued    until it is woken; `seconds` is the least that its whole wait will be
 ├── Unavailable       no usable answer; worth another try
 ├── Busy              GitHub is still finishing an earlier operation
 ├── Unauthorized      the credential is refused
@@ -32,6 +33,10 @@ class RateLimited(Paused):
 
 
 class Paced(Paused):
+    pass
+
+
+class Queued(Paced):
     pass
 
 

@@ -13,6 +13,7 @@ from controller.clock import now
 from controller.github.budget import Budget, Quota
 from controller.github.classify import Limit, seconds_to_reset
 from controller.github.errors import RateLimited, Unavailable
+from controller.github.line import Line
 from controller.github.messages import Response
 from controller.github.metrics import GitHubMetrics
 from controller.github.pacing import Pacer, Rates
@@ -39,6 +40,7 @@ LONGEST_OUTAGE_COOLDOWN = 30.0
 class Gate:
     def __init__(self, rates: Rates, metrics: GitHubMetrics) -> None:
         self.pacer = Pacer(rates)
+        self.line = Line(self.pacer)
         self.budget = Budget(rates.interval)
         self.in_flight = asyncio.Semaphore(MAX_IN_FLIGHT)
         self._metrics = metrics
@@ -85,7 +87,9 @@ class Gate:
             return
         self._failed_paths.clear()
         self._cooldown = FIRST_OUTAGE_COOLDOWN
-        self._note_quota(resource, response)
+        # A 401 may carry the quota of anonymous callers.
+        if response.status != 401:
+            self._note_quota(resource, response)
 
     def note_failure(self, path: str) -> None:
         if len(self._failed_paths) < OUTAGE_PATHS:

@@ -14,7 +14,7 @@ from controller.clock import now
 from controller.github.client import Client
 from controller.github.errors import Busy, RateLimited, Refused, Unavailable
 from controller.github.gate import CORE, GRAPHQL
-from controller.github.pacing import RequestPriority
+from controller.github.priority import RequestPriority
 
 log = structlog.get_logger()
 

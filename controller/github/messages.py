@@ -46,6 +46,8 @@ class Request:
     invalidates: tuple[CacheKey, ...] = ()
     # Counts against GitHub's hourly limit on creating content.
     creates: bool = False
+    # Also against its tighter limit on new repositories.
+    creates_repository: bool = False
     plaintext: Plaintext | None = None
 
 

@@ -14,7 +14,8 @@ from controller.github.endpoint import Endpoint
 from controller.github.etags import ETags
 from controller.github.gate import Gate
 from controller.github.metrics import GitHubMetrics
-from controller.github.pacing import Rates, RequestPriority
+from controller.github.pacing import Rates
+from controller.github.priority import RequestPriority
 from controller.github.reader import Reader
 from controller.github.transport import TIMEOUT, Transport
 from controller.github.writer import Writer
@@ -52,7 +53,7 @@ class OrgClient:
     async def verify(self) -> None:
         """Raises unless GitHub accepts the credential and knows the organisation."""
         self._client.retry_credential()
-        await View(self._cache, RequestPriority(reading=True), Consistency.FRESH, now()).profile()
+        await View(self._cache, RequestPriority(overtakes=True), Consistency.FRESH, now()).profile()
 
 
 class ClientPool:

@@ -12,7 +12,7 @@ from controller.github.cache import keys
 from controller.github.cache.view import Consistency, OrgCache, View
 from controller.github.errors import Refused, SealingFailed
 from controller.github.messages import Plaintext, Request, Response
-from controller.github.pacing import RequestPriority
+from controller.github.priority import RequestPriority
 from controller.github.state import State
 
 # GitHub rotates these keys rarely, but takes a value sealed with an old one without complaint.
@@ -33,10 +33,10 @@ class Writer:
         self._scope_ids = scope_ids
         self._has_turn = False
 
-    async def wait_for_turn(self, request: Request) -> None:
+    async def wait_for_turn(self, request: Request, *, closing: bool = False) -> None:
         """Waits for the pacer without sending, so the caller can check that its reads hold."""
         if not self._has_turn:
-            await self._cache.client.write_turn(self._priority, request)
+            await self._cache.client.write_turn(self._priority, request, closing=closing)
             self._has_turn = True
 
     async def send(self, request: Request, guard: Callable[[], None]) -> Response:

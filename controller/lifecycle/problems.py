@@ -8,6 +8,7 @@ Problem
 ├── Retrying        on the error backoff
 │   └── RetryThenStall  for a minute, and then Stalled
 ├── Postponed       until a known time
+│   ├── InLine      until its turn comes, which wakes it
 │   └── Superseded  because the object changed during the reconcile
 ├── Stalled         until a person fixes it
 │   ├── NoSuchUser  because the spec names a login that nobody has
@@ -90,6 +91,13 @@ class Postponed(Problem):
         self.self_imposed = self_imposed
 
 
+class InLine(Postponed):
+    """It has a place in its credential's line. `seconds` is the least that it waits in all."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(Reason.RATE_LIMITED, message, seconds, self_imposed=True)
+
+
 class Superseded(Postponed):
     """The object, its provider or the leader has changed since the reconcile began."""
 
@@ -136,15 +144,21 @@ _STALLS: tuple[tuple[type[Exception], Reason], ...] = (
 )
 
 
+def _postponed(pause: errors.Paused) -> Postponed:
+    if isinstance(pause, errors.Queued):
+        return InLine(str(pause), pause.seconds)
+    self_imposed = isinstance(pause, errors.Paced)
+    return Postponed(Reason.RATE_LIMITED, str(pause), pause.seconds, self_imposed=self_imposed)
+
+
 def problem_of(error: Exception) -> Problem:
     """Translates an error of GitHub or of Kubernetes into a reason and a way to retry."""
     message = str(error)
     match error:
         case Problem():
             return error
-        case errors.Paused(seconds=seconds):
-            self_imposed = isinstance(error, errors.Paced)
-            return Postponed(Reason.RATE_LIMITED, message, seconds, self_imposed=self_imposed)
+        case errors.Paused():
+            return _postponed(error)
         case errors.Unauthorized() | errors.Misconfigured():
             return Waiting(Reason.DEPENDENCY_UNAVAILABLE, message)
         case errors.NotFound() | errors.Moved():

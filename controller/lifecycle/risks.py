@@ -124,3 +124,12 @@ def assessed(risks: Risks, spec: Any, changes: Sequence[Change]) -> tuple[Change
         replace(change, differences=tuple(judged(it, change.subject) for it in change.differences))
         for change in changes
     )
+
+
+def closes(risks: Risks, spec: Any, field: str, old: Any, new: Any) -> bool:
+    """Whether an edit of a plain value makes things safer: going back would be dangerous."""
+    judge = risks.judges.get(field)
+    if not (judge and isinstance(new, str | bool) and type(old) is type(new) and old != new):
+        return False
+    undoing = judge(Edit(field, new, old, False, {}, spec))
+    return any(risk.certain and risk.danger is not Danger.REMOVAL for risk in undoing)

@@ -17,7 +17,7 @@ from controller.runtime.backoff import exponential
 from controller.runtime.metrics import RESULTS, RuntimeMetrics
 from controller.runtime.queue import CHANGE, ROUTINE, WorkQueue
 
-RECONCILE_TIMEOUT = 90.0  # 60 s of remote work, and 30 s to write its status
+RECONCILE_TIMEOUT = 630.0  # 10 minutes of remote work, and 30 s to write its status
 FIRST_RETRY = 0.75  # six retries in the first minute
 LONGEST_RETRY = 900.0
 
@@ -38,6 +38,13 @@ class RequeueAfter:
 
 
 @dataclass(frozen=True, slots=True)
+class Parked:
+    """It waits to be woken, and has not tried anything: its count of failures stays as it is."""
+
+    recheck_after: float
+
+
+@dataclass(frozen=True, slots=True)
 class Failed:
     """Retry on the error backoff, but no later than `at_most` seconds from now."""
 
@@ -52,7 +59,7 @@ class Terminal:
     recheck_after: float | None = None
 
 
-Result = Done | RequeueAfter | Failed | Terminal
+Result = Done | RequeueAfter | Parked | Failed | Terminal
 
 
 class Controller:
@@ -140,6 +147,11 @@ class Controller:
             case RequeueAfter(seconds, priority):
                 self._results["requeue_after" if seconds > 0 else "requeue"].inc()
                 self._queue.add(key, priority, seconds)
+            case Parked(seconds):
+                self._results["requeue_after"].inc()
+                if failures:
+                    self._failures[key] = failures
+                self._queue.add(key, ROUTINE, seconds)
             case Failed(at_most, priority):
                 self._count_error()
                 self._failures[key] = failures + 1

@@ -19,6 +19,7 @@ from controller.clock import now
 from controller.kube.objects import Key
 from controller.runtime.metrics import RuntimeMetrics
 
+WOKEN = 100  # work for which room is being kept, so that others wait while it does
 CHANGE = 0
 ROUTINE = -100  # the first list, resyncs and drift checks, all of which an edit overtakes
 

@@ -45,10 +45,18 @@ class Rig:
     started_at: float
     start_cursor: int
 
-    def __init__(self, exits: ExitStack, name: str, size: int, login: Login = "token") -> None:
+    def __init__(
+        self,
+        exits: ExitStack,
+        name: str,
+        size: int,
+        login: Login = "token",
+        objects: list[Json] | None = None,
+    ) -> None:
+        """`objects` are applied in place of the whole workload."""
         self.name = name
         self.workload = Workload(size)
-        self.objects = list(self.workload.manifests())
+        self.objects = list(self.workload.manifests()) if objects is None else objects
         self.webhook_secret = secrets.token_hex(16)
         self.webhook_address = f"{LOOPBACK}:{free_port()}"
         self._exits = exits

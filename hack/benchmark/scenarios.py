@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
-from benchmark import commands, steady
+from benchmark import commands, fairness, steady
 from benchmark.activity import Activity
 from benchmark.rig import Login, Rig, in_parallel, say
 from benchmark.steady import Steady
@@ -30,6 +30,8 @@ SCENARIOS = {
     "app-opaque": "the same, when ETags cannot be recomputed",
     "small": "a tenth of the workload: memory, and with `token` the growth from there",
     "tiny": "ten repositories: with `small` and `token`, the growth without the fixed costs",
+    "roll-out": "lone edits beside a roll-out of 1,000 objects, with GitHub at its real speed",
+    "rotation": "one Secret that feeds 500 objects is rotated three times, likewise",
     "secrets": "memory added by unrelated Secrets",
     "commands": "requests of `plan` and `import`",
 }
@@ -67,6 +69,10 @@ class Run:
             yield from commands.rows(self._size)
         if "secrets" in chosen:
             yield self._secrets()
+        if "roll-out" in chosen:
+            yield from fairness.roll_out()
+        if "rotation" in chosen:
+            yield from fairness.rotation()
         for rig in quiet:
             rig.restart(*self._flags)
             self._watch(rig)

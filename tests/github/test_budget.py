@@ -1,33 +1,43 @@
-"""The reserve, the stretch, the schedule and the pacer's lanes, on the virtual clock."""
+"""The reserve, the stretch and the schedule, on the virtual clock."""
 
 import asyncio
 from collections import Counter
 
 import pytest
 
+from controller.github.allowances import HOUR
 from controller.github.budget import Budget, Quota
 from controller.github.errors import Paced
-from controller.github.pacing import HOUR, WEBHOOK_BURST, Pacer, Rates, RequestPriority
+from controller.github.priority import RequestPriority
 from controller.lifecycle.reconcile.schedule import Schedule
 from tests.support.clock import now, virtual_time
 
 INTERVAL = 300.0
 GROUPS = range(1000, 2000)
-LIMIT, RESERVE = 5000, 500
+LIMIT, RESERVE, FLOOR = 5000, 500, 100
 
 
 @virtual_time
-async def test_only_edits_and_passes_under_way_may_spend_the_reserve():
-    budget, low = Budget(INTERVAL), Quota(LIMIT, RESERVE, renews_at=1200)
+async def test_only_edits_repairs_and_free_reads_may_spend_the_last_of_the_quota():
+    budget, check = Budget(INTERVAL), RequestPriority(urgent=False)
+    low = Quota(LIMIT, FLOOR, renews_at=1200)
+    budget.note_read("/changing", "token", charged=True)
 
-    budget.admit(RequestPriority(urgent=False), Quota(LIMIT, RESERVE + 1, 1200))
-    budget.admit(RequestPriority(urgent=False), None)
-    budget.admit(RequestPriority(urgent=True), low)
-    budget.admit(RequestPriority(urgent=False, reading=True), low)
-    for caller in (RequestPriority(urgent=False), RequestPriority(urgent=False, from_webhook=True)):
+    budget.admit(check, Quota(LIMIT, FLOOR + 1, 1200), "/", conditional=False)
+    budget.admit(check, None, "/", conditional=False)
+    budget.admit(check, low, "/", conditional=True)
+    budget.admit(RequestPriority(urgent=True), low, "/", conditional=False)
+    budget.admit(RequestPriority(urgent=False, repairing=True), low, "/", conditional=False)
+    for path, conditional in (("/", False), ("/changing", True)):
         with pytest.raises(Paced) as refusal:
-            budget.admit(caller, low)
+            budget.admit(check, low, path, conditional=conditional)
         assert refusal.value.seconds == 1200
+
+
+@pytest.mark.parametrize("remaining", [RESERVE - 50, FLOOR - 50])
+@virtual_time
+async def test_free_checks_are_not_stretched_when_another_tool_has_spent_the_quota(remaining):
+    assert Budget(INTERVAL).revise_stretch(Quota(LIMIT, remaining, HOUR)) == 1
 
 
 @virtual_time
@@ -130,38 +140,3 @@ def test_a_stretched_round_checks_each_group_once_and_spreads_them(stretch):
         turns[turn] += 1
 
     assert max(turns.values()) < 1.3 * len(GROUPS) / stretch
-
-
-@pytest.mark.parametrize("latency", [0.01, 0.3])
-@virtual_time
-async def test_an_edit_and_a_webhook_do_not_wait_behind_a_sweep_that_is_at_its_limit(latency):
-    pacer = Pacer(Rates())
-
-    async def read(caller):
-        await pacer.read_turn(caller)
-        await asyncio.sleep(latency)
-        pacer.note_response_time(latency)
-
-    async def sweep_for_ever():
-        while True:
-            await read(RequestPriority(urgent=False, reading=True))
-
-    async def wait_of(caller):
-        started = now()
-        await pacer.read_turn(caller)
-        return now() - started
-
-    workers = [asyncio.create_task(sweep_for_ever()) for _ in range(8)]
-    await asyncio.sleep(60)
-
-    assert await wait_of(RequestPriority(urgent=True)) == 0
-    assert await wait_of(RequestPriority(urgent=False, from_webhook=True)) == 0
-    flood = [
-        RequestPriority(urgent=False, from_webhook=True, reading=True)
-        for _ in range(4 * WEBHOOK_BURST)
-    ]
-    workers += [asyncio.create_task(read(caller)) for caller in flood]
-    await asyncio.sleep(5)
-    assert await wait_of(RequestPriority(urgent=True)) < 1
-    for worker in workers:
-        worker.cancel()

@@ -1,6 +1,5 @@
 """The reader over HTTP: bulk answers equal exact ones, whatever GraphQL does."""
 
-import asyncio
 from contextlib import aclosing
 
 import pytest
@@ -14,14 +13,15 @@ from controller.github.cache.view import Consistency
 from controller.github.directory.environments import ENVIRONMENTS
 from controller.github.directory.teams import TEAM_MEMBERS
 from controller.github.endpoint import Endpoint
-from controller.github.errors import Paced, Refused
-from controller.github.pacing import Rates, RequestPriority
+from controller.github.errors import Refused
+from controller.github.pacing import Rates
 from controller.github.pool import ClientPool
+from controller.github.priority import RequestPriority
 from controller.kinds.collaborator.remote import COLLABORATORS
 from controller.kinds.repository.remote import ALERTS
 from controller.kinds.ruleset.remote import RULESETS
 from controller.kinds.team_access.remote import TEAM_REPOSITORIES, grant_of
-from sandbox.github.effects import Hold, Respond
+from sandbox.github.effects import Respond
 from sandbox.github.records import ALL_PERMISSIONS
 from tests.e2e.scale.estate import routes
 
@@ -208,17 +208,6 @@ async def test_a_list_whose_further_page_fails_is_read_through_rest(pool, owner)
         assert fault.hits() == 1
 
     assert routes(client.log)["/organizations/N/team/N/members"] > 0
-
-
-async def test_a_check_does_not_keep_its_worker_while_anothers_batch_is_slow(pool, owner):
-    client = Client(pool, owner, token(owner))
-    with owner.simulator.inject(owner.org, Hold(), path="/graphql") as fault:
-        slow = asyncio.create_task(client.read(Consistency.CACHED))
-        await asyncio.to_thread(fault.wait)
-
-        with pytest.raises(Paced):
-            await client.read(Consistency.CACHED, urgent=False)
-    await slow
 
 
 @pytest.mark.parametrize("lacking", ["contents", "administration"])

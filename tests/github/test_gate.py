@@ -144,7 +144,9 @@ async def test_an_outage_rests_ever_longer_until_github_answers():
 async def test_reading_the_stretch_changes_nothing():
     """A metrics scrape reads it, and must not steer the drift checks."""
     gate = new_gate()
-    gate.note_response(CORE, "/", response(200, **quota(remaining=1, reset_in=3000)))
+    gate.note_response(CORE, "/", response(200, **quota(remaining=600, reset_in=3000)))
+    for _ in range(100):
+        gate.budget.note_recurring_cost()
     assert [gate.stretch, gate.stretch] == [1, 1]
 
     stretched = gate.revise_stretch()

@@ -8,8 +8,9 @@ from prometheus_client import CollectorRegistry
 from controller.github.auth import Token
 from controller.github.cache.view import ANY_AGE, Consistency
 from controller.github.endpoint import Endpoint
-from controller.github.pacing import Rates, RequestPriority
+from controller.github.pacing import Rates
 from controller.github.pool import ClientPool
+from controller.github.priority import RequestPriority
 from controller.github.state import Who
 from controller.kinds.shared.people.remote import set_team_member
 from controller.kinds.team import remote

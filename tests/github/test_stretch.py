@@ -4,52 +4,24 @@ import asyncio
 from itertools import count, pairwise
 
 import pytest
-from prometheus_client import CollectorRegistry
 
-from controller.github.auth import Token
 from controller.github.budget import Budget
-from controller.github.client import Client
-from controller.github.endpoint import Endpoint
-from controller.github.errors import Paced
-from controller.github.etags import ETags
-from controller.github.gate import Gate
-from controller.github.messages import Request, Response
-from controller.github.metrics import GitHubMetrics
-from controller.github.pacing import Rates, RequestPriority
 from controller.lifecycle.reconcile.schedule import Schedule
+from tests.github.traffic import Traffic, check, edit
 from tests.support.clock import now, virtual_time
 
 # A fifth of the benchmark's repositories in a fifth of its interval, which is the same load.
 INTERVAL, GROUPS = 60.0, range(1000, 1200)
 READS_PER_CHECK, CHECKS_PER_QUERY, QUERY_TIME = 3, 25, 1.0
-EDIT, READS_PER_EDIT = Request("PATCH", "/"), 3
+READS_PER_EDIT = 3
 SETTLING, WATCHED = 16 * INTERVAL, 12 * INTERVAL
-
-
-class SlowGitHub:
-    def __init__(self, latency):
-        self._latency = latency
-
-    async def prepare(self, endpoint):
-        pass
-
-    async def exchange(self, endpoint, method, *_):
-        await asyncio.sleep(QUERY_TIME if method == "POST" else self._latency)
-        return Response(200, {}, b"{}")
 
 
 class Sweep:
     def __init__(self, latency):
-        self.gate = Gate(Rates(interval=INTERVAL), GitHubMetrics(CollectorRegistry()))
-        parts = {"transport": SlowGitHub(latency), "etags": ETags(), "etag_owner": ""}
-        self._client = Client(
-            Endpoint.parse("http://127.0.0.1"), Token(b"t"), gate=self.gate, **parts
-        )
-        self._schedule, self._workers, self._count = (
-            Schedule(INTERVAL),
-            asyncio.Semaphore(24),
-            count(),
-        )
+        self._traffic = Traffic(lambda: latency, lambda: QUERY_TIME, interval=INTERVAL)
+        self.gate = self._traffic.gate
+        self._schedule, self._count = Schedule(INTERVAL), count()
         self.checks = {group: [] for group in GROUPS}
 
     async def keep_checking(self, group):
@@ -59,11 +31,8 @@ class Sweep:
             await asyncio.sleep(max(wake - now(), 0.001))
             stretch, waited = self.gate.revise_stretch(), now() - max(checks, default=0)
             if schedule.takes_turn(group, due, stretch) or waited >= stretch * INTERVAL:
-                try:
-                    await self._check()
-                except Paced as pause:
-                    wake = now() + pause.seconds
-                    continue
+                query = next(self._count) % CHECKS_PER_QUERY == 0
+                await self._traffic.run(check(reads=READS_PER_CHECK, query=query))
                 checks.append(now())
                 self.gate.budget.note_check_done(late=schedule.misses_turn(due, now()))
             due = wake = schedule.next_check(group, now())
@@ -71,10 +40,7 @@ class Sweep:
     async def keep_editing(self, until):
         """Forty edits a minute, each with its reads and its write."""
         while now() < until:
-            caller = RequestPriority(urgent=True)
-            await self._client.write_turn(caller, EDIT)
-            for _ in range(READS_PER_EDIT):
-                await self._client.get_response(caller, "/")
+            await self._traffic.run(edit(reads=READS_PER_EDIT - 1))
             await asyncio.sleep(1.5 - now() % 1.5)
 
     async def stretches(self, until):
@@ -83,14 +49,6 @@ class Sweep:
             reported.add(self.gate.revise_stretch())
             await asyncio.sleep(INTERVAL / 4)
         return reported
-
-    async def _check(self):
-        async with self._workers:
-            caller = RequestPriority(urgent=False)
-            for _ in range(READS_PER_CHECK):
-                await self._client.get_response(caller, "/")
-            if next(self._count) % CHECKS_PER_QUERY == 0:
-                await self._client.query(caller, "query", {})
 
 
 @pytest.mark.parametrize(("latency", "stretch"), [(0.1, 1), (0.15, 2), (0.2, 2), (0.35, 4)])

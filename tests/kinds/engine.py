@@ -23,8 +23,9 @@ from controller.github.auth import Token
 from controller.github.bulk.batches import SMALLEST_BATCH
 from controller.github.cache.view import Consistency
 from controller.github.endpoint import Endpoint
-from controller.github.pacing import Rates, RequestPriority
+from controller.github.pacing import Rates
 from controller.github.pool import ClientPool
+from controller.github.priority import RequestPriority
 from controller.github.webhooks import parse
 from controller.kinds import KINDS
 from controller.lifecycle.change import FromResponse

@@ -1,8 +1,7 @@
 """Reads one repository or team through GraphQL, together with those that will be read next."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, Protocol
 
@@ -18,10 +17,9 @@ from controller.github.bulk.prefetch import (
     PrefetchItem,
 )
 from controller.github.cache.snapshots import Snapshots
-from controller.github.errors import Paced
 from controller.github.graphql import COOLDOWN, Answer, GraphQL, TooHeavy
 from controller.github.messages import CacheKey
-from controller.github.pacing import RequestPriority
+from controller.github.priority import RequestPriority
 
 # A hundred parents with nested lists often run past GitHub's 10 s.
 LARGEST_BATCH = 50
@@ -32,8 +30,6 @@ TRIES = 5
 SHRUNK_FOR = 600.0
 MAX_NESTED_PAGES = 200
 MAX_REMEMBERED = 50_000
-# Checks wait this long for another's batch. Then they free their workers, and come back later.
-BATCH_PATIENCE = 1.0
 
 
 class Basics(Protocol):
@@ -66,7 +62,6 @@ class Batches:
         self._organization = organization
         self._wanted = wanted
         self._lock = asyncio.Lock()
-        self._locked_at = 0.0
         self._size = LARGEST_BATCH
         self._grow_at = 0.0
         self._asked: LRUCache[str | int, tuple[float, frozenset[Bulk]]] = LRUCache(MAX_REMEMBERED)
@@ -78,7 +73,7 @@ class Batches:
         """Afterwards `first` is in the snapshots, or has to be read through REST."""
         if self._was_asked(first, not_before) or not self._graphql.available:
             return
-        async with self._turn(priority):
+        async with self._lock:
             for _ in range(TRIES):
                 if self._was_asked(first, not_before) or not self._graphql.available:
                     return
@@ -89,20 +84,6 @@ class Batches:
                     await self._read(priority, batch)
                 except TooHeavy:
                     self._shrink(len(batch))
-
-    @asynccontextmanager
-    async def _turn(self, priority: RequestPriority) -> AsyncIterator[None]:
-        impatient = priority.routine and self._lock.locked()
-        try:
-            async with asyncio.timeout_at(self._locked_at + BATCH_PATIENCE if impatient else None):
-                await self._lock.acquire()
-        except TimeoutError:
-            raise Paced("waiting for a bulk read", now() - self._locked_at) from None
-        self._locked_at = now()
-        try:
-            yield
-        finally:
-            self._lock.release()
 
     def _was_asked(self, one: PrefetchItem, not_before: float) -> bool:
         held = self._asked.get(one.id) or self._asked.get(one.name.casefold())

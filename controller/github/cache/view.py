@@ -15,7 +15,7 @@ from controller.github.client import Client
 from controller.github.errors import NotFound
 from controller.github.graphql import GraphQL
 from controller.github.messages import CacheKey, path
-from controller.github.pacing import RequestPriority
+from controller.github.priority import RequestPriority
 from controller.github.state import Organization, Repository, Scope, Team, is_planned
 
 T = TypeVar("T")

@@ -25,7 +25,7 @@ def _itself(repository: Repository) -> tuple[CacheKey, ...]:
 
 def _created(target: str, body: Mapping[str, Any]) -> Request:
     invalidates = (keys.repository_named(body["name"]), keys.ORGANIZATION, keys.REPOSITORY_COUNT)
-    return Request("POST", target, body, invalidates, creates=True)
+    return Request("POST", target, body, invalidates, creates=True, creates_repository=True)
 
 
 def create(organization: str, name: str, visibility: str, settings: Mapping[str, Any]) -> Request:

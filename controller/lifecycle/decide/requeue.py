@@ -12,6 +12,7 @@ from controller.lifecycle.decide.conditions import has_been_ready
 from controller.lifecycle.problems import (
     Deferred,
     Drifted,
+    InLine,
     Polling,
     Postponed,
     Problem,
@@ -20,7 +21,7 @@ from controller.lifecycle.problems import (
     Stalled,
     Suspended,
 )
-from controller.runtime.controller import Done, Failed, RequeueAfter, Result, Terminal
+from controller.runtime.controller import Done, Failed, Parked, RequeueAfter, Result, Terminal
 from controller.runtime.queue import CHANGE, ROUTINE
 
 # A wait that GitHub asks for is lengthened by up to this share, so that not all return at once.
@@ -43,6 +44,8 @@ class Circumstances:
     next_check: float
     # What is left of a running provisioning window, which has to end on time.
     window_left: float | None = None
+    # A wait of our own that is no longer than this does not show in status.
+    consistency_window: float = 0.0
     # For how long the object has been polling.
     polling_for: float = 0.0
     # How many requests the reconcile has made.
@@ -68,6 +71,10 @@ def requeue(problem: Problem, now: Circumstances) -> Result:
             return RequeueAfter(min(seconds, now.recheck, deadline))
         case Stalled():
             return Terminal(now.recheck * max(1, now.requests / STALL_REQUESTS_PER_INTERVAL))
+        case InLine(seconds=seconds):
+            # It is woken for its turn. This is only so that status says when the wait grows long.
+            brief = now.pending_work and seconds <= now.consistency_window
+            return Parked(min(now.consistency_window if brief else now.recheck, deadline))
         case Postponed(seconds=seconds):
             return RequeueAfter(min(seconds * (1 + JITTER * now.chance), deadline), priority)
         case Retrying():
@@ -109,4 +116,6 @@ def _can_wait_unseen(obj: AnyObject, wait: Postponed, consistency_window: float)
     if stalled and obj.generation_observed:
         return True
     brief = wait.seconds <= consistency_window
+    if brief and isinstance(wait, InLine):
+        return True
     return has_been_ready(status) and (brief or not obj.generation_observed)

@@ -17,6 +17,7 @@ from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
+from controller.lifecycle.reconcile.turns import Turns
 from controller.runtime.events import Recorder
 from controller.runtime.optional import Refusal
 from controller.runtime.secrets import Secrets
@@ -71,6 +72,7 @@ class Context:
     removals: RemovalQueue
     replacements: Replacements
     departures: Departures
+    turns: Turns
     changes: Counter
     findings: Findings
     # Whether this replica leads, and its Lease is not in doubt.

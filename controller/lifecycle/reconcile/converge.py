@@ -99,12 +99,15 @@ class Convergence:
         """A comparison with cached answers, if that is enough to know that nothing has changed."""
         run = self._run
         not_before = run.cached_not_before(self._client.gate.stretch)
-        if not_before is None:
+        # A new value is all but sure to need a write, and so fresh reads.
+        rotated = any(run.status.source_version) and not run.context.sources.applied(run.obj)
+        if not_before is None or rotated:
             return None
         reader = self._client.reader(self._priority, Consistency.CACHED, not_before)
         found = await compare_cached(self._prepared, run.obj, reader)
         if found is None:
             return None
+        self._priority.repairing = bool(found.changes)
         if found.changes and run.has_pending_work and not run.state.wrote:
             # Before the fresh reads, which would be wasted if the turn were a long way off.
             await self._sender.wait_for_turn(found.changes[0])
@@ -122,6 +125,7 @@ class Convergence:
                 run.state.note_outstanding(())
                 return found
             run.note_pending_work()
+            self._priority.repairing = True
             self._adopt(found)
             await self._send_due(found.changes)
         raise _unsettled()

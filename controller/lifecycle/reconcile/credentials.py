@@ -13,6 +13,7 @@ from controller.github.errors import Unauthorized, Unavailable
 from controller.github.pool import OrgClient
 from controller.lifecycle.problems import Retrying, Waiting
 from controller.lifecycle.reconcile.context import Context
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 from controller.lifecycle.watch.prefetch import prefetch_plan
 
 
@@ -29,6 +30,13 @@ async def connect(
     name = provider.metadata.name
     prefetch = partial(prefetch_plan, context.kinds, context.cache, name)
     return context.github.connect(name, endpoint, spec.organization, credential, prefetch)
+
+
+async def connect_in_turn(run: ManagedReconciliation, provider: Provider) -> OrgClient:
+    """As `connect`, for an object's work. Raises `Queued` until that has its turn."""
+    client = await connect(run.context, provider)
+    run.take_turn(client.gate.line)
+    return client
 
 
 async def _filled(context: Context, ref: GlobalKey, missing: Reason) -> bytes:

@@ -147,7 +147,7 @@ class Lifecycle:
         await context.sources.prepare(run.obj)
         if not drift_checks.begin_if_due(run, location):
             return None
-        client = await credentials.connect(context, location.provider)
+        client = await credentials.connect_in_turn(run, location.provider)
         cluster = Cluster(context.cache, chain, await context.sources.value(run.obj, client))
         prepared = prepare(self._kind, run.obj, cluster, requested=run.state.requested)
         await self._remover.leave_old_scope(run, location)

@@ -15,6 +15,7 @@ import structlog
 from controller.api.base import AnyObject
 from controller.api.model import Model
 from controller.api.reasons import READY, Phase, Reason
+from controller.api.references import Ref
 from controller.clock import now
 from controller.kube.errors import KubeError
 from controller.kube.objects import Key
@@ -41,7 +42,8 @@ from controller.runtime.queue import CHANGE
 
 log = structlog.get_logger()
 
-REMOTE_TIMEOUT = 60.0
+# Only a backstop. Each request has its own limit, and time spent waiting for a turn is no fault.
+REMOTE_TIMEOUT = 600.0
 
 AnyReconciliation = Reconciliation[Any, Any]
 # `None` means that there was nothing to check yet, or that the finalizer may go.
@@ -66,9 +68,14 @@ class Reconciler:
         self._finalize = finalize
 
     async def __call__(self, key: Key) -> Result:
-        obj = self._informer.get(key)
-        if obj is None:
-            return Done()
+        try:
+            obj = self._informer.get(key)
+            return await self._guarded(obj) if obj else Done()
+        finally:
+            self._context.turns.finish(Ref(self._model.kind, key))
+
+    async def _guarded(self, obj: AnyObject) -> Result:
+        key = obj.metadata.key
         structlog.contextvars.bind_contextvars(
             kind=self._model.kind, object=str(key), reconcile=f"{random.getrandbits(32):08x}"
         )
@@ -160,6 +167,7 @@ class Reconciler:
             recheck=jittered(run.next_check - run.started),
             next_check=_until_next_check(run),
             window_left=window_left(run.status, datetime.now(UTC), window),
+            consistency_window=self._context.timing.consistency_window,
             polling_for=polling_for,
             requests=sum(each.requests for each in run.request_priorities),
             may_back_off=self._model.namespaced,

@@ -1,7 +1,7 @@
 """One reconcile in progress: the status that it is building, and how that gets stored."""
 
 from contextlib import ExitStack
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
 import msgspec
 import structlog
@@ -9,6 +9,7 @@ import structlog
 from controller.api.base import (
     AnyObject,
     Fact,
+    Managed,
     ManagedSpec,
     ManagedStatus,
     Object,
@@ -20,7 +21,9 @@ from controller.api.model import Model
 from controller.api.reasons import APPLIED
 from controller.api.references import Ref
 from controller.clock import now
-from controller.github.pacing import RequestPriority
+from controller.github.line import Line, Place
+from controller.github.priority import RequestPriority
+from controller.lifecycle.decide.claims import claim
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.object_writer import ObjectWriter
 
@@ -61,6 +64,9 @@ class Reconciliation(Generic[SpecT, StatusT]):
         self.cleanup = ExitStack()
         # They count its requests to GitHub: a costly stall is rechecked less often.
         self.request_priorities: list[RequestPriority] = []
+        # Its place in the line of the credential in use, and how many have one there.
+        self.place: Place | None = None
+        self._in_line = 0
         self._stored: AnyObject = obj
 
     @property
@@ -75,11 +81,24 @@ class Reconciliation(Generic[SpecT, StatusT]):
         """From here on a failure shows in status, and the retry goes ahead of drift checks."""
         self.has_pending_work = True
 
+    def take_turn(self, line: Line) -> None:
+        """Returns once this reconcile may use the line's credential, or raises `Queued`."""
+        obj, state = cast(Managed, self.obj), self.state
+        stale_source = obj.status.ready and not self.context.sources.applied(obj)
+        asked = claim(
+            self.context.kinds[self.model.kind],
+            obj,
+            prompted=state.refresh_after is not None or stale_source,
+            from_webhook=state.webhook_at is not None,
+        )
+        self.place, self._in_line = self.context.turns.take(self.ref, line, asked), len(line)
+
     def request_priority(self, *, urgent: bool) -> RequestPriority:
         """The priority for this reconcile's next requests to GitHub."""
         priority = RequestPriority(
             urgent=urgent or self.state.refresh_after is not None,
             from_webhook=self.state.webhook_at is not None,
+            place=self.place,
         )
         self.request_priorities.append(priority)
         return priority
@@ -95,7 +114,8 @@ class Reconciliation(Generic[SpecT, StatusT]):
     def cached_not_before(self, stretch: int) -> float | None:
         """The oldest moment that a cached answer may date from. `None`: read afresh instead."""
         news_at = self.state.news_at
-        if news_at is not None and self.context.backlog(self.model.kind) < CROWD:
+        crowded = self.context.backlog(self.model.kind) + self._in_line >= CROWD
+        if news_at is not None and (not crowded or (self.place and self.place.express)):
             return None
         not_before = now() - self.context.schedule.shelf_life * stretch
         return max(not_before, news_at or not_before)

@@ -125,7 +125,7 @@ class Remover:
         location = recorded_location(self._context.cache, run.obj)
         if location.provider.spec.suspended:
             return False
-        client = await credentials.connect(self._context, location.provider)
+        client = await credentials.connect_in_turn(run, location.provider)
         reader = client.reader(run.request_priority(urgent=True), Consistency.FRESH, run.started)
         try:
             with suppress(Problem, Refused):
@@ -186,7 +186,7 @@ class Remover:
         context = self._context
         if self._kind.parent and run.metadata.deleting:
             await self._kind.parent.before_delete(run.obj, children_of(run))
-        client = await credentials.connect(context, location.provider)
+        client = await credentials.connect_in_turn(run, location.provider)
         prepared = Prepared(self._kind, context.cache, location, deleting=True)
         still_due = partial(self._is_still_due, run.obj)
         convergence = partial(Convergence, run, prepared, client, self._exclusive, still_due)

@@ -24,6 +24,7 @@ from controller.lifecycle.change import Change, FromResponse, Verb
 from controller.lifecycle.decide.conditions import stamp
 from controller.lifecycle.problems import Superseded
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.risks import closes
 
 log = structlog.get_logger()
 
@@ -51,7 +52,12 @@ class Sender:
         self._cause = "edit" if run.has_pending_work else "drift"
 
     async def wait_for_turn(self, change: Change) -> None:
-        await self._writer.wait_for_turn(change.request)
+        run = self._run
+        risks = run.context.kinds[run.model.kind].risks
+        closing = any(
+            closes(risks, run.spec, it.field, it.old, it.new) for it in change.differences
+        )
+        await self._writer.wait_for_turn(change.request, closing=closing)
 
     async def send(self, change: Change) -> None:
         run = self._run

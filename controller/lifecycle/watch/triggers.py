@@ -16,7 +16,7 @@ from controller.kube.objects import HasMetadata, Key
 from controller.lifecycle.object_cache import ObjectCache, references
 from controller.lifecycle.reconcile.object_state import ObjectStates
 from controller.runtime.controller import Controller
-from controller.runtime.queue import CHANGE, ROUTINE
+from controller.runtime.queue import CHANGE, ROUTINE, WOKEN
 from controller.runtime.secrets import Secrets
 
 # A waiting deletion is tried again after this long, so that dependants can leave in a batch.
@@ -50,6 +50,10 @@ class Triggers:
     def enqueue(self, ref: Ref, after: float) -> None:
         """Asks for a reconcile that need not read GitHub, behind every edit."""
         self._controllers[ref.kind].enqueue(ref.key, ROUTINE, after)
+
+    def enqueue_for_turn(self, ref: Ref) -> None:
+        """Asks for the reconcile whose turn has come in its credential's line."""
+        self._controllers[ref.kind].enqueue(ref.key, WOKEN)
 
     def enqueue_refresh(self, ref: Ref, priority: int = CHANGE) -> None:
         """Asks for a reconcile whose reads of GitHub are newer than this moment."""

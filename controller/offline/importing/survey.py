@@ -14,7 +14,7 @@ from controller.api.references import PROVIDER, REPOSITORY, RepositoryRef
 from controller.clock import now
 from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan, Subject
 from controller.github.cache.view import Consistency
-from controller.github.pacing import RequestPriority
+from controller.github.priority import RequestPriority
 from controller.github.reader import Reader
 from controller.github.state import Scope
 from controller.lifecycle.comparison import ParentGone, locate
@@ -65,7 +65,7 @@ class Survey:
         self._ahead: dict[Subject, list[PrefetchItem]] = {"repository": [], "team": []}
         prefetch = PrefetchPlan(lambda: self._ahead["repository"], lambda: self._ahead["team"])
         client = access.connect(organization, lambda: prefetch)
-        self._github = client.reader(RequestPriority(reading=True), Consistency.CACHED, now())
+        self._github = client.reader(RequestPriority(), Consistency.CACHED, now())
         self._organization = organization
         # By the path of the file. What concerns no file is under the empty path.
         self._found = {"": Findings(request)}

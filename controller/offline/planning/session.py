@@ -13,7 +13,7 @@ from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import Consistency
 from controller.github.directory.logins import SINGLE_CHECKS
-from controller.github.pacing import RequestPriority
+from controller.github.priority import RequestPriority
 from controller.github.reader import Reader
 from controller.lifecycle.change import Difference, Verb
 from controller.lifecycle.comparison import (
@@ -61,7 +61,7 @@ class Session:
     def __init__(self, kinds: Sequence[AnyKind], access: Access) -> None:
         self.kinds = {kind.model.kind: kind for kind in kinds}
         self._access = access
-        self._priority = RequestPriority(reading=True)
+        self._priority = RequestPriority()
         self._started = now()
         self._organizations: dict[str, _Organization] = {}
 

@@ -6,6 +6,7 @@ A request that has arrived is carried through even if its client goes away, as G
 import asyncio
 import gzip
 import math
+import random
 import time
 import traceback
 from email.utils import formatdate
@@ -67,7 +68,7 @@ class Server:
         try:
             outcome = await (self._faulty(exchange, fault) if fault else self._api.answer(exchange))
             # The answer is decided first and arrives late, so it is as stale as it could be.
-            if latency := exchange.settings.latency:
+            if latency := _latency(exchange):
                 await asyncio.sleep(latency)
         finally:
             limiter.in_flight -= 1
@@ -147,3 +148,10 @@ def _close(request: web.BaseRequest, unsent: web.StreamResponse) -> web.StreamRe
     if request.transport:
         request.transport.close()
     return unsent
+
+
+def _latency(exchange: Exchange) -> float:
+    settings = exchange.settings
+    if settings.graphql_latency and exchange.entry.resource == "graphql":
+        return random.uniform(*settings.graphql_latency)
+    return settings.latency

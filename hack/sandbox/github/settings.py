@@ -54,6 +54,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     # How requests are answered. `configure(org, credential=...)` sets these for one credential.
 
     latency: float = 0
+    graphql_latency: tuple[float, float] | None = None
+    """Each query takes a time between these two, in place of `latency`."""
     read_lag: float = 0
     """Reads show the organisation as it was this long ago, and a repository or team younger than
     this is 404 to writes as well. Each write then copies the organisation, so keep it small."""

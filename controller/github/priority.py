@@ -1,0 +1,33 @@
+"""How urgent the requests of one reconcile, or of one command, are."""
+
+from dataclasses import dataclass
+
+from controller.github.line import Place
+
+
+@dataclass(slots=True)
+class RequestPriority:
+    urgent: bool = True
+    # Prompted by a webhook, which anyone who can change the organisation can cause.
+    from_webhook: bool = False
+    # A drift check that has found something to repair. It may spend the quota kept for edits.
+    repairing: bool = False
+    # Its place in the credential's line. A command has none, and neither has unpaced work.
+    place: Place | None = None
+    # It overtakes without a place. Only for a request that is rare, and on which others depend.
+    overtakes: bool = False
+    # How many turns it has been given.
+    requests: int = 0
+
+    @property
+    def routine(self) -> bool:
+        return not (self.urgent or self.from_webhook)
+
+    @property
+    def express(self) -> bool:
+        return self.place.express if self.place else self.overtakes
+
+    def count_request(self) -> None:
+        self.requests += 1
+        if self.place:
+            self.place.requests += 1

@@ -1,0 +1,43 @@
+"""Says what an object's work is, for its credential's line: whose, how urgent, and of what sort."""
+
+import msgspec
+
+from controller.api.base import Managed
+from controller.api.reasons import REMOVAL_WAITS, Reason
+from controller.github.line import Claim, Rank
+from controller.lifecycle.kind import AnyKind
+from controller.lifecycle.risks import closes
+
+# Work that was under way, and has only been waiting.
+_INTERRUPTED = (Reason.RATE_LIMITED, Reason.AWAITING_GITHUB)
+
+
+def claim(kind: AnyKind, obj: Managed, *, prompted: bool, from_webhook: bool) -> Claim:
+    """`prompted`: a change in the cluster, or a retry, has asked for this reconcile."""
+    metadata, status = obj.metadata, obj.status
+    edited = not obj.generation_observed
+    resumed = status.reason in _INTERRUPTED or (
+        metadata.deleting and status.reason in REMOVAL_WAITS
+    )
+    version = metadata.uid, metadata.generation, metadata.annotations.requested_at
+    if not (edited or resumed or prompted):
+        # Retries of what GitHub refuses are among these, so they cannot crowd edits out.
+        rank = Rank.WEBHOOK if from_webhook else Rank.CHECK
+        return Claim(metadata.namespace, rank, version=version)
+    requested = metadata.annotations.requested_at not in ("", status.last_handled_reconcile_at)
+    singular = status.has_identity and (edited or requested)
+    rank = Rank.CLOSING if _closes_exposure(kind, obj) else Rank.EDIT
+    flow = kind.model.kind, rank, status.has_identity, singular, metadata.deleting
+    return Claim(metadata.namespace, rank, flow, singular, version)
+
+
+def _closes_exposure(kind: AnyKind, obj: Managed) -> bool:
+    """Whether the spec undoes a danger that status shows, as far as is known without a read."""
+    spec = obj.spec
+    if not obj.status.claimed:
+        return False
+    if obj.metadata.deleting:
+        # Not access that another grant could replace, since that grant has to come first.
+        return spec.deletion_policy == "Revoke" and spec.access is None
+    wanted, seen = msgspec.to_builtins(spec), msgspec.to_builtins(obj.status)
+    return any(closes(kind.risks, spec, name, seen.get(name), new) for name, new in wanted.items())
