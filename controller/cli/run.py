@@ -57,7 +57,10 @@ async def _serve(settings: Settings) -> int:
         )
         await stack.enter_async_context(
             listener.serve(
-                operator.webhooks.application(), settings.webhook_address, purpose="webhooks"
+                operator.webhooks.application(),
+                settings.webhook_address,
+                purpose="webhooks",
+                takes_bodies=True,
             )
         )
         return await operator.manager.run()

@@ -1,6 +1,7 @@
 """Webhook deliveries: their signatures, and the little of their payloads that we look at."""
 
 import hmac
+import re
 from collections.abc import Iterable
 from typing import Any, cast
 from urllib.parse import parse_qs
@@ -51,6 +52,11 @@ def payload_type(paths: Iterable[str]) -> type[Payload]:
 
 def signature(secret: bytes, body: bytes) -> str:
     return "sha256=" + hmac.new(secret, body, "sha256").hexdigest()
+
+
+def is_signature(claimed: str) -> bool:
+    """Whether it has the form of one, which can be told before the body has come."""
+    return bool(re.fullmatch("sha256=[0-9a-f]{64}", claimed))
 
 
 def is_signed(secret: bytes, body: bytes, claimed: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import structlog
-from cachetools import TLRUCache, TTLCache
+from cachetools import LRUCache, TLRUCache, TTLCache
 
 from controller.clock import now
 from controller.kube.client import KubeClient
@@ -68,6 +68,9 @@ class AccessReviewer:
         self._client = client
         self._path = path
         self._slots = asyncio.Semaphore(CONCURRENT_REVIEWS)
+        # A token that has been allowed before does not queue behind those of strangers.
+        self._regulars: LRUCache[bytes, bool] = LRUCache(CACHE_SIZE)
+        self._regulars_slots = asyncio.Semaphore(CONCURRENT_REVIEWS)
         self._users: TTLCache[bytes, _Authentication] = TTLCache(
             CACHE_SIZE, AUTHENTICATION_TTL, timer=now
         )
@@ -89,11 +92,14 @@ class AccessReviewer:
             cause = str(error).replace(token, "[token]") or "timed out"
             log.warning("cannot review a request", path=self._path, error=cause)
             return HTTPStatus.INTERNAL_SERVER_ERROR
-        return HTTPStatus.OK if allowed else HTTPStatus.FORBIDDEN
+        if not allowed:
+            return HTTPStatus.FORBIDDEN
+        self._regulars[digest] = True
+        return HTTPStatus.OK
 
     async def _authenticate(self, digest: bytes, token: str) -> _Authentication:
         if (known := self._users.get(digest)) is None:
-            review = await self._ask(TOKEN_REVIEWS, {"token": token}, _TokenReview)
+            review = await self._ask(digest, TOKEN_REVIEWS, {"token": token}, _TokenReview)
             known = self._users[digest] = review.status
         return known
 
@@ -106,11 +112,14 @@ class AccessReviewer:
                 "extra": user.extra,
                 "nonResourceAttributes": {"verb": "get", "path": self._path},
             }
-            review = await self._ask(ACCESS_REVIEWS, spec, _AccessReview)
+            review = await self._ask(digest, ACCESS_REVIEWS, spec, _AccessReview)
             allowed = self._decisions[digest] = review.status.allowed
         return allowed
 
-    async def _ask(self, resource: Resource, spec: dict[str, Any], answer: type[R]) -> R:
+    async def _ask(
+        self, digest: bytes, resource: Resource, spec: dict[str, Any], answer: type[R]
+    ) -> R:
         body = {"apiVersion": resource.api_version, "kind": resource.kind, "spec": spec}
-        async with asyncio.timeout(REVIEW_TIMEOUT), self._slots:
+        slots = self._regulars_slots if digest in self._regulars else self._slots
+        async with asyncio.timeout(REVIEW_TIMEOUT), slots:
             return decode_response(await self._client.create(resource, "", body), answer)

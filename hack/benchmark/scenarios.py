@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
-from benchmark import commands, fairness, steady
+from benchmark import commands, fairness, listeners, steady
 from benchmark.activity import Activity
 from benchmark.rig import Login, Rig, in_parallel, say
 from benchmark.steady import Steady
@@ -33,6 +33,7 @@ SCENARIOS = {
     "roll-out": "lone edits beside a roll-out of 1,000 objects, with GitHub at its real speed",
     "rotation": "one Secret that feeds 500 objects is rotated three times, likewise",
     "secrets": "memory added by unrelated Secrets",
+    "listeners": "memory added by a thousand idle, slow or oversized connections",
     "commands": "requests of `plan` and `import`",
 }
 FULL_SIZE = 1000
@@ -67,6 +68,8 @@ class Run:
         quiet = self._quiet_rigs(chosen)
         if "commands" in chosen:
             yield from commands.rows(self._size)
+        if "listeners" in chosen:
+            yield from listeners.rows(SMALLEST_SIZE)
         if "secrets" in chosen:
             yield self._secrets()
         if "roll-out" in chosen:

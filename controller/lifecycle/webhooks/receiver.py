@@ -14,14 +14,13 @@ from controller.kube.errors import KubeError
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.webhooks.relay import PATH, RELAYED_HEADER, Delivery, Relay
 from controller.lifecycle.webhooks.routing import Router
+from controller.runtime.exchange import read_body
 
 # The events that we act on are tens of kilobytes. GitHub's own cap of 25 MB is for pushes.
 MAX_BODY = 1024 * 1024
-# Of all bodies being read at once, since nobody has been authenticated by then.
-MAX_BUFFERED = 16 * MAX_BODY
-READ_TIMEOUT = 10.0
 RESULTS = ("accepted", "relayed", "ignored", "dropped", "refused")
 
+_NOT_SIGNED = "no active provider's webhook secret signed this\n"
 _EVENT = re.compile(r"[a-z_]{1,64}")
 
 
@@ -41,7 +40,6 @@ class Receiver:
         self._synced = synced
         self._leading = leading
         self._enqueue_from_webhook = enqueue_from_webhook
-        self._buffered = 0
         self.relay = Relay(leading, leader_address, self._handle)
         self._deliveries = Counter(
             "github_platform_operator_webhook_deliveries",
@@ -53,15 +51,14 @@ class Receiver:
             self._deliveries.labels(result)
 
     def application(self) -> web.Application:
-        # A compressed body would be signed as sent, and could grow without bound.
-        app = web.Application(handler_args={"auto_decompress": False})
+        app = web.Application()
         app.router.add_post(PATH, self._receive)
         return app
 
     async def _receive(self, request: web.Request) -> web.Response:
         try:
             result = await self._take(request)
-        except web.HTTPException:
+        except (web.HTTPException, asyncio.CancelledError):  # cancelled if the connection is lost
             self._deliveries.labels("refused").inc()
             raise
         self._deliveries.labels(result).inc()
@@ -77,7 +74,9 @@ class Receiver:
         active = [provider for provider in listening if not provider.spec.suspended]
         if listening and not active:
             return "ignored"
-        body = await self._read(request)
+        if not webhooks.is_signature(claimed):
+            raise web.HTTPUnauthorized(text=_NOT_SIGNED)
+        body = await read_body(request, MAX_BODY)
         signers = await self._signers(active, body, claimed)
         event = request.headers.get(webhooks.EVENT_HEADER, "")
         try:
@@ -89,28 +88,6 @@ class Receiver:
         return self._dispatch(
             {Delivery(name, event, payload): key for name, key in signers.items()}
         )
-
-    async def _read(self, request: web.Request) -> bytes:
-        body = bytearray()
-        try:
-            async with asyncio.timeout(READ_TIMEOUT):
-                async for chunk in request.content.iter_any():
-                    body += chunk
-                    self._buffered += len(chunk)
-                    self._check_size(max(len(body), request.content_length or 0))
-        except TimeoutError:
-            raise web.HTTPRequestTimeout from None
-        except (ConnectionError, web.RequestPayloadError):
-            raise web.HTTPBadRequest(text="the body was cut short\n") from None
-        finally:
-            self._buffered -= len(body)
-        return bytes(body)
-
-    def _check_size(self, size: int) -> None:
-        if size > MAX_BODY:
-            raise web.HTTPRequestEntityTooLarge(MAX_BODY, size)
-        if self._buffered > MAX_BUFFERED:
-            raise web.HTTPServiceUnavailable(text="too many deliveries at once\n")
 
     async def _signers(
         self, providers: list[Provider], body: bytes, claimed: str
@@ -128,7 +105,7 @@ class Receiver:
         if not signers and unreadable:
             raise web.HTTPServiceUnavailable(text="cannot read the webhook secret\n")
         if not signers:
-            raise web.HTTPUnauthorized(text="no active provider's webhook secret signed this\n")
+            raise web.HTTPUnauthorized(text=_NOT_SIGNED)
         return signers
 
     async def _secret(self, provider: Provider) -> bytes:

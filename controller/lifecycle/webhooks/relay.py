@@ -6,6 +6,7 @@ handled on the spot if this replica wins.
 
 import asyncio
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import NamedTuple
 
 import aiohttp
@@ -85,10 +86,12 @@ class Relay:
             async with session.post(
                 f"http://{address}{PATH}", data=body, headers=headers, allow_redirects=False
             ) as response:
-                if 400 <= response.status < 500:
+                if response.status >= 500 or response.status == HTTPStatus.REQUEST_TIMEOUT:
+                    return False
+                if response.status >= 400:
                     # Its secret has been changed meanwhile, so it is left to a drift check.
                     log.warning("The leader refused a delivery", status=response.status)
-                return response.status < 500
+                return True
         except (aiohttp.ClientError, TimeoutError) as error:
             log.debug("Cannot reach the leader", error=type(error).__name__)
             return False

@@ -3,6 +3,7 @@
 import hmac
 import http.client
 import json
+import socket
 from contextlib import closing
 
 from sandbox.process import LOOPBACK, free_port
@@ -14,9 +15,16 @@ def signed(body, secret=WEBHOOK_SECRET):
     return "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
 
 
+def head(*headers, signature="sha256=" + "0" * 64):
+    """The start of a delivery, up to its body."""
+    first = "POST /webhook HTTP/1.1", "Host: a", "X-GitHub-Event: ping"
+    return "\r\n".join((*first, f"X-Hub-Signature-256: {signature}", *headers, "", "")).encode()
+
+
 class Hook:
     def __init__(self):
-        self.address = f"{LOOPBACK}:{free_port()}"
+        self.port = free_port()
+        self.address = f"{LOOPBACK}:{self.port}"
         self.flag = f"--github-webhook-bind-address={self.address}"
         self.url = f"http://{self.address}/webhook"
 
@@ -32,3 +40,9 @@ class Hook:
             connection.request("POST", "/webhook", body, headers)
             response = connection.getresponse()
             return response.status, response.read().decode().strip()
+
+    def send(self, raw):
+        """The status of the answer to bytes that are sent as they are."""
+        with socket.create_connection((LOOPBACK, self.port), PATIENCE) as connection:
+            connection.sendall(raw)
+            return int(connection.recv(12)[-3:])

@@ -1,10 +1,12 @@
 """One operator, which checks for drift too seldom to matter, and the deliveries that it gets."""
 
+import gzip
 import http.client
 import json
 import math
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlencode
 
@@ -12,14 +14,16 @@ import pytest
 
 from benchmark.drift import drifts
 from controller.lifecycle.webhooks.receiver import MAX_BODY
+from sandbox.crowd import crowd, still_open
 from sandbox.github.effects import Respond
 from tests.e2e.scale.estate import WEBHOOK_SECRET, Estate
-from tests.e2e.scale.hooks import Hook, signed
+from tests.e2e.scale.hooks import Hook, head, signed
 from tests.support.fixtures import Worlds
 from tests.support.waiting import becomes, eventually
 
 ACCEPTED, IGNORED, DROPPED = (202, "accepted"), (202, "ignored"), (202, "dropped")
 DELIVERIES = "github_platform_operator_webhook_deliveries_total"
+CHUNKED = "Transfer-Encoding: chunked"
 ABOUT_A_REPOSITORY = json.dumps({"repository": {"name": "repo-3"}}).encode()
 
 
@@ -123,6 +127,55 @@ def test_the_body_is_capped(estate, hook):
     assert hook.post(largest, signed(largest)) == IGNORED
     assert hook.post(largest + b" ", signed(largest + b" "))[0] == 413
     assert hook.post(iter([largest, b" "]), signed(largest + b" "))[0] == 413  # chunked
+
+
+@pytest.mark.parametrize(
+    ("size", "sent", "most"),
+    [
+        pytest.param(40, head(f"Content-Length: {MAX_BODY}") + bytes(MAX_BODY - 1), 12, id="large"),
+        pytest.param(
+            40, head(CHUNKED) + b"fffff\r\n" + bytes(MAX_BODY - 9), 12, id="large and chunked"
+        ),
+        pytest.param(600, head("Content-Length: 9") + b"half", 512, id="small"),
+        pytest.param(600, head()[:-2], 512, id="unfinished headers"),
+    ],
+)
+def test_stalled_uploads_make_way_for_a_signed_delivery(estate, hook, size, sent, most):
+    largest = b"{}".ljust(MAX_BODY)
+
+    with crowd(hook.port, size, sent) as connections:
+        assert hook.post(largest, signed(largest)) == IGNORED
+        assert hook.deliver("ping") == IGNORED
+        assert still_open(connections) <= most
+        assert estate.world.operator.probe("/healthz")[0] == 200
+
+
+def test_a_burst_of_signed_deliveries_is_taken_whole(estate, hook):
+    body = b"{}".ljust(MAX_BODY // 4)
+    with ThreadPoolExecutor(40) as pool:
+        assert set(pool.map(lambda _: hook.post(body, signed(body)), range(200))) == {IGNORED}
+
+
+def test_what_cannot_be_a_delivery_is_refused_before_its_body_comes(estate, hook):
+    assert hook.send(head("Content-Length: 9", signature="sha256=short")) == 401
+    assert hook.send(head(f"Content-Length: {MAX_BODY + 1}")) == 413
+    assert hook.post(bytes(25_000_000), signed(b""))[0] == 413  # as large as GitHub sends
+
+
+@pytest.mark.parametrize(("chunk", "status"), [(1000, 202), (1, 413)])
+def test_a_body_may_come_in_chunks_but_not_in_crumbs(estate, hook, chunk, status):
+    body = b"{}".ljust(100_000)
+    pieces = (b"%x\r\n%b\r\n" % (chunk, body[n : n + chunk]) for n in range(0, len(body), chunk))
+    sent = head(CHUNKED, signature=signed(body)) + b"".join(pieces) + b"0\r\n\r\n"
+
+    assert hook.send(sent) == status
+
+
+def test_a_compressed_body_is_not_unpacked(estate, hook):
+    packed, encoding = gzip.compress(b"{}"), {"Content-Encoding": "gzip"}
+
+    assert hook.post(packed, signed(b"{}"), **encoding)[0] == 401
+    assert hook.post(packed, signed(packed), **encoding)[0] == 400
 
 
 def test_a_form_encoded_delivery_is_understood(estate, hook):
