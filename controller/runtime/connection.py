@@ -8,9 +8,12 @@ stage has a deadline, and all that is kept in memory counts towards the listener
 import asyncio
 import re
 import ssl
+import struct
 from asyncio import sslproto
 from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum, auto
+from socket import SO_LINGER, SOL_SOCKET
 from typing import cast
 
 from controller.clock import now
@@ -30,6 +33,7 @@ PROGRESS = 1024
 _SOCKET_BYTES, _TLS_BYTES, _REQUEST_BYTES, _HEADER_BYTES = 4096, 128 * 1024, 16 * 1024, 400
 # What does not begin like a method is handed over at once, for aiohttp to refuse.
 _END_OF_HEAD = re.compile(rb"\n\r?\n|\A[^A-Z]")
+_RESET = struct.pack("ii", 1, 0)
 _HEAD_TOO_LARGE = (
     b"HTTP/1.1 431 Request Header Fields Too Large\r\n"
     b"Content-Length: 0\r\nConnection: close\r\n\r\n"
@@ -71,10 +75,9 @@ class Connection(asyncio.Protocol):
 
     # From the event loop
 
-    def accepted(self, socket: asyncio.BaseTransport, overhead: int = 0) -> None:
+    def accepted(self, socket: asyncio.BaseTransport) -> None:
         self._socket = cast(asyncio.Transport, socket)
         self._socket.set_write_buffer_limits(PIECE)
-        self._overhead += overhead
         self.enter(Stage.HEAD)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -132,6 +135,10 @@ class Connection(asyncio.Protocol):
         self._deadline = asyncio.get_running_loop().call_later(seconds, self.drop)
         self._account()
 
+    def reserve(self, size: int) -> None:
+        """Counts memory that aiohttp or the transport may come to hold for this connection."""
+        self._overhead += size
+
     def note_progress(self, size: int) -> None:
         self._since_progress += size
         if self._since_progress >= PROGRESS:
@@ -158,6 +165,10 @@ class Connection(asyncio.Protocol):
     def drop(self) -> None:
         if socket := self._socket:
             self._release()
+            if self.stage is Stage.ANSWER:
+                # Otherwise the kernel would keep what is unsent, and go on trying for minutes.
+                with suppress(OSError):
+                    socket.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_LINGER, _RESET)
             socket.abort()
 
     def _look_for_head(self, new: int) -> None:
@@ -199,8 +210,8 @@ class Connection(asyncio.Protocol):
             self._occupancy.hold(self, size, self._answer)
 
     def _forget_input(self) -> None:
-        self._unread.clear()
-        self.body.clear()
+        # New ones, as emptying would leave a stub of each in the middle of the freed memory.
+        self._unread, self.body = bytearray(), bytearray()
 
     def _release(self) -> None:
         self._occupancy.leave(self)
@@ -222,7 +233,8 @@ class Secured(sslproto.SSLProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self._connection.accepted(transport, _TLS_BYTES)
+        self._connection.reserve(_TLS_BYTES)
+        self._connection.accepted(transport)
 
     def buffer_updated(self, nbytes: int) -> None:
         self._received += nbytes

@@ -10,8 +10,9 @@ from controller.runtime.connection import PIECE, TIMEOUT, Connection, Stage
 
 # What chunk sizes, extensions and trailers may add to a body. Each chunk takes time to parse.
 MAX_FRAMING = 16 * 1024
-# aiohttp parses this much at a time, and so no more than this of what follows the body.
-_STEP = 2048
+# Only parsing finds the end of a chunked body. aiohttp gets this much at a time, and so no more
+# than this of the requests behind it, which take up many times as much once they are parsed.
+_STEP, _PARSED_STEP = 4096, 128 * 1024
 
 
 async def read_body(request: web.Request, limit: int) -> bytes:
@@ -31,11 +32,14 @@ async def read_body(request: web.Request, limit: int) -> bytes:
 
 
 async def _collect(request: web.Request, connection: Connection, limit: int) -> None:
-    passed = 0
-    while not request.content.at_eof():
+    passed, length = 0, request.content_length
+    connection.reserve(_PARSED_STEP if length is None else 0)
+    while not request.content.at_eof() and passed != length:
         if passed - len(connection.body) > MAX_FRAMING:
             raise web.HTTPRequestEntityTooLarge(limit, passed, text="the chunks are too small\n")
-        passed += await connection.pass_on(_STEP)
+        passed += await connection.pass_on(
+            _STEP if length is None else min(length - passed, 4 * PIECE)
+        )
         while piece := request.content.read_nowait():
             connection.body += piece
         _check_size(len(connection.body), limit)
@@ -74,6 +78,7 @@ async def _send(
     """Sends in pieces, so that a client which does not read has no copy of its own made."""
     body = answer.body or b""
     assert isinstance(body, bytes)
+    connection.reserve(min(len(body), 3 * PIECE))
     connection.enter(Stage.ANSWER, body)
     stream = web.StreamResponse(status=answer.status, headers=answer.headers)
     stream.content_length = len(body)

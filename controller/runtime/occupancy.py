@@ -16,6 +16,8 @@ MAX_CONNECTIONS = 512
 MAX_BYTES = 12 * 2**20
 # There are three listeners, so half of the file descriptors stay free for everything else.
 DESCRIPTOR_SHARE = 6
+# Choosing takes a look at every connection, so one part in this many is freed at a time.
+HEADROOM = 32
 
 
 class Occupant(Protocol):
@@ -46,9 +48,9 @@ class Occupancy:
         self._bytes += size + (0 if self._senders[answer] else len(answer))
         self._senders[answer] += 1
         while len(self._held) > self._most:
-            self._least_useful(lambda _: 1).drop()
+            self._free(self._most // HEADROOM, lambda _: 1)
         while self._bytes > MAX_BYTES and len(self._held) > 1:
-            self._least_useful(self._size).drop()
+            self._free(MAX_BYTES // HEADROOM, self._size)
 
     def leave(self, occupant: Occupant) -> None:
         if occupant not in self._held:
@@ -68,12 +70,15 @@ class Occupancy:
         size, answer = self._held[occupant]
         return size + len(answer) // self._senders[answer]
 
-    def _least_useful(self, share: Callable[[Occupant], int]) -> Occupant:
-        """In the fullest stage, the one that has held the most for longest without progress."""
+    def _free(self, wanted: int, share: Callable[[Occupant], int]) -> None:
+        """Drops those of the fullest stage that have held the most for longest without progress."""
         shares = {each: share(each) for each in self._held}
         by_stage: dict[Hashable, int] = {}
         for each, held in shares.items():
             by_stage[each.stage] = by_stage.get(each.stage, 0) + held
         fullest, moment = max(by_stage, key=by_stage.__getitem__), now()
         crowd = (each for each in shares if each.stage == fullest)
-        return max(crowd, key=lambda each: shares[each] * (moment - each.progressed_at))
+        for each in sorted(crowd, key=lambda it: shares[it] * (it.progressed_at - moment)):
+            each.drop()
+            if (wanted := wanted - shares[each]) <= 0:
+                return

@@ -27,8 +27,8 @@ SIZE = 1000
 TARGET_MIB = 30
 HELD = 2.0
 PERIOD = 0.1
-# What the kubelet allows a probe in our manifests. GitHub and Prometheus wait twice as long.
-PATIENCE = 5.0
+# What our manifests allow a probe, Prometheus a scrape and GitHub a delivery.
+PATIENCE = {"/healthz": 5.0, "/metrics": 10.0, "/webhook": 10.0}
 
 _PROBE = b"GET /healthz HTTP/1.1\r\nHost: a\r\n"
 _SCRAPE = b"GET /metrics HTTP/1.1\r\nHost: a\r\n"
@@ -72,6 +72,11 @@ CROWDS = (
     Crowd("webhooks", "stalled after 1 MiB", _upload(MAX_BODY) + bytes(MAX_BODY - 1)),
     Crowd("webhooks", "1 MiB, wrongly signed", _upload(MAX_BODY) + bytes(MAX_BODY)),
     Crowd("webhooks", "2 MiB in a chunk", _CHUNKED + b"ffffff\r\n" + bytes(2 * MAX_BODY)),
+    Crowd(
+        "webhooks",
+        "pipelining",
+        _CHUNKED + b"0\r\n\r\n" + (_PROBE + b"X: y\r\n" * 90 + b"\r\n") * 40,
+    ),
     Crowd("webhooks", "chunks of two bytes", _CHUNKED + b"2\r\nab\r\n" * 20_000),
     Crowd(
         "webhooks",
@@ -107,9 +112,9 @@ class _Honest:
         self, port: int, path: str, headers: dict[str, str], body: bytes = b"", *, tls: bool = False
     ) -> None:
         connection = (
-            http.client.HTTPSConnection(LOOPBACK, port, timeout=PATIENCE, context=trusting())
+            http.client.HTTPSConnection(LOOPBACK, port, timeout=PATIENCE[path], context=trusting())
             if tls
-            else http.client.HTTPConnection(LOOPBACK, port, timeout=PATIENCE)
+            else http.client.HTTPConnection(LOOPBACK, port, timeout=PATIENCE[path])
         )
         started, answered = time.monotonic(), False
         with closing(connection), suppress(OSError, http.client.HTTPException):
