@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 from controller.api.fields import UNCHANGED
 from controller.api.schema import VALIDATIONS, Schema
 from controller.cli.manifests.documents import Path
-from controller.cli.manifests.mistakes import suggestion
+from controller.cli.manifests.mistakes import MAX_COMPARED, did_you_mean, suggestion
 from controller.cli.manifests.scalars import INT64
 
 # In a schema of our own: what a pattern means, in words.
 HINT = "hint"
+
+# How many of one object's faults are named.
+MAX_FAULTS = 100
 
 _TYPES = {"object": dict, "array": list, "string": str, "integer": int, "boolean": bool}
 _NOUNS = {
@@ -30,7 +33,10 @@ class Fault(NamedTuple):
 
     @property
     def field(self) -> str:
-        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.path)
+        steps = (
+            f"[{step}]" if isinstance(step, int) else f".{step[:MAX_COMPARED]}"
+            for step in self.path
+        )
         return "".join(steps).removeprefix(".")
 
 
@@ -53,6 +59,11 @@ def admit(value: Any, schema: Schema, path: Path, faults: list[Fault]) -> Any:
     return items
 
 
+def first_of(faults: list[Fault]) -> list[Fault]:
+    more = len(faults) - MAX_FAULTS
+    return faults if more <= 1 else [*faults[:MAX_FAULTS], Fault((), f"has {more:,} more mistakes")]
+
+
 def fixed_edits(old: Any, new: Any, schema: Schema, path: Path) -> Iterator[Fault]:
     """The edits of fixed fields. As in the API server, both versions must have the field."""
     if UNCHANGED.schema in schema.get("x-kubernetes-validations", ()) and old != new:
@@ -70,8 +81,8 @@ def _object(value: Any, schema: Schema, path: Path, faults: list[Fault]) -> dict
     for name, given in value.items():
         inner = properties.get(name, schema.get("additionalProperties"))
         if inner is None:
-            hint = suggestion(name, properties) or _misplaced(name, properties)
-            meant |= {each for each in properties if hint == suggestion(each, [each])}
+            hint = _hint(name, properties) if len(faults) < MAX_FAULTS else ""
+            meant |= {each for each in properties if hint and hint == did_you_mean(each)}
             faults.append(Fault((*path, name), f"unknown field{hint}"))
         elif given is not None:
             result[name] = admit(given, inner, (*path, name), faults)
@@ -84,6 +95,10 @@ def _object(value: Any, schema: Schema, path: Path, faults: list[Fault]) -> dict
         rules = schema.get(VALIDATIONS, ())
         faults += (Fault(path, it.message) for it in rules if it.holds and not it.holds(result))
     return result
+
+
+def _hint(name: str, properties: Schema) -> str:
+    return suggestion(name, properties) or _misplaced(name, properties)
 
 
 def _misplaced(name: str, properties: Schema) -> str:

@@ -7,7 +7,7 @@ aliases are refused before they cost anything. A broken document does not hide t
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
@@ -19,11 +19,14 @@ from controller.cli.manifests.mistakes import OverLimit, Unusable
 MAX_DEPTH = 100
 # What aliases may add to the input in all. A long string counts as several values.
 MAX_ALIASED_VALUES = 1_000_000
-_CHARACTERS_PER_VALUE = 64
+CHARACTERS_PER_VALUE = 64
+# The parser compares each `%TAG` with all before it.
+MAX_DIRECTIVES = 100
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SEPARATOR = re.compile(r"^---(?=\s|$)(.*)", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[{}\[\]\n]|[^\s,:{}\[\]]+')
+_DIRECTIVE = re.compile(r"%TAG(?<![^\n\x85\u2028\u2029]....)\s")
 _SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Common causes of a syntax error, which the parser may notice only on the next line.
@@ -67,6 +70,8 @@ class Items(list[Any]):
 class Document:
     value: Any
     line: int
+    # The number of its values, with those that aliases add. 0 for a part of a document.
+    size: int = field(default=0, kw_only=True)
 
     def line_of(self, path: Path) -> int:
         """The line of the field, or of the nearest thing around it that is there."""
@@ -126,7 +131,7 @@ class Parser:
                 if node and stack:
                     stack[-1].add(node)
                 elif node:
-                    yield Document(node.value, node.line)
+                    yield Document(node.value, node.line, size=node.size)
             except ValueError as error:
                 raise Unusable(str(error), line) from None
 
@@ -139,7 +144,7 @@ class Parser:
                 as_key = stack and stack[-1].wants_key
                 merges = as_key and plain and text == "<<"
                 value = _MERGE if merges else scalars.resolve(text, event.tag, plain=plain)
-                return _Node(value, line, event.anchor, 1 + len(text) // _CHARACTERS_PER_VALUE)
+                return _Node(value, line, event.anchor, 1 + len(text) // CHARACTERS_PER_VALUE)
             case yaml.CollectionStartEvent():
                 empty = Fields() if isinstance(event, yaml.MappingStartEvent) else Items()
                 stack.append(_Node(empty, line, event.anchor))
@@ -171,7 +176,7 @@ class _Node:
     # While a mapping is open: the key that waits for its value, and the keys that were merged in.
     key: Any = _NO_KEY
     key_line: int = 0
-    merged: frozenset[str] = frozenset()
+    merged: set[str] | None = None
 
     @property
     def wants_key(self) -> bool:
@@ -196,18 +201,19 @@ class _Node:
 
     def _set(self, key: str, value: Any) -> None:
         fields = self.value
-        if key in fields and key not in self.merged:
+        if key in fields and key not in (self.merged or ()):
             fields.repeats.setdefault(key, fields.lines[key])
         fields[key], fields.lines[key] = value, self.key_line
 
     def _merge(self, value: Any) -> None:
         """Applies `<<` as kubectl does: unlike the standard, it overrides the keys before it."""
+        self.merged = self.merged or set()
         for other in reversed(value if isinstance(value, Items) else [value]):
             if not isinstance(other, Fields):
                 raise ValueError("<< takes a mapping, or a list of them")
             self.value.update(other)
             self.value.lines.update(other.lines)
-            self.merged = self.merged.union(other)
+            self.merged.update(other)
 
 
 def _check_depth(depth: int, line: int) -> None:
@@ -229,6 +235,8 @@ def _yaml_events(text: str, first_line: int) -> Events:
     separator = _SEPARATOR.match(text)
     if separator and separator[1].strip()[:1] not in ("", "#"):
         raise Unusable("kubectl allows only a comment after ---", first_line)
+    if len(_DIRECTIVE.findall(text)) > MAX_DIRECTIVES:
+        raise OverLimit(f"a document is over the limit of {MAX_DIRECTIVES} directives", first_line)
     try:
         for event in yaml.parse(text, _LOADER):
             yield event, first_line + (event.start_mark.line if event.start_mark else 0)

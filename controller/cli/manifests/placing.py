@@ -63,6 +63,7 @@ class Placer:
                 yield Placed(document, file, root.file)
         else:
             for file, namespace in _listed(root, "", set()):
+                self._sources.used(file)
                 kept = (it for it in self._in(file, named=True) if not is_local_config(it.value))
                 yield from (Placed(each, file, root.file, namespace) for each in kept)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from controller.api.base import ManagedSpec
 from controller.api.references import Ref, object_refs
-from controller.cli.manifests.admission import Fault, fixed_edits
+from controller.cli.manifests.admission import Fault, first_of, fixed_edits
 from controller.cli.manifests.gitops.review import Review, review
 from controller.cli.manifests.kustomize.program import Limits
 from controller.cli.manifests.mistakes import Mistake, OverLimit, suggestion
@@ -98,7 +98,7 @@ class _Reader:
             self._found.warnings += namesake(placed.document, placed.file_name)
 
     def _add(self, new: Declared) -> None:
-        faults = list(new.faults)
+        faults = first_of(list(new.faults))
         if not new.ref.key.name:
             self._whole &= new.is_holder
         elif (first := self._found.declared.setdefault(new.ref, new)) is not new and (

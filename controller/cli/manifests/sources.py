@@ -6,9 +6,11 @@ from pathlib import Path
 
 from controller.cli.manifests.documents import Document, Parser
 from controller.cli.manifests.files import Files, decoded
-from controller.cli.manifests.mistakes import Mistake, OverLimit, Unusable
+from controller.cli.manifests.mistakes import Allowance, Mistake, OverLimit, Unusable
 
 STANDARD_INPUT_NAME = "standard input"
+# What kustomizations may add by using a file more than once: about 100,000 objects.
+MAX_REPEATED_VALUES = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,10 @@ class Parsed:
     mistakes: list[Mistake] = field(default_factory=list)
     # Why the rest of the file could not be read.
     unread: list[Mistake] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return sum(each.size for each in self.documents) + len(self.mistakes)
 
 
 def real(path: Path) -> Path:
@@ -32,10 +38,14 @@ class Sources:
     def __init__(self) -> None:
         # The file that a limit was reached in.
         self.reading = ""
+        self.repeats = Allowance(
+            MAX_REPEATED_VALUES, "kustomizations repeat over the limit of {} values"
+        )
         self._files = Files()
         self._parser = Parser()
         self._contents: dict[Path | None, bytes] = {}
         self._parsed: dict[Path | None, Parsed] = {}
+        self._used: set[Path] = set()
 
     def content(self, path: Path | None) -> bytes:
         """Raises `Unusable`."""
@@ -64,6 +74,15 @@ class Sources:
             except Unusable as fault:
                 self._parsed[key] = Parsed(file, unread=[fault.within(file)])
         return self._parsed[key]
+
+    def used(self, path: Path) -> Parsed:
+        """As `parsed`, for a kustomization that applies the file. Each further use is counted."""
+        parsed, key = self.parsed(path), real(path)
+        if key in self._used:
+            self.reading = parsed.file
+            self.repeats.spend(parsed.size)
+        self._used.add(key)
+        return parsed
 
     def parse(self, text: str, file: str) -> Parsed:
         self.reading, parsed = file, Parsed(file)

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +11,15 @@ from controller.cli.manifests.admission import Fault
 from controller.cli.manifests.documents import texts_in
 from controller.cli.manifests.gitops.deliveries import Delivery, deliveries_in
 from controller.cli.manifests.gitops.targets import Part, Target, Targets
-from controller.cli.manifests.mistakes import WAY_ROUND, Mistake
+from controller.cli.manifests.mistakes import WAY_ROUND, Allowance, Mistake
 from controller.cli.manifests.objects import Namespaces, identity
 from controller.cli.manifests.placing import Placed
 from controller.cli.manifests.recognition import WAY_OUT, is_marked_unrelated, is_ours
 from controller.cli.manifests.sources import Sources, real
 
 _UNKNOWN = "so what will be applied is not known"
+# Any number of deliveries, each with any number of edits, can name the same objects.
+MAX_COMPARISONS = 5_000_000
 
 
 @dataclass
@@ -62,12 +64,19 @@ class _Reviewer:
         self._planned: set[Placed] = set()
         # The deliveries of ours: a patch of one is as good as a patch of what it applies.
         self._carriers: list[Placed] = []
+        self._carriers_by_file: dict[Path, list[Placed]] = defaultdict(list)
         self._delivery_files: set[Path] = set()
+        self._comparisons = Allowance(
+            MAX_COMPARISONS, "Flux's and Argo CD's objects take over the limit of {} comparisons"
+        )
 
     def review(self, left_out: Iterable[Path]) -> Review:
         found = [*self._deliveries(left_out)]
         self._planned = _planned(self._placed) if found else set()
         self._carriers = [it.manifest for it in found if it.target and it.target.ours]
+        for carrier in self._carriers:
+            if carrier.file:
+                self._carriers_by_file[real(carrier.file)].append(carrier)
         self._delivery_files = {real(it.manifest.file) for it in found if it.manifest.file}
         passed: list[_Found] = []
         for each in found:
@@ -86,12 +95,15 @@ class _Reviewer:
     def _deliveries(self, left_out: Iterable[Path]) -> Iterator[_Found]:
         """Those among the files, and those in the folders that they apply."""
         seen = set(self._by_file)
+        searched: set[Path] = set()
         manifests = [*self._placed, *self._unread(left_out, seen)]
         for manifest in manifests:
             for delivery in deliveries_in(manifest.document):
                 file, folder = manifest.file, delivery.folder
                 target = self._targets.find(folder, file) if file and folder else None
-                manifests += self._unread(sorted(target.files if target else ()), seen)
+                if target and target.folder not in searched:
+                    searched.add(target.folder)
+                    manifests += self._unread(sorted(target.files), seen)
                 yield _Found(manifest, delivery, target)
 
     def _unread(self, files: Iterable[Path], seen: set[Path]) -> Iterator[Placed]:
@@ -102,6 +114,7 @@ class _Reviewer:
 
     def _of_target(self, found: _Found, target: Target) -> Iterator[Mistake]:
         tool = found.delivery.tool
+        self._comparisons.spend(len(target.files) + sum(len(self._in(it)) for it in target.parts))
         for part in target.parts:
             if part.ours and (part.is_chart or found.delivery.is_chart):
                 message = f"{tool} renders {_shown(min(part.ours))} with Helm, {_UNKNOWN}"
@@ -114,9 +127,8 @@ class _Reviewer:
             yield from _rendered(found) if _has_our_values(found, target) else ()
             return
         applied = [it for part in target.parts for it in self._in(part) if it in self._planned]
-        files = target.files
-        carriers = [it for it in self._carriers if it.file and real(it.file) in files]
-        yield from _edits(found, applied, carriers, WAY_ROUND)
+        carriers = [it for file in target.files for it in self._carriers_by_file.get(file, ())]
+        yield from self._edits(found, applied, carriers, WAY_ROUND)
         yield from _overrides(found, target) if applied else ()
         yield from self._give_namespaces(found, applied)
 
@@ -128,7 +140,18 @@ class _Reviewer:
             )
         else:
             advice = f"{WAY_ROUND}, or if it applies none of these files, {WAY_OUT}"
-            yield from _edits(found, self._planned, self._carriers, advice)
+            yield from self._edits(found, self._planned, self._carriers, advice)
+
+    def _edits(
+        self, found: _Found, applied: Collection[Placed], carriers: Collection[Placed], advice: str
+    ) -> Iterator[Mistake]:
+        self._comparisons.spend(len(found.delivery.edits) * (len(applied) + len(carriers)))
+        for edit in found.delivery.edits:
+            others = (each for each in carriers if each is not found.manifest)
+            touched = (each for each in (*applied, *others) if edit.touches(each.document))
+            if file := min((each.file_name for each in touched), default=""):
+                message = f"{found.delivery.tool} may change {file} by this, {_UNKNOWN}; {advice}"
+                yield found.mistake(message, edit.field)
 
     def _is_planned(self, part: Part) -> bool:
         if part.root in self._by_root:
@@ -146,7 +169,8 @@ class _Reviewer:
 
     def _is_rendered(self, part: Part) -> bool:
         """Whether one file has a delivery and all that the part holds, as a build's output has."""
-        outputs = (self._by_root.get(file, ()) for file in self._delivery_files - part.files)
+        outputs = [self._by_root.get(file, ()) for file in self._delivery_files - part.files]
+        self._comparisons.spend(len(outputs) + sum(map(len, outputs)))
         names = self._targets.names_in(part)
         return bool(names) and any(
             names <= {identity(it.document) for it in each} for each in outputs
@@ -165,17 +189,6 @@ class _Reviewer:
             yield found.mistake(f"these files are applied to another namespace too, {_UNKNOWN}")
         elif any("{" in each for each in namespaces):
             yield found.mistake(f"its namespace is a variable, {_UNKNOWN}; {WAY_ROUND}")
-
-
-def _edits(
-    found: _Found, applied: Iterable[Placed], carriers: Iterable[Placed], advice: str
-) -> Iterator[Mistake]:
-    others = [each for each in carriers if each is not found.manifest]
-    for edit in found.delivery.edits:
-        touched = (each for each in (*applied, *others) if edit.touches(each.document))
-        if file := min((each.file_name for each in touched), default=""):
-            message = f"{found.delivery.tool} may change {file} by this, {_UNKNOWN}; {advice}"
-            yield found.mistake(message, edit.field)
 
 
 def _overrides(found: _Found, target: Target) -> Iterator[Mistake]:

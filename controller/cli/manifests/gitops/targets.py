@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from controller.cli.manifests.documents import Document
@@ -27,16 +28,16 @@ class Part:
     transforms: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Target:
     folder: Path
     parts: tuple[Part, ...]
 
-    @property
+    @cached_property
     def files(self) -> frozenset[Path]:
         return frozenset().union(*(part.files for part in self.parts))
 
-    @property
+    @cached_property
     def ours(self) -> frozenset[Path]:
         return frozenset().union(*(part.ours for part in self.parts))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from controller.cli.manifests.files import decoded
-from controller.cli.manifests.kustomize import program
+from controller.cli.manifests.kustomize import growth, program
 from controller.cli.manifests.kustomize.complaints import complaint
 from controller.cli.manifests.kustomize.kustomization import Kustomization
 from controller.cli.manifests.kustomize.loader import as_yaml
@@ -33,6 +33,7 @@ class Builder:
         listed = root.manifest_files
         broken = [it for each in map(self._sources.parsed, listed) for it in each.mistakes]
         try:
+            growth.check(root, self._sources)
             built = self._sources.parse(self._output(command, root), file)
         except OverLimit:
             raise

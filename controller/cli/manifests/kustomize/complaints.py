@@ -37,7 +37,7 @@ def _secrets(root: Kustomization, sources: Sources) -> Iterator[str]:
         for value in (each.checked, *_inline(each.checked, sources)):
             yield from _generated(value, each, sources)
         yield from _patched(each, sources)
-        for text in (*map(sources.text, each.files), *texts_in(each.checked)):
+        for text in (*map(sources.text, dict.fromkeys(each.files)), *texts_in(each.checked)):
             if _OF_A_SECRET.search(text):
                 parsed = sources.parse(text, str(each.file))
                 yield from _VALUE.findall(text) if parsed.mistakes else ()

@@ -28,6 +28,8 @@ class Kustomization:
     resources: list["Path | Kustomization"] = field(default_factory=list)
     # What it refers to in any field, resources among them.
     files: list[Path] = field(default_factory=list)
+    # Those of the files that hold patches or settings, which Kustomize parses.
+    settings: list[Path] = field(default_factory=list)
     nested: list["Kustomization"] = field(default_factory=list)
     # The number of levels of kustomizations under it.
     height: int = 0
@@ -53,8 +55,9 @@ class Kustomization:
 
     @property
     def manifest_files(self) -> list[Path]:
-        """The files that are listed as resources, at any depth."""
-        return [it for each in self.tree for it in each.resources if isinstance(it, Path)]
+        """The files that are listed as resources, at any depth, each once."""
+        listed = (it for each in self.tree for it in each.resources if isinstance(it, Path))
+        return [*dict.fromkeys(listed)]
 
     def needs_building(self) -> Place | None:
         """The first field, at any depth, whose effect only Kustomize knows."""

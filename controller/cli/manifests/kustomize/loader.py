@@ -135,7 +135,8 @@ class _Reading:
         if reference is Reference.PATCH and is_inline(entry):
             return entry
         if reference in (Reference.FILE, Reference.PATCH):
-            return self._relative(self._file(entry))
+            self._own.settings.append(file := self._file(entry))
+            return self._relative(file)
         found = self._file_or_folder(entry)
         if reference is Reference.RESOURCE:
             self._own.resources.append(found)
@@ -146,7 +147,7 @@ class _Reading:
         if is_inline(entry):
             parsed = [self._sources.parse(entry, f"{place.file}:{place.line}: {place.field}")]
         else:
-            parsed = [*map(self._sources.parsed, _listed(self._file_or_folder(entry)))]
+            parsed = [*map(self._sources.used, _listed(self._file_or_folder(entry)))]
         for each in parsed:
             for config in self._mappings(each):
                 kind, within_file = str(config.get("kind")), Place(each.file)

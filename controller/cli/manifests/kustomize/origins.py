@@ -1,6 +1,7 @@
 """Leads from an object in Kustomize's output back to the file and the lines that it came from."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from controller.cli.manifests import documents
 from controller.cli.manifests.documents import Document, Fields
 from controller.cli.manifests.kustomize.kustomization import Kustomization
+from controller.cli.manifests.mistakes import MAX_COMPARED
 from controller.cli.manifests.objects import identity, manifests_in
 from controller.cli.manifests.sources import Sources, real
 
@@ -34,15 +36,17 @@ class Origins:
         self._root = root
         self._sources = sources
         self._files = {real(each.file): each.file for each in root.tree}
-        self._manifests: dict[Path, dict[str, list[Document]]] = {}
+        # By file, kind and name.
+        self._manifests: dict[Path, dict[str, dict[str, Document]]] = {}
         self._by_name: dict[tuple[str, str], tuple[Path, Document]] = {}
         for file in root.manifest_files:
             self._files[real(file)] = file
-            by_kind = self._manifests[file] = defaultdict(list)
+            by_kind = self._manifests[file] = defaultdict(dict)
             for document in sources.parsed(file).documents:
                 for each in manifests_in(document):
-                    by_kind[identity(each)[0]].append(each)
-                    self._by_name.setdefault(identity(each), (file, each))
+                    kind, name = identity(each)
+                    by_kind[kind].setdefault(name, each)
+                    self._by_name.setdefault((kind, name), (file, each))
 
     def traced(self, built: Document) -> tuple[Path, Built]:
         file, source = self._source(built)
@@ -55,10 +59,10 @@ class Origins:
         if namesake and file in (None, namesake[0]):
             return namesake
         file = file or self._root.file
-        of_kind = self._manifests.get(file, {}).get(kind, [])
+        of_kind = self._manifests.get(file, {}).get(kind, {})
         # It may have been given a prefix, a suffix or another name altogether.
-        alike = [each for each in of_kind if identity(each)[1] in name or len(of_kind) == 1]
-        return file, max(alike, key=lambda it: len(identity(it)[1]), default=Document(None, 0))
+        names = of_kind if len(of_kind) == 1 else _parts(name[:MAX_COMPARED])
+        return file, next((of_kind[it] for it in names if it in of_kind), Document(None, 0))
 
     def _file(self, origin: Any) -> Path | None:
         parsed = self._sources.parse(str(origin or ""), str(self._root.file))
@@ -67,3 +71,9 @@ class Origins:
             if path.isprintable():
                 return self._files.get(real(self._root.file.parent / path))
         return None
+
+
+def _parts(name: str) -> Iterator[str]:
+    """Every stretch of the name, the longest first."""
+    for length in range(len(name), 0, -1):
+        yield from (name[start : start + length] for start in range(len(name) - length + 1))
