@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import msgspec
 import pytest
 
@@ -122,3 +124,24 @@ def test_settings_and_limits_can_be_given_to_one_credential(sim, org, api):
     sim.configure(org, credential=other.token, sso_required=True)
     assert "x-github-sso" in other.refused(403, "SAML", "GET", "O").headers
     assert api.status("GET", "O") == 200
+
+
+def test_another_organisations_credentials_are_accepted_and_see_only_their_own(sim, org, api):
+    other = sim.create_org()
+    sim.rest(other.token, "POST", f"/orgs/{other.login}/repos", {"name": "own", "private": True})
+    api.repo()
+    app = sim.create_app(other)
+    installed = api.as_installation(app)
+    token = replace(api, token=sim.create_token(other, kind="fine-grained"))
+
+    for client in (installed, token):
+        assert (client.status("GET", "O"), client.status("GET", "R")) == (200, 404)
+    assert installed.get("/installation/repositories")["repository_selection"] == "all"
+    assert api.as_app(app).status("GET", "O/installation") == 404
+    listed = token.get("/user/repos?visibility=private")
+    assert [each["full_name"] for each in listed] == [f"{other.login}/own"]
+
+
+def test_graphql_repeats_a_name_that_it_cannot_find(api):
+    [error] = api.graphql('{ repository(owner: "~", name: "abuse-detection") { id } }')["errors"]
+    assert (error["type"], "/abuse-detection'" in error["message"]) == ("NOT_FOUND", True)

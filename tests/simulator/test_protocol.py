@@ -35,6 +35,15 @@ def test_an_etag_follows_the_formula_unless_opaque(sim, org, api, opaque):
     assert api.with_token().send("GET", "O/teams", headers=known).status == 200
 
 
+def test_a_304_tells_neither_the_scopes_nor_the_expiry(api):
+    client = api.with_token(expires_in=3600)
+    first = client.send("GET", "O")
+    again = client.send("GET", "O", headers={"If-None-Match": first.headers["etag"]})
+    about_the_token = {"x-oauth-scopes", "github-authentication-token-expiration"}
+    assert about_the_token <= first.headers.keys()
+    assert (again.status, about_the_token & again.headers.keys()) == (304, set())
+
+
 def test_a_304_costs_no_quota_and_a_404_does(sim, org, api):
     first = api.send("GET", "O")
     again = api.send("GET", "O", headers={"If-None-Match": first.headers["etag"]})

@@ -23,6 +23,7 @@ from sandbox.github.world import World
 API_VERSIONS = ("2022-11-28", "2026-03-10")
 HASHED_HEADERS = ("Accept", "Authorization", "Cookie")
 REFORMATTED_FOR = ("curl", "Wget", "Safari", "Firefox")
+NOT_WITH_A_304 = ("x-oauth-scopes", "github-authentication-token-expiration")
 JSON = "application/json; charset=utf-8"
 CACHING = {
     "cache-control": "private, max-age=60, s-maxage=60",
@@ -74,6 +75,8 @@ class Api:
         if credential and exchange.bearer:
             self._charge(exchange, credential, outcome.status)
             outcome.headers |= self.credential_headers(exchange)
+            for name in NOT_WITH_A_304 if outcome.status == 304 else ():
+                outcome.headers.pop(name, None)
         return outcome
 
     @staticmethod

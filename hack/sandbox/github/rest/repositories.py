@@ -62,6 +62,22 @@ def list_repos(call: Call) -> Answer:
     return call.page(repos, lambda repo: _listed(call, repo))
 
 
+@route("GET", "/user/repos")
+def list_viewer_repos(call: Call) -> Answer:
+    """A fine-grained token lists the private repositories of its resource owner alone."""
+    if call.credential.kind == "app":
+        raise ApiError(403, "Resource not accessible by integration")
+    wanted = call.choice("visibility", "all", "public", "private")
+    repos = [
+        repo
+        for org in call.world.orgs_by_id.values()
+        for repo in call.view(org).repos.values()
+        if wanted in ("all", "private" if repo.private else "public") and call.credential.role(repo)
+    ]
+    repos.sort(key=lambda repo: repo.full_name.lower())
+    return call.page(repos, lambda repo: _listed(call, repo))
+
+
 def _may_create(call: Call, org: Org) -> None:
     credential = call.credential
     granted = "repo" in credential.scopes or credential.permissions.get("administration") == "write"
