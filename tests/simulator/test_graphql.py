@@ -192,6 +192,39 @@ def test_merge_settings_are_forbidden_to_a_weak_token(api):
     assert answer["errors"][0]["type"] == "FORBIDDEN"
 
 
+def test_the_default_branch_of_a_private_repository_takes_contents(api):
+    api.ok("POST", "O/repos", name="open", auto_init=True)
+    api.ok("POST", "O/repos", name="shut", auto_init=True, private=True)
+    weak = api.with_token(kind="fine-grained", permissions={"metadata": "read"})
+    answer = weak.graphql(repositories("defaultBranchRef{name}"))
+    nodes = answer["data"]["organization"]["repositories"]["nodes"]
+    assert [node["defaultBranchRef"] for node in nodes] == [{"name": "main"}, None]
+    assert [error["type"] for error in answer["errors"]] == ["FORBIDDEN"]
+    assert [each["default_branch"] for each in weak.get("O/repos")] == ["main", "main"]
+
+
+def test_a_field_outside_the_scopes_or_the_schema_fails_the_whole_query(sim, org, api):
+    query = repositories("collaborators(first: 1){edges{permissionSources{roleName}}}")
+    before = query[: query.index("permissionSources")].split("\n")
+    place = [{"line": len(before), "column": len(before[-1]) + 1}]
+
+    answer = api.with_token(scopes=["repo", "read:org"]).graphql(query)
+
+    [error] = answer.pop("errors")
+    assert (answer, error["type"], error["locations"]) == ({}, "INSUFFICIENT_SCOPES", place)
+    sim.configure(org, graphql_missing_fields=["RepositoryCollaboratorEdge.permissionSources"])
+    [error] = api.graphql(query)["errors"]
+    assert (error["extensions"]["code"], error["locations"]) == ("undefinedField", place)
+    assert "type" not in error
+
+
+def test_a_time_out_can_be_a_200_with_an_untyped_error(sim, org, api):
+    sim.configure(org, graphql_timeout_above=50, graphql_timeout_status=200)
+    answer = api.graphql(repositories("", 51))
+    assert list(answer) == ["errors"]
+    assert [list(error) for error in answer["errors"]] == [["message"]]
+
+
 def test_graphql_has_a_quota_of_its_own(sim, org, api):
     sim.configure(org, primary_limits=True)
     sim.set_quota(api.token, 0, resource="graphql")

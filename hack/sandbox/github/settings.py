@@ -86,10 +86,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     graphql: Literal["on", "missing", "forbidden"] = "on"
     """`missing` answers 404 and `forbidden` 403."""
     graphql_timeout_above: int | None = None
-    """A query that may return more nodes than this is 502, and is charged double."""
+    """A query that may return more nodes than this times out, and is charged double."""
+    graphql_timeout_status: Literal[502, 200] = 502
+    """200: the time-out is an error without a `type`, and there is no `data`."""
     graphql_resource_limit_above: int | None = None
     """A query that may return more nodes than this gets nulls for its nested connections, with
     RESOURCE_LIMITS_EXCEEDED errors."""
     graphql_forbidden_fields: tuple[str, ...] = ()
     """Fields that are null with a FORBIDDEN error: `Repository.rulesets` on every repository, or
     `Repository.rulesets@api` on the repository or team named `api` alone."""
+    graphql_missing_fields: tuple[str, ...] = ()
+    """Fields that this host's schema lacks, such as `Repository.hasDiscussionsEnabled`. A query
+    that selects one gets `undefinedField` errors and no `data`."""

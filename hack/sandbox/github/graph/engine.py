@@ -19,6 +19,7 @@ from sandbox.github.errors import ApiError, not_found
 from sandbox.github.graph import nodes
 from sandbox.github.graph.common import failure, forbidden
 from sandbox.github.graph.cost import Cost, OverLimitError, measure
+from sandbox.github.graph.rejections import rejected
 from sandbox.github.journal import Journal
 from sandbox.github.limits import quota_limit
 from sandbox.github.model import Json
@@ -74,11 +75,15 @@ class Engine:
         operation = graphql.get_operation_ast(document, name)
         if operation is None or not isinstance(variables, dict):
             raise GraphQLError("An operation must be named, and variables must be an object.")
+        if rejections := rejected(schema, document, call):
+            return Answer(200, {"errors": rejections})
         cost = measure(schema, document, operation, variables)
         timed_out = _over(cost, call.settings.graphql_timeout_above)
         quota = call.world.limiter(call.credential).quota("graphql", call.now)
         entry.charged = cost.points * (2 if timed_out else 1)
         quota.used += entry.charged
+        if timed_out and call.settings.graphql_timeout_status == 200:
+            return Answer(200, {"errors": [{"message": TIMED_OUT}]})
         if timed_out:
             return Answer(502, {"data": None, "errors": [{"message": TIMED_OUT}]})
 

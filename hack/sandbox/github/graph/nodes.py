@@ -276,6 +276,8 @@ def _invitation(invitation: Invitation) -> Json:
 def repository(call: Call, repo: Repo) -> Json:
     may, empty = partial(call.credential.may, repo), not repo.branches_at(call.now)
     sees_merge = may("contents", "write")
+    sees_refs = not repo.private or call.credential.kind == "classic" or may("contents")
+    default_branch = None if empty else {"name": repo.general["default_branch"]}
 
     def template(_: Json) -> Json | None:
         source = call.repo_by_id(repo.template or 0)
@@ -309,7 +311,8 @@ def repository(call: Call, repo: Repo) -> Json:
         "isEmpty": empty,
         "parent": None,
         "pushedAt": lambda _: render.timestamp(repo.pushed),
-        "defaultBranchRef": None if empty else {"name": repo.general["default_branch"]},
+        # A ref is part of the contents, though REST gives this one's name with Metadata alone.
+        "defaultBranchRef": guarded(call, sees_refs, default_branch),
         "templateRepository": template,
         "hasVulnerabilityAlertsEnabled": guarded(
             call, may("administration"), repo.vulnerability_alerts
