@@ -3,12 +3,16 @@
 Users' text only ever travels in variables.
 """
 
-from collections.abc import Mapping
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import msgspec
 import structlog
+from cachetools import TTLCache
 
 from controller.clock import now
 from controller.github.client import Client
@@ -20,7 +24,11 @@ log = structlog.get_logger()
 
 # How long REST stands in before GraphQL gets another try.
 COOLDOWN = 900.0
+# How long a field or a query that GitHub has refused is not asked for.
+FORGET_AFTER = 3600.0
 _TOO_HEAVY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
+# A brace, or a field with its alias and arguments. Our queries hold no strings and no fragments.
+_TOKEN = re.compile(r"[{}]|(\w+)(?:\s*:\s*\w+)?(?:\s*\([^)]*\))?")
 
 Path = tuple[str | int, ...]
 
@@ -29,10 +37,45 @@ class TooHeavy(Exception):
     """GitHub gave up on a query. A smaller one may work."""
 
 
+class Cause(Enum):
+    """Why GitHub withholds a field, as words that the field's name completes."""
+
+    FORBIDDEN = "GitHub refuses the credential"
+    SCOPES = "the token's scopes do not cover"
+    SCHEMA = "this GitHub's GraphQL lacks"
+
+
+class Rejected(Exception):
+    """GitHub ran none of a query, because of these fields. An empty path: it did not say which."""
+
+    def __init__(self, cause: Cause, paths: tuple[Path, ...]) -> None:
+        super().__init__(cause, paths)
+        self.cause = cause
+        self.paths = paths
+
+
+class _Location(msgspec.Struct):
+    line: int
+    column: int
+
+
 class _Error(msgspec.Struct):
-    type: str = ""
-    message: str = ""
+    type: str | None = None
     path: Path | None = None
+    locations: list[_Location] | None = None
+    extensions: dict[str, Any] | None = None
+
+    @property
+    def gave_up(self) -> bool:
+        """Whether GitHub ran out of time or room. Of a time-out, it says nothing but a message."""
+        code = (self.extensions or {}).get("code")
+        return self.type in _TOO_HEAVY or not (self.type or code or self.path or self.locations)
+
+    @property
+    def rejects(self) -> Cause | None:
+        if self.type == "INSUFFICIENT_SCOPES":
+            return Cause.SCOPES
+        return Cause.SCHEMA if not self.type and (self.extensions or {}).get("code") else None
 
 
 class _Body(msgspec.Struct):
@@ -57,37 +100,54 @@ class GraphQL:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._cooldown_until = 0.0
+        # The cause of the last cooldown, until a query is answered again.
+        self._why_off = ""
+        self._rejected: TTLCache[str, bool] = TTLCache(64, FORGET_AFTER, timer=now)
 
     @property
     def available(self) -> bool:
         return self._cooldown_until <= now() and self._client.gate.paused_for(GRAPHQL) <= 0
 
+    @property
+    def why_off(self) -> str:
+        """Why REST stands in for it. Empty if it does not, or if REST is paused as well."""
+        gate = self._client.gate
+        spent = gate.paused_for(GRAPHQL) > 0 and gate.paused_for(CORE) <= 0
+        return "the hour's GraphQL quota is spent" if spent else self._why_off
+
     def start_cooldown(self, cause: str) -> None:
         log.info("GraphQL is not available; using REST", cause=cause)
         self._cooldown_until = now() + COOLDOWN
+        self._why_off = cause
 
     async def ask(
         self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
     ) -> Answer | None:
         """Runs a query. `None` if GraphQL is missing, refused, spent or too slow: use REST."""
+        if query in self._rejected:
+            return None
         try:
             return await self.ask_heavy(priority, query, variables)
+        except Rejected:
+            self._rejected[query] = True
         except TooHeavy:
-            return None
+            pass
+        return None
 
     async def ask_heavy(
         self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
     ) -> Answer | None:
-        """As `ask`, for a caller that can make the query smaller."""
+        """As `ask`, for a caller that can ask for less. Raises `TooHeavy` or `Rejected`."""
         body = await self._send(priority, query, variables) if self.available else None
         if body is None:
             return None
-        if any(error.type in _TOO_HEAVY for error in body.errors):
+        if any(error.gave_up for error in body.errors):
             raise TooHeavy
+        self._why_off = ""
+        if causes := [error.rejects for error in body.errors if error.rejects]:
+            faulty = (error for error in body.errors if error.rejects)
+            raise Rejected(causes[0], tuple(_paths_of(faulty, query)))
         if body.data is None:
-            # A query that GitHub cannot place at all: this host lacks one of its fields.
-            if body.errors and not any(error.type for error in body.errors):
-                self.start_cooldown(body.errors[0].message[:200])
             return None
         return Answer(
             body.data,
@@ -112,3 +172,31 @@ class GraphQL:
         except (Refused, Busy) as refusal:
             self.start_cooldown(str(refusal))
         return None
+
+
+def _paths_of(errors: Iterable[_Error], query: str) -> Iterator[Path]:
+    """The field that each error is about. GitHub gives only its line and column in the query."""
+    starts, paths = zip(*_fields(query), strict=True)
+    lines = query.splitlines(keepends=True)
+    for error in errors:
+        if not error.locations:
+            yield ()
+            continue
+        place = error.locations[0]
+        offset = sum(map(len, lines[: place.line - 1])) + place.column - 1
+        yield paths[max(bisect_right(starts, offset) - 1, 0)]
+
+
+def _fields(query: str) -> Iterator[tuple[int, Path]]:
+    """Where each field begins in the text, and its path in the answer."""
+    around: list[str] = []
+    name = ""
+    for token in _TOKEN.finditer(query):
+        if token[0] == "{":
+            around.append(name)
+        elif token[0] == "}":
+            around.pop()
+        else:
+            name = token[1]
+            # The outermost name is the word `query`.
+            yield token.start(), (*around, name)[1:]

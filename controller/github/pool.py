@@ -34,6 +34,10 @@ class OrgClient:
     def gate(self) -> Gate:
         return self._client.gate
 
+    @property
+    def bulk_shortfall(self) -> str:
+        return self._cache.bulk_shortfall
+
     def uses(self, endpoint: Endpoint, organization: str, credential: Credential) -> bool:
         held = self._client.endpoint, self._cache.organization, self._client.credential
         return held == (endpoint, organization, credential)

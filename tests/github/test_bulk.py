@@ -9,6 +9,7 @@ from benchmark.workload import Owner, Workload, seed
 from controller.clock import now
 from controller.github.auth import App, Token
 from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
+from controller.github.bulk.repositories import DEFAULT_BRANCH
 from controller.github.cache.view import Consistency
 from controller.github.directory.environments import ENVIRONMENTS
 from controller.github.directory.teams import TEAM_MEMBERS
@@ -22,13 +23,15 @@ from controller.kinds.repository.remote import ALERTS
 from controller.kinds.ruleset.remote import RULESETS
 from controller.kinds.team_access.remote import TEAM_REPOSITORIES, grant_of
 from sandbox.github.effects import Respond
-from sandbox.github.records import ALL_PERMISSIONS
+from sandbox.github.records import ALL_PERMISSIONS, ALL_SCOPES
 from tests.e2e.scale.estate import routes
 
 WORKLOAD = Workload(6)
 CROWD = [f"crowd-{n}" for n in range(115)]  # over the first page, and over the largest
 EVERYTHING = {
-    "repositories": frozenset(it.bulk for it in (ALERTS, RULESETS, ENVIRONMENTS, COLLABORATORS)),
+    "repositories": frozenset(
+        {DEFAULT_BRANCH, *(it.bulk for it in (ALERTS, RULESETS, ENVIRONMENTS, COLLABORATORS))}
+    ),
     "teams": frozenset({TEAM_MEMBERS.bulk, TEAM_REPOSITORIES}),
 }
 # What is read through REST even while GraphQL works.
@@ -56,7 +59,7 @@ async def pool():
 
 
 class Client:
-    def __init__(self, pool, owner, credential, name="bulk", *, grants=True):
+    def __init__(self, pool, owner, credential, name="bulk", *, grants=True, parts=None, most=None):
         self._grants = grants
         self._simulator, self._credential = owner.simulator, credential
         state = self._simulator.state(owner.org)
@@ -64,6 +67,10 @@ class Client:
             [PrefetchItem(name, each["id"], EVERYTHING[part]) for name, each in state[part].items()]
             for part in ("repositories", "teams")
         )
+        self._repositories = [
+            each if parts is None else each._replace(parts=parts)
+            for each in self._repositories[:most]
+        ]
         prefetch = PrefetchPlan(lambda: self._repositories, lambda: self._teams)
         secret = (
             App(str(credential.id), credential.installation_id, credential.private_key.encode())
@@ -93,6 +100,17 @@ class Client:
         self.log = self._simulator.requests(credential=self._credential, since=cursor)
         return found
 
+    async def read_repositories(self):
+        cursor = self._simulator.cursor()
+        github = self._connection.reader(RequestPriority(), Consistency.CACHED, now())
+        found = [await github.repositories.by_id(each.id) for each in self._repositories]
+        self.log = self._simulator.requests(credential=self._credential, since=cursor)
+        return found
+
+    @property
+    def shortfall(self):
+        return self._connection.bulk_shortfall
+
     @property
     def queries(self):
         return [request.status for request in self.log if request.resource == "graphql"]
@@ -117,10 +135,12 @@ async def or_refusal(read):
         return type(refusal)
 
 
-def token(owner, permissions=None, **settings):
+def token(owner, permissions=None, scopes=ALL_SCOPES, **settings):
     """Of a user of its own, and so with a quota of its own."""
     simulator = owner.simulator
-    options = {"kind": "fine-grained", "permissions": permissions} if permissions else {}
+    options = (
+        {"kind": "fine-grained", "permissions": permissions} if permissions else {"scopes": scopes}
+    )
     made = simulator.create_token(owner.org, user=f"holder-{simulator.cursor()}", **options)
     simulator.configure(owner.org, credential=made, **settings)
     return made
@@ -152,6 +172,7 @@ async def test_rest_takes_over_after_one_refusal(pool, owner, graphql, status):
     client = await agreeing(pool, owner, token(owner, graphql=graphql))
 
     assert client.queries == [status]
+    assert client.shortfall.startswith(f"bulk reads are off: GitHub answered {status} to POST")
 
 
 @pytest.mark.parametrize("points", [0, 1])
@@ -163,6 +184,7 @@ async def test_rest_takes_over_when_the_points_are_spent(pool, owner, points):
 
     assert len(client.queries) == 1
     assert sum(request.rate_limited for request in client.log) == 1 - points
+    assert client.shortfall == "bulk reads are off: the hour's GraphQL quota is spent"
 
 
 @pytest.mark.parametrize("limit", ["graphql_timeout_above", "graphql_resource_limit_above"])
@@ -177,10 +199,14 @@ async def test_a_batch_that_is_too_heavy_shrinks(pool, owner, limit):
     assert client.queries.count(502) == (2 if limit == "graphql_timeout_above" else 0)
 
 
-async def test_rest_takes_over_when_every_query_times_out(pool, owner):
-    client = await agreeing(pool, owner, token(owner, graphql_timeout_above=0))
+@pytest.mark.parametrize("status", [502, 200])
+async def test_rest_takes_over_when_every_query_times_out(pool, owner, status):
+    credential = token(owner, graphql_timeout_above=0, graphql_timeout_status=status)
 
-    assert client.queries == [502] * 3  # five teams, then two, then one
+    client = await agreeing(pool, owner, credential)
+
+    assert client.queries == [status] * 3  # five teams, then two, then one
+    assert client.shortfall == "bulk reads are off: GitHub gives up even on the smallest query"
 
 
 @pytest.mark.parametrize(
@@ -218,6 +244,139 @@ async def test_a_weak_token_is_told_the_same_in_bulk(pool, owner, lacking):
     client = await agreeing(pool, owner, token(owner, permissions), grants=lacking == "contents")
 
     assert "/repositories/N" not in routes(client.log)
+
+
+def without(*names):
+    return {name: level for name, level in ALL_PERMISSIONS.items() if name not in names}
+
+
+def for_each_repository(client):
+    """The routes that were read for single repositories."""
+    return {route for route in routes(client.log) if route.startswith(("/repo-N", "/repositories"))}
+
+
+async def test_a_time_out_that_is_answered_with_200_halves_the_batch(pool, owner):
+    credential = token(owner, graphql_timeout_above=150, graphql_timeout_status=200)
+
+    client = await agreeing(pool, owner, credential)
+
+    assert routes(client.log).keys() == ORGANIZATION_WIDE
+    assert client.queries == [200] * 10  # as many as when it is answered with 502
+    assert client.shortfall == "bulk reads are reduced: GitHub gives up on a full-size query"
+
+
+async def test_a_default_branch_that_nothing_declares_is_not_asked_for(pool, owner):
+    client = Client(pool, owner, token(owner), parts=frozenset())
+
+    found = await client.read_repositories()
+
+    assert ({each.default_branch for each in found}, client.queries) == ({None}, [200])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"permissions": without("contents")},
+        {"graphql_forbidden_fields": ["Repository.hasWikiEnabled"]},
+        {"graphql_forbidden_fields": ["Repository.hasWikiEnabled@repo-2"]},
+        {"graphql_forbidden_fields": ["Repository.repositoryTopics", "Repository.visibility"]},
+        {"graphql_missing_fields": ["Repository.hasDiscussionsEnabled", "Topic.name"]},
+    ],
+    ids=["no Contents", "everywhere", "on one", "two of them", "not in the schema"],
+)
+async def test_a_refused_setting_comes_from_the_list_of_repositories(pool, owner, settings):
+    client = await agreeing(pool, owner, token(owner, **settings))
+
+    assert for_each_repository(client) == set()
+    assert routes(client.log)["/repos"] == 1
+    assert client.shortfall == ""
+
+
+async def test_a_long_list_is_not_read_for_the_sake_of_a_few(pool, github_simulator):
+    owner = Owner(github_simulator, github_simulator.create_org())
+    names = [f"repo-{n}" for n in range(301)]
+    github_simulator.seed({"repositories": names}, owner.org)
+    for name in names[:3]:
+        owner("PATCH", owner.repository(name), {"private": True})
+    client = Client(pool, owner, token(owner, without("contents")), most=3)
+
+    found = await client.read_repositories()
+
+    assert {each.default_branch for each in found} == {"main"}
+    assert routes(client.log).keys() == {"/graphql", "/repositories/N"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "in_rest", "why"),
+    [
+        (
+            {"scopes": ["repo", "read:org"]},
+            {"/repo-N/collaborators"},
+            "the token's scopes do not cover repository.collaborators.permissionSources",
+        ),
+        (
+            {"permissions": without("organization_administration")},
+            {"/repo-N/collaborators"},
+            "GitHub refuses the credential repository.collaborators.permissionSources",
+        ),
+        (
+            {"graphql_missing_fields": ["Repository.rulesets"]},
+            {"/repo-N/rulesets"},
+            "this GitHub's GraphQL lacks repository.rulesets",
+        ),
+        (
+            {"graphql_forbidden_fields": ["Repository.hasVulnerabilityAlertsEnabled@repo-1"]},
+            {"/repo-N/vulnerability-alerts"},
+            "GitHub refuses the credential repository.hasVulnerabilityAlertsEnabled in some "
+            "repositories",
+        ),
+    ],
+    ids=["a scope", "a permission", "an older schema", "one repository"],
+)
+async def test_a_refused_part_is_learnt_and_the_rest_stays_in_bulk(
+    pool, owner, settings, in_rest, why
+):
+    client = await agreeing(pool, owner, token(owner, **settings))
+
+    assert for_each_repository(client) == in_rest
+    assert client.shortfall == f"bulk reads are reduced: {why}"
+
+    await client.read(Consistency.CACHED)
+
+    assert for_each_repository(client) == in_rest
+    assert client.queries == [200] * 3  # as many as with nothing refused
+
+
+async def test_a_token_that_may_not_query_the_organisation_asks_once(pool, owner):
+    client = Client(pool, owner, token(owner, scopes=["repo"]))
+
+    assert len(await client.read_repositories()) == WORKLOAD.size
+
+    assert client.queries == [200]
+    assert "the token's scopes do not cover reading repositories by the batch" in client.shortfall
+
+
+async def test_a_refusal_is_forgotten_after_a_while(pool, owner, monkeypatch):
+    credential = token(owner, without("organization_administration"))
+    client = await agreeing(pool, owner, credential)
+    owner.simulator.update_credential(credential, permissions=ALL_PERMISSIONS)
+    await client.read(Consistency.CACHED)
+    assert for_each_repository(client) == {"/repo-N/collaborators"}
+
+    loop = asyncio.get_running_loop()
+    monkeypatch.setattr(loop, "time", lambda time=loop.time: time() + 3600)
+    assert client.shortfall  # until GitHub has been asked again
+    await client.read(Consistency.CACHED)
+
+    assert (for_each_repository(client), client.shortfall) == (set(), "")
+
+
+async def test_a_new_credential_starts_with_nothing_refused(pool, owner):
+    assert (await agreeing(pool, owner, token(owner, scopes=["repo", "read:org"]))).shortfall
+
+    client = await agreeing(pool, owner, token(owner))
+
+    assert (for_each_repository(client), client.shortfall) == (set(), "")
 
 
 @pytest.mark.parametrize("opaque", [False, True])

@@ -204,9 +204,8 @@ def test_the_default_branch_of_a_private_repository_takes_contents(api):
 
 
 def test_a_field_outside_the_scopes_or_the_schema_fails_the_whole_query(sim, org, api):
-    query = repositories("collaborators(first: 1){edges{permissionSources{roleName}}}")
-    before = query[: query.index("permissionSources")].split("\n")
-    place = [{"line": len(before), "column": len(before[-1]) + 1}]
+    query = repositories("collaborators(first: 1){edges{\n  permissionSources{roleName}}}")
+    place = [{"line": 2, "column": 3}]
 
     answer = api.with_token(scopes=["repo", "read:org"]).graphql(query)
 

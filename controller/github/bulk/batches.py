@@ -1,50 +1,37 @@
 """Reads one repository or team through GraphQL, together with those that will be read next."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any, Protocol
 
-from cachetools import LRUCache, TTLCache
+from cachetools import LRUCache
 
 from controller.clock import now
+from controller.github.bulk.basics import Basics, Fetched
 from controller.github.bulk.prefetch import (
     LARGEST_PAGE,
+    MAX_REMEMBERED,
     SMALLEST_PAGE,
     Bulk,
     Connection,
     Node,
     PrefetchItem,
+    field_of,
 )
+from controller.github.bulk.refusals import WHOLE, Refusals
 from controller.github.cache.snapshots import Snapshots
-from controller.github.graphql import COOLDOWN, Answer, GraphQL, TooHeavy
-from controller.github.messages import CacheKey
+from controller.github.graphql import Answer, GraphQL, Rejected, TooHeavy
 from controller.github.priority import RequestPriority
 
 # A hundred parents with nested lists often run past GitHub's 10 s.
 LARGEST_BATCH = 50
 # For fewer than this, conditional REST reads cost about the same and are exact.
 SMALLEST_BATCH = 3
-TRIES = 5
+# Enough to halve the largest batch down to one, and to learn of some refused fields on the way.
+TRIES = 9
 # How long a size that has proved too heavy is avoided, before twice the smaller one is tried.
 SHRUNK_FOR = 600.0
 MAX_NESTED_PAGES = 200
-MAX_REMEMBERED = 50_000
-
-
-class Basics(Protocol):
-    """What is fetched of every repository, or of every team, whichever parts are asked for."""
-
-    connections: tuple[Connection, ...]
-
-    def lookup(self, variable: str) -> str:
-        """The field of `organization` that finds one by the name in `variable`."""
-
-    def fields(self, hidden: frozenset[str]) -> str:
-        """Its plain fields, without those that GitHub hides from the credential."""
-
-    def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
-        """The cache entries that a complete node gives. A list is under its field, as edges."""
 
 
 class Batches:
@@ -66,8 +53,12 @@ class Batches:
         self._grow_at = 0.0
         self._asked: LRUCache[str | int, tuple[float, frozenset[Bulk]]] = LRUCache(MAX_REMEMBERED)
         self._counts: LRUCache[tuple[str, str], int] = LRUCache(MAX_REMEMBERED)
-        # Fields that GitHub refuses this credential everywhere.
-        self._hidden: TTLCache[str, bool] = TTLCache(64, 4 * COOLDOWN, timer=now)
+        self._refusals = Refusals(basics.subject, basics.together)
+
+    def shortfalls(self) -> list[str]:
+        """Why these reads take more requests than they might, if they do."""
+        shrunk = ["GitHub gives up on a full-size query"] if self._size < LARGEST_BATCH else []
+        return [*self._refusals.described(self._basics.costs_requests), *shrunk]
 
     async def fill(self, priority: RequestPriority, first: PrefetchItem, not_before: float) -> None:
         """Afterwards `first` is in the snapshots, or has to be read through REST."""
@@ -81,7 +72,9 @@ class Batches:
                 if not batch:
                     return
                 try:
-                    await self._read(priority, batch)
+                    await self._read(priority, batch, not_before)
+                except Rejected as rejection:
+                    self._refusals.learn_rejection(rejection)
                 except TooHeavy:
                     self._shrink(len(batch))
 
@@ -97,51 +90,70 @@ class Batches:
     def _batch(self, first: PrefetchItem, not_before: float) -> list[PrefetchItem]:
         everything = self._wanted()
         start = next((n for n, each in enumerate(everything) if _same(each, first)), None)
-        if start is None or len(everything) < SMALLEST_BATCH:
+        if start is None or len(everything) < SMALLEST_BATCH or self._shut(everything[start]):
             return []
         if self._size < LARGEST_BATCH and now() >= self._grow_at:
             self._size, self._grow_at = min(2 * self._size, LARGEST_BATCH), now() + SHRUNK_FOR
         own = everything[start]
         following = (*everything[start + 1 :], *everything[:start])
         stale = (each for each in following if not self._was_asked(each, not_before))
-        return [own._replace(parts=own.parts | first.parts), *islice(stale, self._size - 1)]
+        askable = (each for each in stale if not self._shut(each))
+        return [own._replace(parts=own.parts | first.parts), *islice(askable, self._size - 1)]
+
+    def _shut(self, one: PrefetchItem) -> bool:
+        return WHOLE in self._refusals.hidden(one.name)
 
     def _shrink(self, failed_size: int) -> None:
         if failed_size == 1:
-            self._graphql.start_cooldown("even one parent at a time is too heavy")
+            self._graphql.start_cooldown("GitHub gives up even on the smallest query")
         self._size, self._grow_at = max(failed_size // 2, 1), now() + SHRUNK_FOR
 
-    async def _read(self, priority: RequestPriority, batch: Sequence[PrefetchItem]) -> None:
-        started, hidden = now(), frozenset(self._hidden)
-        answer = await self._ask(priority, batch, lambda one: self._selection(one, hidden))
-        if answer and self._learn_hidden(answer, len(batch)):
-            return
-        organization = (answer and answer.data.get("organization")) or {}
-        for index, one in enumerate(batch):
-            node = organization.get(f"n{index}")
-            if answer and node and one.id in (0, node["databaseId"]):
-                usable = await self._completed(priority, one, node, answer, index, hidden)
-                for key, value in self._entries(one, usable, organization) if usable else ():
-                    self._snapshots.put(key, value, started, approximate=True)
+    async def _read(
+        self, priority: RequestPriority, batch: Sequence[PrefetchItem], not_before: float
+    ) -> None:
+        started = now()
+        asked = {one.name: self._askable(one) for one in batch}
+        answer = await self._ask(priority, batch, lambda one: self._text(one, asked[one.name]))
+        answer = answer or Answer({})
+        aliases = dict(zip(_aliases(batch), batch, strict=True))
+        self._refusals.learn(answer, {alias: one.name for alias, one in aliases.items()})
+        organization = answer.data.get("organization") or {}
+        for alias, one in aliases.items():
+            node, taken_at = organization.get(alias), started
+            if node is None and len(self._askable(one)) < len(asked[one.name]):
+                continue  # A refused field took all the others with it. Without it, they will come.
+            if node and node.get("databaseId") and one.id in (0, node["databaseId"]):
                 one = one._replace(id=node["databaseId"])
-            self._note_asked(one, started)
+                whole = await self._completed(priority, one, asked[one.name], answer, alias)
+                for part in one.parts:
+                    if part.field in whole:
+                        value = part.decode(whole[part.field])
+                        self._snapshots.put(part.key(one.id), value, started, approximate=True)
+                missing = frozenset(map(field_of, self._selections(one))).difference(whole)
+                context = started, priority, not_before, self._count_refused
+                taken_at = await self._basics.store(Fetched(whole, missing, organization, *context))
+            self._note_asked(one, taken_at)
 
-    def _entries(
-        self, one: PrefetchItem, node: Node, organization: Node
-    ) -> Iterator[tuple[CacheKey, Any]]:
-        yield from self._basics.entries(node, organization)
-        for part in one.parts:
-            if part.field in node:
-                yield part.key(node["databaseId"]), part.decode(node[part.field])
+    def _selections(self, one: PrefetchItem) -> list[Connection | str]:
+        parts = sorted(one.parts, key=lambda each: each.field)
+        return [*self._basics.selections, *(part.selection for part in parts)]
 
-    def _selection(self, one: PrefetchItem, hidden: frozenset[str]) -> str:
-        plain = (each for each in _selections(one, hidden) if isinstance(each, str))
-        pages = (each.text(self._page_size(one, each)) for each in self._connections(one, hidden))
-        return " ".join((self._basics.fields(hidden), *plain, *pages))
+    def _askable(self, one: PrefetchItem) -> list[Connection | str]:
+        hidden, wanted = self._refusals.hidden(one.name), self._selections(one)
+        return [each for each in wanted if field_of(each) not in hidden] if hidden else wanted
 
-    def _connections(self, one: PrefetchItem, hidden: frozenset[str]) -> list[Connection]:
-        basic = (each for each in self._basics.connections if each.field not in hidden)
-        return [*basic, *(it for it in _selections(one, hidden) if isinstance(it, Connection))]
+    def _count_refused(self, fields: Iterable[str]) -> int:
+        def is_refused(one: PrefetchItem) -> bool:
+            hidden = self._refusals.hidden(one.name).intersection(fields)
+            return bool(hidden) and not hidden.isdisjoint(map(field_of, self._selections(one)))
+
+        return sum(map(is_refused, self._wanted()))
+
+    def _text(self, one: PrefetchItem, selections: Iterable[Connection | str]) -> str:
+        return " ".join(
+            each if isinstance(each, str) else each.text(self._page_size(one, each))
+            for each in selections
+        )
 
     def _page_size(self, one: PrefetchItem, connection: Connection) -> int:
         """Room for twice what was there last time. GitHub weighs a query by what it could hold."""
@@ -155,22 +167,20 @@ class Batches:
         self,
         priority: RequestPriority,
         one: PrefetchItem,
-        node: Node,
+        asked: Iterable[Connection | str],
         answer: Answer,
-        index: int,
-        hidden: frozenset[str],
-    ) -> Node | None:
-        """The node with every list whole. A list that an error touches is left out."""
-        lists = {each.field: each for each in self._connections(one, hidden)}
+        alias: str,
+    ) -> Node:
+        """The node with every list whole. A field that an error touches is left out."""
+        lists = {each.field: each for each in asked if isinstance(each, Connection)}
         result: Node = {}
-        for field, value in node.items():
-            whole = answer.complete("organization", f"n{index}", field)
+        for field, value in answer.data["organization"][alias].items():
+            if field != "databaseId" and not answer.complete("organization", alias, field):
+                continue
             if field not in lists:
-                if not whole:
-                    return None
                 result[field] = value
-            elif whole and value is not None:
-                edges = await self._follow(priority, one, node["databaseId"], lists[field], value)
+            elif value is not None:
+                edges = await self._follow(priority, one, lists[field], value)
                 if edges is not None:
                     result[field] = edges
                     self._counts[one.name.casefold(), field] = len(edges)
@@ -180,7 +190,6 @@ class Batches:
         self,
         priority: RequestPriority,
         one: PrefetchItem,
-        number: int,
         connection: Connection,
         page: Node,
     ) -> list[Node] | None:
@@ -193,10 +202,10 @@ class Batches:
             after = {"after": page["pageInfo"]["endCursor"]}
             try:
                 answer = await self._ask(priority, [one], lambda _: selection, after)
-            except TooHeavy:
+            except (TooHeavy, Rejected):
                 return None
             node = answer.data["organization"]["n0"] if answer and answer.complete() else None
-            if not node or node["databaseId"] != number:
+            if not node or node["databaseId"] != one.id:
                 return None
             page = node[connection.field]
         return None
@@ -208,7 +217,7 @@ class Batches:
         selection: Callable[[PrefetchItem], str],
         extra: Mapping[str, str] | None = None,
     ) -> Answer | None:
-        names = {f"n{index}": one.name for index, one in enumerate(batch)}
+        names = {alias: one.name for alias, one in zip(_aliases(batch), batch, strict=True)}
         variables = {"organization": self._organization, **names, **(extra or {})}
         declared = ", ".join(f"${name}: String!" for name in variables)
         lookups = " ".join(
@@ -218,35 +227,12 @@ class Batches:
         body = f"organization(login: $organization) {{ databaseId login {lookups} }}"
         return await self._graphql.ask_heavy(priority, f"query({declared}) {{ {body} }}", variables)
 
-    def _learn_hidden(self, answer: Answer, size: int) -> bool:
-        """Stops asking for a field that is refused wherever it is asked for and could be seen."""
-        organization = answer.data.get("organization") or {}
-        refused: dict[str, set[str | int]] = {}
-        for path in answer.forbidden:
-            if len(path) > 2:
-                refused.setdefault(str(path[-1]), set()).add(path[1])
-        learnt = False
-        for field, aliases in refused.items():
-            others = (organization.get(f"n{n}") for n in range(size) if f"n{n}" not in aliases)
-            shown = any(_mentions(node, field) for node in others)
-            if not shown and len(aliases) > 1 and field not in self._hidden:
-                self._hidden[field] = learnt = True
-        return learnt
 
-
-def _selections(one: PrefetchItem, hidden: frozenset[str]) -> Iterator[Connection | str]:
-    for part in sorted(one.parts, key=lambda each: each.field):
-        if hidden.isdisjoint((part.field, *part.needs)):
-            yield part.selection
+def _aliases(batch: Sequence[PrefetchItem]) -> list[str]:
+    return [f"n{index}" for index in range(len(batch))]
 
 
 def _same(one: PrefetchItem, other: PrefetchItem) -> bool:
     if one.id and other.id:
         return one.id == other.id
     return one.name.casefold() == other.name.casefold()
-
-
-def _mentions(value: Any, field: str) -> bool:
-    if isinstance(value, dict):
-        return field in value or any(_mentions(each, field) for each in value.values())
-    return isinstance(value, list) and any(_mentions(each, field) for each in value)

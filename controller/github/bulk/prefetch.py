@@ -11,6 +11,8 @@ Node = dict[str, Any]
 Subject = Literal["repository", "team"]
 
 SMALLEST_PAGE, LARGEST_PAGE = 10, 100
+# Of how many repositories or teams anything is remembered between reads.
+MAX_REMEMBERED = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +31,23 @@ class Connection:
         return f"{self.field}({arguments}) {{ {page} edges {{ {self.selection} }} }}"
 
 
+def field_of(selection: Connection | str) -> str:
+    return selection.partition(" ")[0] if isinstance(selection, str) else selection.field
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Bulk:
     """How GraphQL gives one part of a repository or a team."""
 
     of: Subject
-    # A list, or the name of a plain field.
+    # A list, or a plain field. If GitHub refuses anything in it, REST gives the whole part.
     selection: Connection | str
     # Turns the list's edges, or the field's value, into what REST would have given.
     decode: Callable[[Any], Any]
-    # Nested fields without which the answer would mislead. If GitHub hides one, REST is used.
-    needs: tuple[str, ...] = ()
 
     @property
     def field(self) -> str:
-        return self.selection if isinstance(self.selection, str) else self.selection.field
+        return field_of(self.selection)
 
     def key(self, owner_id: int) -> CacheKey:
         return self, owner_id

@@ -1,21 +1,28 @@
-"""A repository's own settings in GraphQL's spelling, and what they mean in REST's."""
+"""A repository's own settings in GraphQL's spelling, and what they mean in REST's.
 
-from collections.abc import Iterator
+A setting that GraphQL refuses is taken from REST's list of repositories, a hundred to a request.
+"""
+
+import math
+from collections.abc import Iterable
 from typing import Any
 
-from controller.github.bulk.prefetch import Connection, Node
+from controller.github.bulk.basics import Fetched
+from controller.github.bulk.prefetch import LARGEST_PAGE, Bulk, Connection, Node, Subject
+from controller.github.bulk.refusals import Refusal
 from controller.github.cache import keys
-from controller.github.messages import CacheKey
-from controller.github.state import (
-    Repository,
-    User,
-)
+from controller.github.cache.snapshots import Snapshot, Snapshots
+from controller.github.client import Client
+from controller.github.graphql import Cause, GraphQL
+from controller.github.messages import path
+from controller.github.state import Repository, User
 
 _SETTINGS = {
     "databaseId": "id",
     "name": "name",
     "url": "html_url",
     "isPrivate": "private",
+    "visibility": "visibility",
     "description": "description",
     "homepageUrl": "homepage",
     "isArchived": "archived",
@@ -28,7 +35,7 @@ _SETTINGS = {
     "hasWikiEnabled": "has_wiki",
     "hasDiscussionsEnabled": "has_discussions",
 }
-# A credential without the Contents permission is refused all of these together.
+# A credential without the Contents permission is refused all of these together, by REST too.
 _MERGE_SETTINGS = {
     "deleteBranchOnMerge": "delete_branch_on_merge",
     "autoMergeAllowed": "allow_auto_merge",
@@ -43,31 +50,91 @@ _MERGE_SETTINGS = {
 }
 _TOPICS = Connection("repositoryTopics", "node { topic { name } }")
 
+# Fills in `Repository.default_branch`. On a private repository it takes the Contents permission,
+# so it is asked for only where something reads it. An empty repository has none here, though REST
+# names the one that it will have.
+DEFAULT_BRANCH = Bulk("repository", "defaultBranchRef { name }", lambda ref: ref and ref["name"])
+
+# All that REST's list has too, which is everything but the merge settings.
+_LISTED = {**_SETTINGS, _TOPICS.field: "topics", DEFAULT_BRANCH.field: "default_branch"}
+_COUNT = "query($login: String!) { organization(login: $login) { repositories { totalCount } } }"
+
 
 class RepositoryBasics:
-    connections: tuple[Connection, ...] = (_TOPICS,)
+    subject: Subject = "repository"
+    selections: tuple[Connection | str, ...] = (*_SETTINGS, *_MERGE_SETTINGS, _TOPICS)
+
+    def __init__(
+        self, client: Client, graphql: GraphQL, snapshots: Snapshots, organization: str
+    ) -> None:
+        self._client = client
+        self._graphql = graphql
+        self._snapshots = snapshots
+        self._organization = organization
 
     def lookup(self, variable: str) -> str:
         return f"repository(name: {variable}, followRenames: false)"
 
-    def fields(self, hidden: frozenset[str]) -> str:
-        merge = _MERGE_SETTINGS if hidden.isdisjoint(_MERGE_SETTINGS) else ()
-        return " ".join((*_SETTINGS, "visibility", "defaultBranchRef { name }", *merge))
+    def together(self, field: str) -> Iterable[str]:
+        return _MERGE_SETTINGS if field in _MERGE_SETTINGS else (field,)
 
-    def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
-        if _TOPICS.field in node:
-            repository = _repository(node, User(organization["databaseId"], organization["login"]))
-            yield keys.repository(repository.id), repository
-            yield keys.repository_named(repository.name), repository
+    def costs_requests(self, refusal: Refusal) -> bool:
+        hidden_by_rest = refusal.field in _MERGE_SETTINGS and refusal.cause is Cause.FORBIDDEN
+        return not (hidden_by_rest or refusal.field in _LISTED)
+
+    async def store(self, fetched: Fetched) -> float:
+        values, taken_at = _settings(fetched.node), fetched.asked_at
+        if missing := [_LISTED[field] for field in fetched.missing if field in _LISTED]:
+            listing = await self._listing(fetched)
+            if not (listing and (listed := listing.value.get(values["id"]))):
+                return taken_at
+            values |= {name: getattr(listed, name) for name in missing}
+            taken_at = min(taken_at, listing.taken_at)
+        owner = User(fetched.organization["databaseId"], fetched.organization["login"])
+        repository = Repository(**values, owner=owner)
+        for key in keys.repository(repository.id), keys.repository_named(repository.name):
+            self._snapshots.put(key, repository, taken_at, approximate=True)
+        return taken_at
+
+    async def _listing(self, fetched: Fetched) -> Snapshot | None:
+        """REST's list by ID, unless it has more pages than there are repositories that need it."""
+
+        async def load() -> dict[int, Repository]:
+            target = path("orgs", self._organization, "repos") + "?sort=created&direction=asc"
+            listed = await self._client.get_all(fetched.priority, target, Repository)
+            return {each.id: each for each in listed}
+
+        held = self._snapshots.since(keys.LISTED_REPOSITORIES, fetched.not_before)
+        if held is None and await self._pages(fetched) <= max(fetched.count_refused(_LISTED), 1):
+            held = await self._snapshots.fetch(keys.LISTED_REPOSITORIES, fetched.not_before, load)
+        return None if held is None or held.refused else held
+
+    async def _pages(self, fetched: Fetched) -> float:
+        async def load() -> float:
+            answer = await self._graphql.ask(
+                fetched.priority, _COUNT, {"login": self._organization}
+            )
+            if not (answer and answer.complete()):
+                return math.inf
+            count: int = answer.data["organization"]["repositories"]["totalCount"]
+            return math.ceil(count / LARGEST_PAGE)
+
+        held = await self._snapshots.fetch(keys.REPOSITORY_PAGES, fetched.not_before, load)
+        pages: float = held.result()
+        return pages
 
 
-def _repository(node: Node, owner: User) -> Repository:
-    names = _SETTINGS | _MERGE_SETTINGS
-    return Repository(
-        **{ours: node[theirs] for theirs, ours in names.items() if theirs in node},
-        owner=owner,
-        # An empty repository has none here, though REST names the one that it will have.
-        default_branch=(node["defaultBranchRef"] or {}).get("name"),
-        visibility=node["visibility"].lower(),
-        topics=tuple(edge["node"]["topic"]["name"] for edge in node[_TOPICS.field]),
+def _settings(node: Node) -> dict[str, Any]:
+    """The fields of a `Repository` that the node has."""
+    names = _LISTED | _MERGE_SETTINGS
+    values = {ours: node[theirs] for theirs, ours in names.items() if theirs in node}
+    spellings = (
+        ("visibility", str.lower),
+        ("default_branch", DEFAULT_BRANCH.decode),
+        ("topics", _topics),
     )
+    return values | {name: rest(values[name]) for name, rest in spellings if name in values}
+
+
+def _topics(edges: list[Node]) -> tuple[str, ...]:
+    return tuple(edge["node"]["topic"]["name"] for edge in edges)

@@ -1,20 +1,24 @@
 """How GraphQL finds a team. Its settings come from REST's list, so only its ID is fetched."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable
 
-from controller.github.bulk.prefetch import Connection, Node
-from controller.github.messages import CacheKey
+from controller.github.bulk.basics import Fetched
+from controller.github.bulk.prefetch import Connection, Subject
+from controller.github.bulk.refusals import Refusal
 
 
 class TeamBasics:
-    connections: tuple[Connection, ...] = ()
+    subject: Subject = "team"
+    selections: tuple[Connection | str, ...] = ("databaseId",)
 
     def lookup(self, variable: str) -> str:
         return f"team(slug: {variable})"
 
-    def fields(self, hidden: frozenset[str]) -> str:
-        return "databaseId"
+    def together(self, field: str) -> Iterable[str]:
+        return (field,)
 
-    def entries(self, node: Node, organization: Node) -> Iterator[tuple[CacheKey, Any]]:
-        return iter(())
+    def costs_requests(self, refusal: Refusal) -> bool:
+        return True
+
+    async def store(self, fetched: Fetched) -> float:
+        return fetched.asked_at

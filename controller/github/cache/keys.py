@@ -10,6 +10,8 @@ from controller.github.messages import CacheKey
 ORGANIZATION: CacheKey = ("organization",)
 CREDENTIAL_ROLE: CacheKey = ("credential role",)
 REPOSITORY_COUNT: CacheKey = ("repository count",)
+REPOSITORY_PAGES: CacheKey = ("repository pages",)
+LISTED_REPOSITORIES: CacheKey = ("listed repositories",)
 MEMBERS: CacheKey = ("members",)
 INVITED: CacheKey = ("invited",)
 INVITEES: CacheKey = ("invitees",)

@@ -41,9 +41,19 @@ class OrgCache:
         self.snapshots = Snapshots()
         self.graphql = GraphQL(client)
         shared = self.graphql, self.snapshots, organization
-        self.repositories = Batches(RepositoryBasics(), *shared, prefetch.repositories)
+        self.repositories = Batches(
+            RepositoryBasics(client, *shared), *shared, prefetch.repositories
+        )
         self.teams = Batches(TeamBasics(), *shared, prefetch.teams)
         self._memos: dict[type[Any], Any] = {}
+
+    @property
+    def bulk_shortfall(self) -> str:
+        """Says that bulk reads are off or reduced, and why. Empty while they are neither."""
+        if why := self.graphql.why_off:
+            return f"bulk reads are off: {why}"
+        causes = dict.fromkeys((*self.repositories.shortfalls(), *self.teams.shortfalls()))
+        return f"bulk reads are reduced: {', and '.join(causes)}" if causes else ""
 
     def memo(self, kind: type[T]) -> T:
         """This organisation's one instance of a class, for what a kind learns between reads."""

@@ -83,14 +83,13 @@ COLLABORATORS: Collection[Repository, tuple[Collaborator, ...]] = Collection(
     empty=tuple,
     bulk=Bulk(
         "repository",
+        # Without its sources, a role could be a custom one that reads as its base.
         Connection(
             "collaborators",
             f"permission node {{ databaseId login }} {_SOURCES}",
             "affiliation: DIRECT",
         ),
         lambda edges: tuple(map(_from_edge, edges)),
-        # Without its sources, a role could be a custom one that reads as its base.
-        needs=("permissionSources",),
     ),
 )
 INVITATIONS: Collection[Repository, list[RepositoryInvitation]] = Collection(

@@ -7,6 +7,7 @@ from typing import Any
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github import state
+from controller.github.bulk.repositories import DEFAULT_BRANCH
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.errors import Moved
 from controller.github.reader import Reader
@@ -323,7 +324,10 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
-    reads=(Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),),
+    reads=(
+        Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),
+        Read(DEFAULT_BRANCH, when=lambda obj: obj.spec.default_branch is not None),
+    ),
     events=(Event("repository", "repository"), Event("security_and_analysis", "repository")),
     predict=predict,
     parent=Parent(before_delete=children.before_delete, before_freeze=children.before_archiving),

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from controller.api.references import REPOSITORY
+from controller.github.bulk.repositories import DEFAULT_BRANCH
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.kinds.ruleset.discover import DISCOVERY
 from controller.kinds.ruleset.model import MODEL, RulesetSpec, RulesetStatus
 from controller.kinds.ruleset.remote import RULESETS, rulesets_in
 from controller.kinds.shared.actors import ManagedTeams, logins_of, managed_teams
-from controller.kinds.shared.rulesets import compare
+from controller.kinds.shared.rulesets import compare, patterns
 from controller.kinds.shared.rulesets.compare import Observed
 from controller.kinds.shared.rulesets.weakening import RISKS
 from controller.lifecycle.change import Change
@@ -34,6 +35,12 @@ async def predict(obj: Ruleset, applied: Applied, overlay: PlanOverlay) -> Statu
     return await compare.predict(obj, applied, overlay, rulesets_in(obj.scope))
 
 
+def _may_exclude_default_branch(obj: Ruleset) -> bool:
+    """Whether the warning that a ruleset covers nothing depends on that branch's name."""
+    refs = obj.spec.conditions and obj.spec.conditions.ref_name
+    return bool(refs and refs.exclude and patterns.DEFAULT_BRANCH in (*refs.include, *refs.exclude))
+
+
 KIND = Kind(
     model=MODEL,
     lives_in=(REPOSITORY,),
@@ -46,8 +53,11 @@ KIND = Kind(
     discover=DISCOVERY,
     logins=lambda spec: logins_of(spec.bypass_actors),
     teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),
-    # Once its ID is known, a ruleset is read by that.
-    reads=(Read(RULESETS, when=lambda obj: not obj.status.has_identity),),
+    reads=(
+        # Once its ID is known, a ruleset is read by that.
+        Read(RULESETS, when=lambda obj: not obj.status.has_identity),
+        Read(DEFAULT_BRANCH, when=_may_exclude_default_branch),
+    ),
     events=(Event("repository_ruleset", "repository_ruleset", within=REPOSITORY),),
     predict=predict,
 )

@@ -42,7 +42,7 @@ class Identifier:
         if not retargeting.needs_check(run.obj):
             return
         run.note_pending_work()
-        client = await credentials.connect(self._context, chain.provider)
+        client = await credentials.connect_in_turn(run, chain.provider)
         reader = client.reader(run.request_priority(urgent=True), Consistency.FRESH, run.started)
         with credentials.checking_provider_on_failure(self._context, chain.provider):
             run.status = await retargeting.checked(self._kind, run.obj, reader)

@@ -55,7 +55,13 @@ class ProviderLifecycle:
             raise
         if self._context.findings.unreachable.pop(name, None):
             self._end_backoffs(name)
-        return Settled(MODEL.reasons.available, "GitHub accepts the credential" + self._pace(run))
+        message = "GitHub accepts the credential" + self._pace(run) + self._bulk_reads(name)
+        return Settled(MODEL.reasons.available, message)
+
+    def _bulk_reads(self, name: str) -> str:
+        """Words for the message, if checks take more requests than they should."""
+        client = self._context.github.connection(name)
+        return f"; {shortfall}" if client and (shortfall := client.bulk_shortfall) else ""
 
     def _pace(self, run: ProviderReconciliation) -> str:
         """Puts a stretched drift interval in status, and returns words on it for the message."""

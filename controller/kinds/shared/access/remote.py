@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from cachetools import LRUCache
 
 from controller.clock import now
-from controller.github.bulk.batches import MAX_REMEMBERED
+from controller.github.bulk.prefetch import MAX_REMEMBERED
 from controller.github.cache.collection import Collection
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import View

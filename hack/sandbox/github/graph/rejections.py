@@ -48,7 +48,8 @@ class _Fields(Visitor):
 
     def enter_field(self, node: FieldNode, *_: object) -> None:
         parent, name = self._types.get_parent_type(), node.name.value
-        assert parent and node.loc
+        assert parent
+        assert node.loc
         where = {"locations": [get_location(node.loc.source, node.loc.start).formatted]}
         if f"{parent.name}.{name}" in self._call.settings.graphql_missing_fields:
             code = {"code": "undefinedField", "typeName": parent.name, "fieldName": name}
