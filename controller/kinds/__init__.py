@@ -1,7 +1,8 @@
 """The registry. Each kind is a folder, and all else in the program learns of it from here.
 
 In a folder, `model.py` is the custom resource, `remote.py` GitHub's side of it, `kind.py` how the
-two are compared, and `discover.py` how GitHub's side is listed and written as a spec.
+two are compared, `discover.py` how GitHub's side is listed and written as a spec, and
+`permissions.py` what all that takes of the credential.
 """
 
 from controller.kinds.collaborator.kind import KIND as COLLABORATOR

@@ -25,6 +25,7 @@ from controller.lifecycle.discovery import Discovery
 from controller.lifecycle.identity import inherited_id
 from controller.lifecycle.neighbours import Neighbours
 from controller.lifecycle.parent import Parent
+from controller.lifecycle.permissions import Permission, Permissions
 from controller.lifecycle.problems import Problem
 from controller.lifecycle.risks import Risks
 
@@ -138,6 +139,8 @@ class Event(NamedTuple):
     name: str
     # Where the payload names the resource, as a dotted path.
     about: str
+    # An App can subscribe to it only if it may read this.
+    permission: Permission
     # The kind of the parent that the event happened in.
     within: str = PROVIDER
 
@@ -172,7 +175,7 @@ async def _no_teams(_obj: AnyResolved, _github: Reader) -> Mapping[int, bool]:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Kind(Generic[S, T, InputsT, ObservedT]):
-    """One kind. What `plan`, `import`, bulk reads and webhooks need of it has no default."""
+    """One kind. What the commands, bulk reads and webhooks need of it has no default."""
 
     model: Model[S, T]
     # The kinds that can be its parent. The provider stands for the organisation.
@@ -189,6 +192,7 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     risks: Risks
     # Lists every resource of the kind in a scope, declared or not.
     discover: Discovery
+    permissions: Permissions
     reads: tuple[Read, ...]
     events: tuple[Event, ...]
     # For `plan`, where other objects would see the changes: puts their effect in the overlay, and

@@ -12,6 +12,7 @@ from controller.api.base import ManagedStatus
 from controller.api.schema import Schema, schema_of
 from controller.cli.crds import definitions
 from controller.cli.flags import OPTIONS
+from generator import permissions
 
 _BLOCK = re.compile(r"(<!-- generated: ([^>]+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 _LIMITS = {"maxItems": "at most {} entries", "maxLength": "at most {} characters"}
@@ -36,6 +37,12 @@ def generate(root: Path, generated: Mapping[str, str]) -> dict[str, str]:
 def _tables() -> dict[str, str]:
     common = schema_of(ManagedStatus)
     tables = {"flags": _flags(), "common status": _status_table(common, ())}
+    for name, needs in (
+        ("permissions", permissions.permissions()),
+        ("plan features", permissions.features()),
+        ("event permissions", permissions.events()),
+    ):
+        tables[name] = _table(next(needs), needs)
     for crd in definitions():
         kind = crd["spec"]["names"]["kind"]
         parts = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]

@@ -168,3 +168,22 @@ def test_a_suspended_provider_is_silent_and_another_carries_on(world, worlds):
     assert [call for call in kube() if call.resource == "secrets"] == []
     world.resume(world.provider)
     world.ready(world.new.repository(), "RepositoryCreated")
+
+
+def test_the_provider_says_why_bulk_reads_are_reduced_until_it_has_another_credential(solo):
+    world, github, login = solo, solo.github, solo.github.member()
+    github.simulator.update_credential(github.credential, scopes=["repo", "read:org"])
+    world.start_operator("--drift-detection-interval=1s")
+    repositories = [world.new.repository(f"repo-{n}") for n in range(3)]
+    world.establish(*repositories, world.new.collaborator(repositories[0], login))
+
+    def says():
+        return message(world.kube.get(world.provider))
+
+    becomes(
+        says,
+        "GitHub accepts the credential; bulk reads are reduced: the token's scopes do not cover "
+        "repository.collaborators.permissionSources",
+    )
+    world.set_data(world.credential, token=github.simulator.create_token(github.org).value)
+    becomes(says, "GitHub accepts the credential")

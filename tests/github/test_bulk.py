@@ -1,5 +1,6 @@
 """The reader over HTTP: bulk answers equal exact ones, whatever GraphQL does."""
 
+import asyncio
 from contextlib import aclosing
 
 import pytest

@@ -86,13 +86,20 @@ class Engine:
         self._runner.close()
 
     def use_token(self, token):
+        self.use(Token(token.encode()))
+
+    @property
+    def bulk_shortfall(self):
+        return self._in_loop(lambda: self._client.bulk_shortfall)
+
+    def use(self, credential):
         name = name_of(self.provider)
         self._client = self._in_loop(
             self._pool.connect,
             name,
             Endpoint.parse(self.github.api_url, b""),
             self.github.login,
-            Token(token.encode()),
+            credential,
             lambda: prefetch_plan(BY_NAME, self.cache, name),
         )
 

@@ -18,6 +18,7 @@ from controller.kinds.collaborator.model import (
     CollaboratorSpec,
     CollaboratorStatus,
 )
+from controller.kinds.collaborator.permissions import PERMISSIONS
 from controller.kinds.collaborator.remote import RepositoryInvitation
 from controller.kinds.shared.access import grants, roles
 from controller.kinds.shared.access.remote import Grant, predict_access
@@ -25,6 +26,7 @@ from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.people import users
 from controller.kinds.shared.people.standing import Standing, ends_bar, seen_in_a_team, standing_of
 from controller.kinds.shared.people.users import Lapse
+from controller.kinds.shared.permissions import MEMBERS
 from controller.lifecycle.bars import Bar
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import (
@@ -260,10 +262,11 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor=users.find,
     reads=(Read(remote.COLLABORATORS),),
-    events=(Event("member", "member", within=REPOSITORY),),
+    events=(Event("member", "member", MEMBERS, within=REPOSITORY),),
     predict=predict,
     parent_unavailable=Reason.REPOSITORY_UNAVAILABLE,
 )

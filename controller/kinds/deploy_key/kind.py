@@ -16,8 +16,10 @@ from controller.github.reader import Reader
 from controller.kinds.deploy_key import public_key, remote
 from controller.kinds.deploy_key.discover import DISCOVERY
 from controller.kinds.deploy_key.model import MODEL, DeployKeySpec, DeployKeyStatus
+from controller.kinds.deploy_key.permissions import PERMISSIONS
 from controller.kinds.deploy_key.public_key import PublicKey
 from controller.kinds.deploy_key.risks import RISKS
+from controller.kinds.shared.permissions import DEPLOYMENTS
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.cluster import Cluster, Source
 from controller.lifecycle.kind import ABSENT, Event, Kind, Observation, Read, Resolved
@@ -170,7 +172,8 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     reads=(Read(remote.KEYS),),
-    events=(Event("deploy_key", "key", within=REPOSITORY),),
+    events=(Event("deploy_key", "key", DEPLOYMENTS, within=REPOSITORY),),
     parent_unavailable=Reason.REPOSITORY_UNAVAILABLE,
 )

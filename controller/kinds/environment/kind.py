@@ -20,6 +20,7 @@ from controller.kinds.environment.model import (
     EnvironmentSpec,
     EnvironmentStatus,
 )
+from controller.kinds.environment.permissions import PERMISSIONS
 from controller.kinds.environment.remote import Protection, RefPattern, Reviewer
 from controller.kinds.environment.risks import RISKS
 from controller.kinds.shared.access.remote import reaches
@@ -244,6 +245,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.reviewers),
     teams_held=_teams_held,
     reads=(Read(ENVIRONMENTS),),

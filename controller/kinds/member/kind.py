@@ -13,8 +13,10 @@ from controller.kinds.member.discover import DISCOVERY
 from controller.kinds.member.model import MODEL, MemberSpec, MemberStatus
 from controller.kinds.member.remote import remove_member, set_member
 from controller.kinds.shared.people import users
+from controller.kinds.shared.people.permissions import PERMISSIONS
 from controller.kinds.shared.people.standing import Standing, with_access
 from controller.kinds.shared.people.users import Lapse
+from controller.kinds.shared.permissions import MEMBERS
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import Applied, Event, Kind, Observation, Resolved, StatusFields
 from controller.lifecycle.risks import Risks, grants_admin, set_to
@@ -132,10 +134,14 @@ KIND = Kind(
     delete=delete,
     risks=Risks({"role": set_to("admin", grants_admin("an owner of the organisation"))}),
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor=users.find,
     # One list holds every member, so there is nothing to fetch ahead.
     reads=(),
-    events=(Event("organization", "membership.user"), Event("organization", "user")),
+    events=(
+        Event("organization", "membership.user", MEMBERS),
+        Event("organization", "user", MEMBERS),
+    ),
     predict=predict,
 )

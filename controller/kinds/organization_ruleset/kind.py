@@ -22,9 +22,11 @@ from controller.kinds.organization_ruleset.model import (
     OrganizationRulesetSpec,
     OrganizationRulesetStatus,
 )
+from controller.kinds.organization_ruleset.permissions import PERMISSIONS
 from controller.kinds.organization_ruleset.remote import RULESETS, rulesets_in
 from controller.kinds.organization_ruleset.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, logins_of
+from controller.kinds.shared.permissions import ORGANIZATION_ADMINISTRATION
 from controller.kinds.shared.rulesets import compare, review
 from controller.kinds.shared.selection import Selected, selected
 from controller.lifecycle.change import Change
@@ -138,9 +140,10 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.bypass_actors),
     teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),
     reads=(Read(RULESETS),),
-    events=(Event("repository_ruleset", "repository_ruleset"),),
+    events=(Event("repository_ruleset", "repository_ruleset", ORGANIZATION_ADMINISTRATION),),
     predict=predict,
 )

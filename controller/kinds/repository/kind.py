@@ -21,8 +21,10 @@ from controller.kinds.repository.model import (
     RepositorySpec,
     RepositoryStatus,
 )
+from controller.kinds.repository.permissions import PERMISSIONS
 from controller.kinds.repository.remote import ALERTS
 from controller.kinds.repository.risks import RISKS
+from controller.kinds.shared.permissions import ADMINISTRATION, METADATA
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.comparison import archived, transferred
 from controller.lifecycle.kind import (
@@ -324,11 +326,15 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     reads=(
         Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),
         Read(DEFAULT_BRANCH, when=lambda obj: obj.spec.default_branch is not None),
     ),
-    events=(Event("repository", "repository"), Event("security_and_analysis", "repository")),
+    events=(
+        Event("repository", "repository", METADATA),
+        Event("security_and_analysis", "repository", ADMINISTRATION),
+    ),
     predict=predict,
     parent=Parent(before_delete=children.before_delete, before_freeze=children.before_archiving),
 )

@@ -8,8 +8,10 @@ from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.kinds.ruleset.discover import DISCOVERY
 from controller.kinds.ruleset.model import MODEL, RulesetSpec, RulesetStatus
+from controller.kinds.ruleset.permissions import PERMISSIONS
 from controller.kinds.ruleset.remote import RULESETS, rulesets_in
 from controller.kinds.shared.actors import ManagedTeams, logins_of, managed_teams
+from controller.kinds.shared.permissions import ADMINISTRATION
 from controller.kinds.shared.rulesets import compare, patterns
 from controller.kinds.shared.rulesets.compare import Observed
 from controller.kinds.shared.rulesets.weakening import RISKS
@@ -51,6 +53,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.bypass_actors),
     teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),
     reads=(
@@ -58,6 +61,6 @@ KIND = Kind(
         Read(RULESETS, when=lambda obj: not obj.status.has_identity),
         Read(DEFAULT_BRANCH, when=_may_exclude_default_branch),
     ),
-    events=(Event("repository_ruleset", "repository_ruleset", within=REPOSITORY),),
+    events=(Event("repository_ruleset", "repository_ruleset", ADMINISTRATION, within=REPOSITORY),),
     predict=predict,
 )

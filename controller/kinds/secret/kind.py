@@ -14,6 +14,7 @@ from controller.api.reasons import Reason
 from controller.api.references import Ref
 from controller.kinds.secret.discover import DISCOVERY
 from controller.kinds.secret.model import MODEL, SecretSpec, SecretStatus
+from controller.kinds.secret.permissions import PERMISSIONS
 from controller.kinds.secret.remote import SECRETS, put
 from controller.kinds.shared.actions import values
 from controller.kinds.shared.actions.remote import ActionsValue
@@ -132,6 +133,7 @@ KIND = Kind(
     delete=partial(values.delete, SECRETS),
     risks=SECRET_RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     reads=(Read(SECRETS.listing),),
     # GitHub sends no webhook when a secret changes.
     events=(),

@@ -11,7 +11,9 @@ from controller.github import state
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.kinds.shared.actors import namesake
+from controller.kinds.shared.people.permissions import PERMISSIONS
 from controller.kinds.shared.people.remote import remove_team_member
+from controller.kinds.shared.permissions import MEMBERS
 from controller.kinds.team import remote
 from controller.kinds.team.discover import DISCOVERY
 from controller.kinds.team.model import MODEL, TeamSpec, TeamStatus
@@ -222,9 +224,10 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     # One list holds every team, so there is nothing to fetch ahead.
     reads=(),
-    events=(Event("team", "team"),),
+    events=(Event("team", "team", MEMBERS),),
     predict=predict,
     parent=Parent.held_while_used(Reason.TEAM_IN_USE),
 )

@@ -14,9 +14,11 @@ from controller.kinds.shared.access.remote import TEAM_ROLES, Grant, predict_acc
 from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_team, managed_teams
 from controller.kinds.shared.people import users
+from controller.kinds.shared.permissions import MEMBERS
 from controller.kinds.team_access import remote
 from controller.kinds.team_access.discover import DISCOVERY
 from controller.kinds.team_access.model import MODEL, TeamAccessSpec, TeamAccessStatus
+from controller.kinds.team_access.permissions import PERMISSIONS
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import (
     Applied,
@@ -136,8 +138,12 @@ KIND = Kind(
     discover=DISCOVERY,
     find_actor=_find_slug,
     teams_held=_teams_held,
+    permissions=PERMISSIONS,
     reads=(Read(remote.TEAM_REPOSITORIES, owner=_team),),
-    events=(Event("team", "team", within=REPOSITORY), Event("team_add", "team", within=REPOSITORY)),
+    events=(
+        Event("team", "team", MEMBERS, within=REPOSITORY),
+        Event("team_add", "team", MEMBERS, within=REPOSITORY),
+    ),
     predict=predict,
     parent_unavailable=Reason.REPOSITORY_UNAVAILABLE,
 )

@@ -12,9 +12,11 @@ from controller.github.reader import Reader
 from controller.github.state import Membership, User, Who
 from controller.kinds.shared.people import users
 from controller.kinds.shared.people.model import ABSENT, INVITED
+from controller.kinds.shared.people.permissions import PERMISSIONS
 from controller.kinds.shared.people.remote import remove_team_member, set_team_member
 from controller.kinds.shared.people.standing import Standing, ends_bar, standing_of
 from controller.kinds.shared.people.users import Lapse
+from controller.kinds.shared.permissions import MEMBERS
 from controller.kinds.team_membership import invitations
 from controller.kinds.team_membership.discover import DISCOVERY
 from controller.kinds.team_membership.invitations import Spare
@@ -201,10 +203,11 @@ KIND = Kind(
     delete=delete,
     risks=Risks({"role": set_to("maintainer", grants_admin("they decide who is in the team"))}),
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor=users.find,
     reads=(Read(TEAM_MEMBERS),),
-    events=(Event("membership", "member", within=TEAM),),
+    events=(Event("membership", "member", MEMBERS, within=TEAM),),
     predict=predict,
     outlasts_parent=True,
 )

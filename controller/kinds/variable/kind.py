@@ -12,6 +12,7 @@ from controller.kinds.shared.selection import selected
 from controller.kinds.variable import remote
 from controller.kinds.variable.discover import DISCOVERY
 from controller.kinds.variable.model import MODEL, VariableSpec, VariableStatus, concealed_tag
+from controller.kinds.variable.permissions import PERMISSIONS
 from controller.kinds.variable.remote import VARIABLES
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.cluster import Cluster, Source
@@ -98,6 +99,7 @@ KIND = Kind(
     delete=partial(values.delete, VARIABLES),
     risks=VARIABLE_RISKS,
     discover=DISCOVERY,
+    permissions=PERMISSIONS,
     reads=(Read(VARIABLES.listing),),
     # GitHub sends no webhook when a variable changes.
     events=(),
