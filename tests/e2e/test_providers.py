@@ -173,7 +173,7 @@ def test_a_suspended_provider_is_silent_and_another_carries_on(world, worlds):
 def test_the_provider_says_why_bulk_reads_are_reduced_until_it_has_another_credential(solo):
     world, github, login = solo, solo.github, solo.github.member()
     github.simulator.update_credential(github.credential, scopes=["repo", "read:org"])
-    world.start_operator("--drift-detection-interval=1s")
+    world.start_operator(timers={"drift_interval": github.short_drift_interval})
     repositories = [world.new.repository(f"repo-{n}") for n in range(3)]
     world.establish(*repositories, world.new.collaborator(repositories[0], login))
 
