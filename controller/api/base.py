@@ -352,6 +352,11 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
         return ""
 
     @property
+    def repository_visibility(self) -> str | None:
+        """Of a repository: its declared visibility, on which some features of a plan depend."""
+        return None
+
+    @property
     def access(self) -> Access | None:
         """The access that this gives, if another object's could take its place."""
         return None

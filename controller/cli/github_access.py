@@ -1,4 +1,4 @@
-"""How `plan` and `import` reach GitHub: their options, a client that cannot write, and patience."""
+"""How the offline commands reach GitHub: options, a client that cannot write, and patience."""
 
 import asyncio
 import os
@@ -22,6 +22,7 @@ from controller.github.endpoint import Endpoint
 from controller.github.errors import GitHubError, Paused
 from controller.github.pacing import Rates
 from controller.github.pool import ClientPool, OrgClient
+from controller.github.transport import Watcher
 
 T = TypeVar("T")
 
@@ -111,13 +112,14 @@ class Access:
 
 
 @asynccontextmanager
-async def access(options: Options) -> AsyncIterator[Access]:
+async def access(options: Options, watcher: Watcher | None = None) -> AsyncIterator[Access]:
     """Turns any failure to read GitHub into a one-line error."""
     logs.configure("error", "console")
     console = Console(stderr=True, highlight=False)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    pool = ClientPool(Rates(reads=options.reads_per_minute), CollectorRegistry(), read_only=True)
+    rates = Rates(reads=options.reads_per_minute)
+    pool = ClientPool(rates, CollectorRegistry(), read_only=True, watcher=watcher)
     try:
         async with aclosing(pool):
             with progress:

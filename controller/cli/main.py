@@ -17,7 +17,7 @@ _SETTINGS = {"help_option_names": ["-h", "--help", "-help"], "max_content_width"
 _OWN_OPTIONS = ("-h", "--help", "-help", "--version")
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-# For `plan` and `import`. The names are those of `github_access.Options`.
+# For `plan`, `import` and `doctor`. The names are those of `github_access.Options`.
 GITHUB_OPTIONS = [
     click.Option(["--api-url"], help="Root of the REST API.  [default: https://api.github.com]"),
     click.Option(["--ca-bundle"], type=_FILE, help="Further certificates to trust, in PEM form."),
@@ -107,33 +107,52 @@ def _take_github_options(given: dict[str, Any]) -> "Options":
     return Options(**{str(each.name): given.pop(str(each.name)) for each in GITHUB_OPTIONS})
 
 
-@cli.command(cls=_GitHubCommand)
-@click.option(
-    "-f",
-    "--filename",
-    "paths",
-    metavar="PATH",
-    multiple=True,
-    required=True,
-    help="A file, a folder, or - for standard input. Repeatable.",
-)
-@click.option(
-    "--base",
-    metavar="PATH",
-    multiple=True,
-    help="The manifests as they were before, to show renames and removals. Repeatable.",
-)
-@click.option("--org", help="The organisation, for any provider that is not among the manifests.")
-@click.option(
-    "-n", "--namespace", default="default", show_default=True, help="For objects that name none."
-)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Choice(["text", "markdown", "json"]),
-    default="text",
-    show_default=True,
-)
+def _manifest_options(*, required: bool) -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["-f", "--filename", "paths"],
+            metavar="PATH",
+            multiple=True,
+            required=required,
+            help="A file, a folder, or - for standard input. Repeatable.",
+        ),
+        click.Option(
+            ["--base"],
+            metavar="PATH",
+            multiple=True,
+            help="The manifests as they were before, to show renames and removals. Repeatable.",
+        ),
+        click.Option(
+            ["--org"], help="The organisation, for any provider that is not among the manifests."
+        ),
+        click.Option(
+            ["-n", "--namespace"],
+            default="default",
+            show_default=True,
+            help="For objects that name none.",
+        ),
+        click.Option(
+            ["-o", "--output"],
+            type=click.Choice(["text", "markdown", "json"]),
+            default="text",
+            show_default=True,
+        ),
+    ]
+
+
+@cli.command(cls=_GitHubCommand, params=_manifest_options(required=False))
+def doctor(**given: Any) -> None:
+    """Check that the operator would work on an organisation.
+
+    It needs no cluster and cannot write. With -f, it checks what those manifests need. Exits 1 if
+    something would fail. The JSON holds no name, and can go into a bug report.
+    """
+    from controller.cli.doctor import command
+
+    sys.exit(command.run(_take_github_options(given), **given))
+
+
+@cli.command(cls=_GitHubCommand, params=_manifest_options(required=True))
 def plan(**given: Any) -> None:
     """Show what applying manifests would change in GitHub.
 
@@ -177,6 +196,7 @@ def import_(**given: Any) -> None:
     sys.exit(command.run(_take_github_options(given), **given))
 
 
+doctor.params += GITHUB_OPTIONS
 plan.params += GITHUB_OPTIONS
 import_.params += GITHUB_OPTIONS
 

@@ -6,6 +6,7 @@ GitHubError
 │   └── Paced         we said so, to stay under its limits
 │       └── Queued    until it is woken; `seconds` is the least that its whole wait will be
 ├── Unavailable       no usable answer; worth another try
+│   └── Undecodable   it is JSON, but not in the shape that we expect
 ├── Busy              GitHub is still finishing an earlier operation
 ├── Unauthorized      the credential is refused
 ├── Misconfigured     the address, token, key or CA bundle cannot be used at all
@@ -44,6 +45,13 @@ class Unavailable(GitHubError):
     def __init__(self, message: str, *, retry_now: bool = True) -> None:
         super().__init__(message)
         self.retry_now = retry_now
+
+
+class Undecodable(Unavailable):
+    def __init__(self, message: str, field: str) -> None:
+        super().__init__(message)
+        # Where in the answer, such as `$[0].id`. It holds nothing of what the answer says.
+        self.field = field
 
 
 class Busy(GitHubError):

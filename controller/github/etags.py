@@ -42,13 +42,19 @@ class ETags:
         if not etag or _holds_clone_token(response.body) or self._too_large(response.body):
             self._entries.pop((owner, path), None)
             return
-        computable = etag.removeprefix("W/") == _computed(authorization, response.body)
+        computable = is_computable(authorization, response)
         self._entries[owner, path] = Cached(
             response.body, response.next_page, None if computable else etag
         )
 
     def _too_large(self, body: bytes) -> bool:
         return len(body) > self._entries.maxsize / 8
+
+
+def is_computable(authorization: str, response: Response) -> bool:
+    """Whether the response's ETag follows the known formula."""
+    etag = response.headers.get("etag", "").removeprefix("W/")
+    return etag == _computed(authorization, response.body)
 
 
 def _computed(authorization: str, body: bytes) -> str:

@@ -1,5 +1,6 @@
 """Requests and responses as plain values."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
@@ -10,12 +11,14 @@ from urllib.parse import quote
 
 import msgspec
 
-from controller.github.errors import Refused, Unavailable
+from controller.github.errors import Refused, Unavailable, Undecodable
 
 T = TypeVar("T")
 
 # Names one entry of the cache, such as ("repository", 42).
 CacheKey = tuple[Hashable, ...]
+# How msgspec ends a message.
+_PLACE = re.compile(r" - at `(\$[\w.\[\]]*)`$")
 
 
 def path(*segments: str | int) -> str:
@@ -62,7 +65,9 @@ class Response:
         try:
             parsed: T = _decoder(kind).decode(self.body)  # type: ignore[arg-type]
         except msgspec.ValidationError as error:
-            raise Unavailable(f"GitHub's answer has an unexpected shape: {error}") from None
+            at = _PLACE.search(str(error))
+            message = f"GitHub's answer has an unexpected shape: {error}"
+            raise Undecodable(message, at[1] if at else "$") from None
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise Unavailable("GitHub's answer is not valid JSON") from None
         return parsed

@@ -17,7 +17,7 @@ from controller.github.metrics import GitHubMetrics
 from controller.github.pacing import Rates
 from controller.github.priority import RequestPriority
 from controller.github.reader import Reader
-from controller.github.transport import TIMEOUT, Transport
+from controller.github.transport import TIMEOUT, Transport, Watcher
 from controller.github.writer import Writer
 
 MAX_CREDENTIALS = 1024
@@ -68,10 +68,11 @@ class ClientPool:
         timeout: float = TIMEOUT,
         *,
         read_only: bool = False,
+        watcher: Watcher | None = None,
     ) -> None:
         self._rates = rates
         self._metrics = GitHubMetrics(registry)
-        self._transport = Transport(self._metrics, timeout)
+        self._transport = Transport(self._metrics, timeout, watcher)
         self._read_only = read_only
         self._etags = ETags()
         self._gates: LRUCache[tuple[str, str], Gate] = LRUCache(MAX_CREDENTIALS)

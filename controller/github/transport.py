@@ -5,7 +5,7 @@ import ssl
 import urllib.request
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import aiohttp
 import structlog
@@ -14,6 +14,7 @@ from cachetools import LRUCache
 from yarl import URL
 
 from controller import __version__
+from controller.clock import now
 from controller.github.endpoint import Endpoint
 from controller.github.errors import Misconfigured, Refused, Unavailable
 from controller.github.messages import Response
@@ -40,6 +41,18 @@ class _Route:
     proxy: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A request that has been answered, for whoever watches the transport."""
+
+    method: str
+    url: str
+    authorization: str = field(repr=False)
+    response: Response
+    seconds: float
+
+
+Watcher = Callable[[Exchange], None]
 Guard = Callable[[], None]
 
 # The guard of the write that this task is sending, until it is used up. `None` for a read.
@@ -59,7 +72,10 @@ class _GuardedRequest(aiohttp.ClientRequest):
 
 
 class Transport:
-    def __init__(self, metrics: GitHubMetrics, timeout: float = TIMEOUT) -> None:
+    def __init__(
+        self, metrics: GitHubMetrics, timeout: float = TIMEOUT, watcher: Watcher | None = None
+    ) -> None:
+        self._watcher = watcher
         self._metrics = metrics
         self._timeout = timeout
         self._routes: LRUCache[Endpoint, _Route] = LRUCache(256)
@@ -93,6 +109,7 @@ class Transport:
         await self.prepare(endpoint)
         route = self._routes[endpoint]
         _guards.set([guard] if guard else None)
+        started = now()
         try:
             with self._metrics.duration.labels(method).time():
                 answer = await self._session.request(
@@ -112,6 +129,10 @@ class Transport:
             raise self._unavailable(error) from None
         self._metrics.note_response(method, response)
         log.debug("GitHub answered", method=method, url=url, status=response.status)
+        if self._watcher:
+            self._watcher(
+                Exchange(method, url, headers["Authorization"], response, now() - started)
+            )
         return response
 
     def _unavailable(self, error: Exception) -> Unavailable:

@@ -120,9 +120,13 @@ ABSENT = Observation(exists=False)
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """Something that `observe` reads, so that one bulk read can fetch it for many objects."""
+    """Something that `observe` reads, so that one bulk read can fetch it for many objects.
 
-    what: Collection[Any, Any] | Bulk
+    `doctor` also counts these, to tell how long a round of drift checks takes.
+    """
+
+    # `None` stands for a REST request that serves this object alone.
+    what: Collection[Any, Any] | Bulk | None
     # Whether this object needs it.
     when: Callable[[Any], bool] = lambda _: True
     # The team that it is read from, if that is neither the object's resource nor its parent's.

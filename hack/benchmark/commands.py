@@ -1,4 +1,4 @@
-"""How many requests `plan` and `import` take. Neither needs a cluster."""
+"""How many requests `plan`, `doctor` and `import` take. None needs a cluster."""
 
 import gzip
 import json
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -25,6 +25,7 @@ ORGANIZATIONS = CHECKOUT.parent / "shared" / "data" / "orgs"
 PLAN_EXITS = (0, 2)  # without changes, and with them
 # `import` runs out of quota at once, and the next hour's covers the rest.
 QUOTA_LEFT, RESET_IN, NEXT_QUOTA = 20, 30, 1_000_000
+DOCTOR_REQUESTS = 100
 COUNTDOWN = "going on in"
 
 
@@ -72,6 +73,7 @@ def _on_workload(github: Simulator, workload: Workload, folder: Path) -> Iterato
     manifests.write_text(yaml.safe_dump_all([*workload.sources(), *workload.manifests()]))
     log, _ = commands.run("plan", "-f", manifests, exits=PLAN_EXITS)
     yield Row("`plan`: requests", len(log), 4 * workload.size, note=commonest(log, 6))
+    yield from _doctor(commands, manifests)
 
     github.configure(org, primary_limits=True, rest_quota=NEXT_QUOTA)
     github.set_quota(commands.token, QUOTA_LEFT, reset_in=RESET_IN)
@@ -79,6 +81,15 @@ def _on_workload(github: Simulator, workload: Workload, folder: Path) -> Iterato
     waited = f"{'with' if COUNTDOWN in said else 'WITHOUT'} a countdown to the quota's reset"
     note = f"{waited}; {commonest(log, 8)}"
     yield Row("`import`: requests", len(log), 8 * workload.size, note=note)
+
+
+def _doctor(commands: _Commands, manifests: Path) -> Iterator[Row]:
+    """A fine-grained token takes most: its permissions are tried, and repositories counted."""
+    fine_grained = commands.github.create_token(commands.org, kind="fine-grained")
+    for sort, token in (("classic", commands.token), ("fine-grained", fine_grained)):
+        log, _ = replace(commands, token=token).run("doctor", "-f", manifests, exits=(0,))
+        measure = f"`doctor` with a {sort} token: requests"
+        yield Row(measure, len(log), DOCTOR_REQUESTS, strict=True, note=commonest(log, 6))
 
 
 def _on_kubernetes(github: Simulator, folder: Path) -> Row:

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import controller.cli.doctor.command
 import controller.cli.importing.command
 import controller.cli.plan.command  # noqa: F401  (for the server)
 from controller.cli.main import main

@@ -36,7 +36,7 @@ def run(
     output: str,
 ) -> int:
     try:
-        _check_usage(paths, base, namespace)
+        check_usage(paths, base, namespace)
         if org is not None:
             github_access.check_organization(org)
         before = read(base, namespace) if base else None
@@ -44,14 +44,14 @@ def run(
     except click.ClickException as error:
         report = Report(failures=[Mistake(message=error.message)])
     if report.failures:
-        _echo(as_text(report), err=True)
+        echo(as_text(report), err=True)
     # Whatever takes in the Markdown or the JSON learns of a failure in that form too.
     if output != "text" or not report.failures:
-        _echo(_FORMATS[output](report), err=False)
+        echo(_FORMATS[output](report), err=False)
     return report.exit_status
 
 
-def _check_usage(paths: Sequence[str], base: Sequence[str], namespace: str) -> None:
+def check_usage(paths: Sequence[str], base: Sequence[str], namespace: str) -> None:
     if STANDARD_INPUT in paths and STANDARD_INPUT in base:
         raise click.ClickException("standard input can be -f or --base, not both")
     if "" in (*paths, *base):
@@ -65,7 +65,7 @@ def _check_usage(paths: Sequence[str], base: Sequence[str], namespace: str) -> N
 def _report(
     options: github_access.Options, head: Manifests, base: Manifests | None, org: str | None
 ) -> Report:
-    failures, warnings = _review(head, base, org, options.api_url)
+    failures, warnings = review(head, base, org, options.api_url)
     if failures:
         return Report(failures=failures, warnings=warnings)
     before = providers.inputs_of(base, head, org) if base else None
@@ -75,7 +75,7 @@ def _report(
     return Report(entries=entries, origins=origins, warnings=warnings)
 
 
-def _review(
+def review(
     head: Manifests, base: Manifests | None, org: str | None, api_url: str | None
 ) -> tuple[list[Mistake], list[Mistake]]:
     """The failures and the warnings."""
@@ -106,7 +106,7 @@ async def _plan(options: github_access.Options, head: Inputs, base: Inputs | Non
             raise click.ClickException(message) from None
 
 
-def _echo(text: str, *, err: bool) -> None:
+def echo(text: str, *, err: bool) -> None:
     stream = sys.stderr if err else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")

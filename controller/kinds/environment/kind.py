@@ -248,7 +248,11 @@ KIND = Kind(
     permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.reviewers),
     teams_held=_teams_held,
-    reads=(Read(ENVIRONMENTS),),
+    reads=(
+        Read(ENVIRONMENTS),
+        Read(remote.PROTECTIONS, when=lambda obj: obj.spec.declares_protection),
+        Read(None, when=lambda obj: (it := obj.spec.deployment_branch_policy) and it.by_pattern),
+    ),
     # GitHub sends no webhook when an environment changes.
     events=(),
     predict=predict,

@@ -143,7 +143,7 @@ KIND = Kind(
     permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.bypass_actors),
     teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),
-    reads=(Read(RULESETS),),
+    reads=(Read(RULESETS), Read(None)),
     events=(Event("repository_ruleset", "repository_ruleset", ORGANIZATION_ADMINISTRATION),),
     predict=predict,
 )

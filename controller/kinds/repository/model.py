@@ -163,6 +163,10 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
         return replace(self, repository_id=external_id)
 
     @property
+    def repository_visibility(self) -> str | None:
+        return self.visibility
+
+    @property
     def topic_set(self) -> tuple[str, ...] | None:
         if self.topics is None:
             return None

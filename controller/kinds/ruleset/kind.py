@@ -59,6 +59,7 @@ KIND = Kind(
     reads=(
         # Once its ID is known, a ruleset is read by that.
         Read(RULESETS, when=lambda obj: not obj.status.has_identity),
+        Read(None),
         Read(DEFAULT_BRANCH, when=_may_exclude_default_branch),
     ),
     events=(Event("repository_ruleset", "repository_ruleset", ADMINISTRATION, within=REPOSITORY),),

@@ -134,7 +134,7 @@ KIND = Kind(
     risks=SECRET_RISKS,
     discover=DISCOVERY,
     permissions=PERMISSIONS,
-    reads=(Read(SECRETS.listing),),
+    reads=(Read(SECRETS.listing), values.SELECTION),
     # GitHub sends no webhook when a secret changes.
     events=(),
 )

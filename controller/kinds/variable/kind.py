@@ -100,7 +100,7 @@ KIND = Kind(
     risks=VARIABLE_RISKS,
     discover=DISCOVERY,
     permissions=PERMISSIONS,
-    reads=(Read(VARIABLES.listing),),
+    reads=(Read(VARIABLES.listing), values.SELECTION),
     # GitHub sends no webhook when a variable changes.
     events=(),
 )

@@ -93,6 +93,8 @@ class Api:
         if exchange.settings.rate_limit_headers:
             quota = self._world.limiter(credential).quota(resource, exchange.now())
             headers = quota.headers(limits.quota_limit(credential, resource), resource)
+        if exchange.settings.enterprise_version:
+            headers["x-github-enterprise-version"] = exchange.settings.enterprise_version
         if credential.kind == "classic":
             headers["x-oauth-scopes"] = ", ".join(credential.scopes)
         if credential.kind != "app" and exchange.bearer.expires:

@@ -69,6 +69,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """For how long a new installation token is answered with 401."""
     sso_required: bool = False
     """Everything in the organisation is 403 with `x-github-sso`."""
+    enterprise_version: str = ""
+    """Sent as `x-github-enterprise-version`, as Enterprise Server does, which shows no `plan`."""
     opaque_etags: bool = False
     """ETags still depend on the token, but cannot be recomputed."""
 

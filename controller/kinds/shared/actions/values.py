@@ -13,10 +13,14 @@ from controller.kinds.shared.actions.remote import MAX_VALUE_BYTES, ActionsValue
 from controller.kinds.shared.selection import Selected
 from controller.lifecycle.change import Change, Difference, Verb, differences
 from controller.lifecycle.cluster import Source
-from controller.lifecycle.kind import Resolved
+from controller.lifecycle.kind import Read, Resolved
 from controller.lifecycle.problems import Problem, Stalled, Waiting, invalid
 
 SCOPES = (PROVIDER, REPOSITORY, ENVIRONMENT)
+# The list of the repositories that may use one of the organisation's values.
+SELECTION = Read(
+    None, when=lambda obj: (it := obj.spec.target.organization) and it.visibility == "selected"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,8 @@ def get_org(call: Call) -> Answer:
                 "seats": settings.seats or 0,
             },
         }
+    if call.settings.enterprise_version:
+        body.pop("plan", None)
     return Answer(200, body)
 
 
