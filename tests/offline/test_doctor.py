@@ -309,9 +309,11 @@ BROKEN = {
         declaring(lambda _: new.repository(f"{MARK}-x", **{f"{MARK}Field": MARK})),
         "input: the manifests have a mistake",
     ),
-    "a missing parent": (
-        declaring(lambda _: new.ruleset(new.repository(f"{MARK}-absent"))),
-        "input: the operator would refuse 1 of the objects",
+    "another tenant's provider": (
+        declaring(
+            lambda c: new.provider(c.github, new.source(MARK), access=[{"namespaces": [MARK]}])
+        ),
+        "input: the operator would refuse 7 of the objects",
     ),
     "nothing listens": (nothing_listens, "connection: GitHub's API gives no usable answer"),
     "a web page": (lambda c: c.answer(".", NotJson()), "connection: GitHub's API gives no usable"),
@@ -359,7 +361,7 @@ BROKEN = {
     ),
     "a missing permission": (
         with_token(kind="fine-grained", permissions=lacking("actions_variables")),
-        "it lacks Repository: Variables (Read and write), for GitHubActionsVariable with `target.re",
+        "it lacks Repository: Variables (Read and write), for GitHubActionsVariable with `target",
     ),
     "merge settings without Contents": (
         with_token(
@@ -493,7 +495,7 @@ def test_a_thousand_repositories_take_under_a_hundred_requests_and_give_the_inte
 
 def test_without_graphql_a_round_takes_more_and_the_quota_sets_the_interval(clinic):
     more = [new.repository(f"more-{number}") for number in range(150)]
-    values = (variable(each, value="v", meta=each["spec"]["name"]) for each in more)
+    values = (variable(each, f"V{number}", value="v") for number, each in enumerate(more))
     clinic.manifests += [*more, *values]
     clinic.github.configure(latency=0.05, graphql="missing", primary_limits=True, rest_quota=1000)
 

@@ -122,7 +122,7 @@ class Sampler:
         self._sample.listed[subject] = frozenset(each.name.casefold() for each in found)
         names = {it.obj.spec.external_name.casefold() for it in self._declared if it.kind is kind}
         # The declared ones first, and then the newest, which are the likeliest to be in use.
-        batch = sorted(found[::-1], key=lambda it: it.name.casefold() not in names)
+        batch = sorted(found, key=lambda it: (it.name.casefold() not in names, -it.id))
         batch = batch[:LARGEST_BATCH]
         self._ahead[subject] = [PrefetchItem(each.name, each.id, parts) for each in batch]
         for position, (parent, inside) in enumerate(await self._chosen(kind, batch, parts, top)):
