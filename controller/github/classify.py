@@ -1,4 +1,8 @@
-"""Reads what an unsuccessful response means: a rate limit, a refusal or an outage."""
+"""Reads what an unsuccessful response means: a rate limit, a refusal or an outage.
+
+GitHub repeats users' names and values in its messages. So its words are a signal only where they
+begin a message or make up all of it, and never where they merely occur in one.
+"""
 
 import re
 from dataclasses import dataclass
@@ -12,12 +16,23 @@ from controller.github.messages import Response
 
 MAX_MESSAGE = 400
 
+# How a message begins.
 _SECONDARY = re.compile(
-    r"secondary[ -]rate[ -]limit|abuse[ -](detection|rate)|too many repositories, too quickly", re.I
+    r"you have (exceeded|triggered) an? (secondary rate limit|abuse detection)"
+    r"|you have created too many repositories, too quickly",
+    re.I,
 )
-_PRIMARY = re.compile(r"rate limit (already )?exceeded", re.I)
-_BUSY = re.compile(r"operation is still in progress|is locked and cannot be modified", re.I)
-_ARCHIVED = re.compile(r"was archived", re.I)
+_PRIMARY = re.compile(r"(API )?rate limit (already )?exceeded", re.I)
+# A whole message.
+_BUSY = re.compile(
+    r"(failed to update visibility\. )?"
+    r"(a (previous|conflicting) repository operation is still in progress"
+    r"|this repository is locked and cannot be modified)\.?",
+    re.I,
+)
+_ARCHIVED = re.compile(r"repository was archived so is read-only\.?", re.I)
+_SECONDARY_LINK = re.compile(r"(secondary|abuse)-rate-limits")
+_GRAPHQL_LIMITS = ("RATE_LIMITED", "RATE_LIMIT")
 # These differ on every response, and would make every retry rewrite the object's status.
 _VOLATILE = re.compile(r"\s*If you reach out to GitHub Support.*|\s*Request ID:? \S+", re.I)
 
@@ -31,6 +46,12 @@ class _Problem(msgspec.Struct):
     def details(self) -> list[Any]:
         return self.errors if isinstance(self.errors, list) else [self.errors]
 
+    @property
+    def messages(self) -> list[str]:
+        """GitHub's own message and those of the details, but for what it could not find."""
+        details = (each for each in self.details if _type_of(each) != "NOT_FOUND")
+        return [_detail(each).strip() for each in (self.message, *details)]
+
 
 @dataclass(frozen=True, slots=True)
 class Limit:
@@ -43,16 +64,15 @@ def rate_limit(response: Response, *, graphql: bool = False) -> Limit | None:
     if response.status not in (403, 429) and not (graphql and b'"errors"' in response.body):
         return None
     problem = _problem(response)
-    text = f"{_text(problem)} {problem.documentation_url}"
+    primary = any(map(_PRIMARY.match, problem.messages))
+    linked = _SECONDARY_LINK.search(str(problem.documentation_url))
     spent = response.number("x-ratelimit-remaining") == 0
     reset = seconds_to_reset(response) if spent else None
     retry_after = response.number("retry-after")
-    if retry_after is not None or _SECONDARY.search(text):
-        kind: Literal["primary", "secondary"] = (
-            "primary" if spent and _PRIMARY.search(text) else "secondary"
-        )
+    if retry_after is not None or linked or any(map(_SECONDARY.match, problem.messages)):
+        kind: Literal["primary", "secondary"] = "primary" if spent and primary else "secondary"
         return Limit(kind, reset if retry_after is None else retry_after)
-    named = bool(_PRIMARY.search(text)) or _names_graphql_limit(problem)
+    named = primary or any(_type_of(each) in _GRAPHQL_LIMITS for each in problem.details)
     # The request that spends the last of the quota can still be refused for a cause of its own.
     if spent and (
         named or response.status == 429 or (response.status == 403 and not _text(problem))
@@ -85,7 +105,8 @@ def check_is_githubs(response: Response) -> None:
 
 
 def failure(response: Response, method: str, path: str) -> errors.GitHubError:
-    said = _text(_problem(response)) or _phrase(response.status)
+    problem = _problem(response)
+    said = _text(problem) or _phrase(response.status)
     message = f"GitHub answered {response.status} to {method} {readable(path)}: {said}"
     if response.status == 401:
         return errors.Unauthorized(f"GitHub refuses the credential: {said}")
@@ -95,9 +116,9 @@ def failure(response: Response, method: str, path: str) -> errors.GitHubError:
         return errors.Moved(message)
     if response.status == 404:
         return errors.NotFound(message)
-    if _ARCHIVED.search(said):
+    if any(map(_ARCHIVED.fullmatch, problem.messages)):
         return errors.Archived(message)
-    if response.status == 409 or _BUSY.search(said):
+    if response.status == 409 or any(map(_BUSY.fullmatch, problem.messages)):
         return errors.Busy(message)
     return errors.Refused(message + _advice(response))
 
@@ -135,9 +156,8 @@ def _detail(detail: Any) -> str:
     return detail if isinstance(detail, str) else ""
 
 
-def _names_graphql_limit(problem: _Problem) -> bool:
-    types = (detail.get("type") for detail in problem.details if isinstance(detail, dict))
-    return any(kind in ("RATE_LIMITED", "RATE_LIMIT") for kind in types)
+def _type_of(detail: Any) -> Any:
+    return detail.get("type") if isinstance(detail, dict) else None
 
 
 def _phrase(status: int) -> str:

@@ -107,3 +107,56 @@ def test_a_body_that_is_not_json_proves_neither_success_nor_absence(status, body
     classify.check_is_githubs(response(status, {"id": 1}))
     with pytest.raises(errors.Unavailable, match="not valid JSON"):
         classify.check_is_githubs(response(status, body))
+
+
+WORDS = [
+    "abuse-detection",
+    "secondary-rate-limit",
+    "API rate limit exceeded",
+    SECONDARY["message"],
+    "You have created too many repositories, too quickly",
+    "was archived",
+    "Repository was archived so is read-only.",
+    "A previous repository operation is still in progress",
+    "This repository is locked and cannot be modified",
+]
+
+
+@pytest.mark.parametrize("words", WORDS)
+@pytest.mark.parametrize("left", [SPENT, PLENTY], ids=["spent", "plenty"])
+def test_a_name_that_github_repeats_is_no_signal(words, left):
+    unresolved = f"Could not resolve to a Repository with the name 'a/{words}'."
+    details = [{"type": "NOT_FOUND", "message": text} for text in (unresolved, words)]
+    assert classify.rate_limit(response(200, {"errors": details}, **left), graphql=True) is None
+    for status, body in (
+        (403, {"message": f"The `{words}` organization has an IP allow list enabled."}),
+        (403, {"message": "Forbidden", "errors": [f"Name '{words}' is not allowed"]}),
+        (422, {"message": f"{words} is not a template repository"}),
+        (422, {"message": "Validation Failed", "errors": [{"message": f"Invalid rule: {words}"}]}),
+        (422, {"message": "Validation Failed", "errors": [{"field": words, "code": "invalid"}]}),
+    ):
+        answer = response(status, body, **left)
+        assert classify.rate_limit(answer) is None
+        assert type(classify.failure(answer, "PUT", "/thing")) is errors.Refused
+
+
+@pytest.mark.parametrize(
+    ("error", "kind"),
+    [
+        (SECONDARY, "secondary"),
+        ({"message": "You have triggered an abuse detection mechanism."}, "secondary"),
+        ({"type": "UNPROCESSABLE", "message": WORDS[4] + ". Please try again later."}, "secondary"),
+        ({"message": "API rate limit already exceeded for user ID 1."}, "unknown"),
+    ],
+)
+def test_githubs_own_words_for_a_limit_count_in_graphql_too(error, kind):
+    assert classify.rate_limit(response(200, {"errors": [error]}), graphql=True).kind == kind
+
+
+@pytest.mark.parametrize("words", [*WORDS[-2:], f"Failed to update visibility. {WORDS[-2]}."])
+def test_githubs_own_words_for_busy_count_as_the_message_or_as_a_detail(words):
+    for body in (
+        {"message": words},
+        {"message": "Validation Failed", "errors": [{"message": words}]},
+    ):
+        assert type(classify.failure(response(422, body), "PUT", "/thing")) is errors.Busy
