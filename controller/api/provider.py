@@ -138,6 +138,10 @@ class ProviderSpec(Spec, frozen=True, kw_only=True):
             yield self.ca_bundle_ref.ref
 
 
+# A condition that a provider has only if its token expires. It is True once that is near.
+TOKEN_EXPIRING = "TokenExpiring"
+
+
 class ProviderStatus(Status, frozen=True, kw_only=True):
     stretched_drift_interval: Annotated[
         str, doc("How far apart drift checks are, while rate limits cannot cover the interval.")

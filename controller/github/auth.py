@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from controller.clock import now
-from controller.github.classify import failure
+from controller.github.classify import check_is_githubs, failure
 from controller.github.errors import Misconfigured, Refused, Unauthorized
 from controller.github.messages import Response, path
 
@@ -68,12 +68,20 @@ class _Grant(msgspec.Struct):
     expires_at: datetime
 
 
+class _Installed(msgspec.Struct):
+    id: int
+
+
 class Installation:
     """Holds an App's current token. Concurrent callers share one exchange."""
 
-    def __init__(self, app: App, post: Callable[[str, str], Awaitable[Response]]) -> None:
+    def __init__(
+        self, app: App, organization: str, send: Callable[[str, str, str], Awaitable[Response]]
+    ) -> None:
+        """`send` takes a method, a path and an authorization."""
         self._app = app
-        self._post = post
+        self._organization = organization
+        self._send = send
         self._lock = asyncio.Lock()
         self._key: RSAPrivateKey | None = None
         self._skew = 0.0
@@ -93,20 +101,39 @@ class Installation:
 
     async def _renew(self) -> None:
         target = path("app", "installations", self._app.installation_id, "access_tokens")
-        response = await self._post(target, await self._signed())
+        response = await self._send("POST", target, await self._signed())
         if response.status == 401 and abs(response.date - time() - self._skew) > NOTABLE_SKEW:
             self._skew = response.date - time()
-            response = await self._post(target, await self._signed())
+            response = await self._send("POST", target, await self._signed())
         if response.status >= 300:
             error = failure(response, "POST", target)
             if isinstance(error, Refused):
                 raise Unauthorized(f"the App gets no token for its installation: {error}")
             raise error
         grant = response.parse(_Grant)
+        await self._check_organization()
         lifetime = grant.expires_at.timestamp() - response.date
         self._authorization = bearer(grant.token.encode())
         self.issued_at = now()
         self._renew_at = now() + max(lifetime - RENEWAL_MARGIN, lifetime / 2)
+
+    async def _check_organization(self) -> None:
+        """Another account's token would be accepted, and get a 404 for all that is private here."""
+        name, given = self._organization, self._app.installation_id
+        target = path("orgs", name, "installation")
+        response = await self._send("GET", target, await self._signed())
+        if response.status == 404:
+            check_is_githubs(response)
+            raise Unauthorized(
+                f"the App is not installed on the organisation {name}: installation {given} is on "
+                "another account, or the organisation has another name"
+            )
+        if response.status >= 300:
+            # If we may not ask, its repositories tell whose it is when that matters.
+            if not isinstance(error := failure(response, "GET", target), Refused):
+                raise error
+        elif (actual := response.parse(_Installed).id) != given:
+            raise Unauthorized(f"the App's installation on {name} is {actual}, not {given}")
 
     async def _signed(self) -> str:
         if self._key is None:

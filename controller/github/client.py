@@ -49,6 +49,7 @@ class Client:
         gate: Gate,
         etags: ETags,
         etag_owner: str,
+        organization: str,
         read_only: bool = False,
     ) -> None:
         self.endpoint = endpoint
@@ -59,7 +60,9 @@ class Client:
         self._etag_owner = etag_owner
         self._read_only = read_only
         self._installation = (
-            Installation(credential, self._post_as_app) if isinstance(credential, App) else None
+            Installation(credential, organization, self._send_as_app)
+            if isinstance(credential, App)
+            else None
         )
         self._refusal = ""
         self._refused_until = 0.0
@@ -72,8 +75,11 @@ class Client:
     async def get(self, priority: RequestPriority, path: str, kind: type[T]) -> T:
         return await _retried(lambda: self._get_parsed(priority, path, kind))
 
-    async def get_response(self, priority: RequestPriority, path: str) -> Response:
-        return await _retried(lambda: self._get(priority, path))
+    async def get_response(
+        self, priority: RequestPriority, path: str, *, conditional: bool = True
+    ) -> Response:
+        """A 304 lacks the headers that tell of the token. For those, read without a condition."""
+        return await _retried(lambda: self._get(priority, path, conditional=conditional))
 
     async def get_all(
         self,
@@ -148,9 +154,11 @@ class Client:
 
         return await _retried(attempt)
 
-    async def _get(self, priority: RequestPriority, path: str) -> Response:
+    async def _get(
+        self, priority: RequestPriority, path: str, *, conditional: bool = True
+    ) -> Response:
         async def attempt(authorization: str) -> Response:
-            cached = self._etags.get(self._etag_owner, path)
+            cached = self._etags.get(self._etag_owner, path) if conditional else None
             etag = cached.etag(authorization) if cached else ""
             self.gate.budget.admit(priority, self.gate.quota(), path, conditional=bool(etag))
             response = await self._read(priority, CORE, path, authorization, etag=etag)
@@ -228,9 +236,9 @@ class Client:
             self._refused_until = now() + self._refusal_cooldown
             self._refusal_cooldown = min(self._refusal_cooldown * 2, LONGEST_REFUSAL_COOLDOWN)
 
-    async def _post_as_app(self, path: str, authorization: str) -> Response:
+    async def _send_as_app(self, method: str, path: str, authorization: str) -> Response:
         self._check_refusal()
-        return await self._exchange(CORE, "POST", path, authorization)
+        return await self._exchange(CORE, method, path, authorization)
 
     async def _exchange(
         self,

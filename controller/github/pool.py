@@ -10,6 +10,7 @@ from controller.github.auth import Credential, keyed_digest
 from controller.github.bulk.prefetch import PrefetchPlan
 from controller.github.cache.view import Consistency, OrgCache, View
 from controller.github.client import Client
+from controller.github.credential_check import CredentialCheck, Expiry
 from controller.github.endpoint import Endpoint
 from controller.github.etags import ETags
 from controller.github.gate import Gate
@@ -29,6 +30,7 @@ class OrgClient:
     def __init__(self, client: Client, organization: str, prefetch: PrefetchPlan) -> None:
         self._client = client
         self._cache = OrgCache(client, organization, prefetch)
+        self._check = CredentialCheck()
 
     @property
     def gate(self) -> Gate:
@@ -54,10 +56,11 @@ class OrgClient:
     def digest(self, salt: str, value: bytes) -> str:
         return keyed_digest(self._client.credential, salt, value)
 
-    async def verify(self) -> None:
-        """Raises unless GitHub accepts the credential and knows the organisation."""
+    async def verify(self) -> Expiry | None:
+        """Raises unless GitHub accepts the credential for the organisation. Gives its expiry."""
         self._client.retry_credential()
-        await View(self._cache, RequestPriority(overtakes=True), Consistency.FRESH, now()).profile()
+        view = View(self._cache, RequestPriority(overtakes=True), Consistency.FRESH, now())
+        return await self._check.run(view)
 
 
 class ClientPool:
@@ -125,6 +128,7 @@ class ClientPool:
                 gate=gate,
                 etags=self._etags,
                 etag_owner=name,
+                organization=organization,
                 read_only=self._read_only,
             )
             connection = self._connections[name] = OrgClient(client, organization, prefetch())

@@ -62,7 +62,6 @@ class CredentialRole(State, frozen=True):
 
     user: User | None = None
     owner: bool = False
-    sees_every_repository: bool = False
 
 
 class Repository(State, frozen=True):

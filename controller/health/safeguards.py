@@ -1,10 +1,11 @@
-"""The `Safeguarded` condition: warnings of what one bad commit or restore could still destroy.
+"""The `Safeguarded` condition: warnings of what a bad commit, a restore or a date could break.
 
-They do not count against `Healthy`, since each describes a choice that is allowed.
+They do not count against `Healthy`, since nothing has gone wrong yet.
 """
 
 from collections.abc import Callable, Mapping
 
+from controller.api.provider import TOKEN_EXPIRING
 from controller.health.checks import Evidence, naming
 from controller.lifecycle.decide.limits import unlimited
 from controller.lifecycle.object_cache import STALE_LOGIN_TAG
@@ -22,10 +23,19 @@ def stale_logins(evidence: Evidence) -> str:
     return found and f"{found}; correct it from status.identity.staleNames"
 
 
+def token_expiring(evidence: Evidence) -> str:
+    stated = (
+        (it.metadata.name, it.status.condition(TOKEN_EXPIRING)) for it in evidence.providers()
+    )
+    names = (f"{name} ({expiry.message})" for name, expiry in stated if expiry and expiry.is_true)
+    return naming("a new token is needed soon for the provider", names)
+
+
 # By the reason that each gives.
 WARNINGS: Mapping[str, Callable[[Evidence], str]] = {
     "NoRemovalLimits": no_removal_limits,
     "StaleLogins": stale_logins,
+    TOKEN_EXPIRING: token_expiring,
 }
 
 

@@ -187,3 +187,21 @@ def test_the_provider_says_why_bulk_reads_are_reduced_until_it_has_another_crede
     )
     world.set_data(world.credential, token=github.simulator.create_token(github.org).value)
     becomes(says, "GitHub accepts the credential")
+
+
+def test_an_app_of_another_organisation_is_rejected_and_proves_no_deletion(world):
+    github, repository = world.github, world.new.repository(deletionPolicy="Delete")
+    world.establish(repository)
+    app = github.simulator.create_app(github.simulator.create_org())
+    own = world.provider["spec"]["credentials"]
+
+    world.edit(
+        world.provider, credentials=app_credentials(world, app, app.id) | {"secretRef": None}
+    )
+
+    assert "not installed on" in message(world.not_ready(world.provider, "CredentialsRejected"))
+    world.kube.delete(repository)
+    assert "not installed on" in message(world.not_ready(repository, "DependencyUnavailable"))
+    world.edit(world.provider, credentials=own | {"githubApp": None})
+    world.gone(repository)
+    assert github.state()["repositories"] == {}

@@ -3,6 +3,8 @@
 GitHubReachable and DriftChecksCurrent turn and recover in `test_phases`, through an outage.
 """
 
+from datetime import datetime
+
 import pytest
 
 from controller.api.operator_status import OperatorSpec
@@ -190,3 +192,48 @@ def test_held_removals_are_unhealthy_and_their_absent_limits_only_a_warning(solo
     assert health.gauge("removals", state="held") == [1]
     solo.edit(team, deletionPolicy="Orphan")
     health.recovers("RemovalsWithinLimits")
+
+
+def test_a_token_is_warned_of_once_from_two_weeks_before_it_expires(solo, health):
+    github, day, expiring = solo.github, 24 * 3600, "TokenExpiring"
+
+    def use_token(**options):
+        token = github.simulator.create_token(github.org, **options)
+        solo.sensitive.add(token.value)
+        solo.set_data(solo.credential, token=token.value)
+
+    def provider_says(status):
+        return solo.wait(solo.provider, lambda it: condition(it, expiring).get("status") == status)
+
+    def warnings():
+        return [each for each in solo.events(solo.provider) if each["reason"] == expiring]
+
+    solo.start_operator(timers={"provisioning_timeout": 1.0})
+    assert condition(solo.ready(solo.provider), expiring) == {}
+    use_token(expires_in=15 * day)
+    early = provider_says("False")
+    when = condition(early, expiring)["message"].rpartition(" ")[2]
+    left = datetime.fromisoformat(when).timestamp() - github.simulator.now(github.org)
+    assert 14.9 * day < left <= 15 * day
+    assert (condition(early)["message"], warnings()) == ("GitHub accepts the credential", [])
+
+    github.simulator.advance_clock(github.org, 2 * day)
+    solo.request_pass(solo.provider)
+
+    ready = condition(provider_says("True"))
+    assert (ready["status"], when in ready["message"]) == ("True", True)
+    solo.event(solo.provider, when, type="Warning")
+    health.says("Safeguarded", False, expiring, solo.provider["metadata"]["name"], when)
+    health.says("Healthy", True)
+    solo.operator.stop()
+    solo.start_operator(timers={"provisioning_timeout": 1.0})
+    solo.edit(solo.provider, removals={})
+    solo.ready(solo.provider)
+    solo.suspend(solo.provider)
+    solo.resume(solo.provider)
+    assert when in condition(solo.ready(solo.provider))["message"]
+    assert [each.get("series") or each.get("count", 1) for each in warnings()] == [1]
+
+    use_token()
+    provider_says(None)
+    health.says("Safeguarded", True)

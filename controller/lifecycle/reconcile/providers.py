@@ -1,12 +1,16 @@
 """Reconciles a provider: checks its credential, and holds its deletion while anything uses it."""
 
-from controller.api.provider import MODEL, ProviderSpec, ProviderStatus
+from datetime import UTC, datetime
+
+from controller.api.provider import MODEL, TOKEN_EXPIRING, ProviderSpec, ProviderStatus
 from controller.api.reasons import Reason
 from controller.api.references import provider_ref
 from controller.github import errors
+from controller.github.credential_check import Expiry
 from controller.github.endpoint import Endpoint
 from controller.lifecycle.decide.admission import check_readable
 from controller.lifecycle.decide.conditions import Settled, spell
+from controller.lifecycle.decide.token_expiry import expiring, with_expiry
 from controller.lifecycle.parent import refuse_while_used
 from controller.lifecycle.problems import Stalled, Suspended, invalid
 from controller.lifecycle.reconcile import credentials
@@ -27,6 +31,7 @@ class ProviderLifecycle:
 
     async def reconcile(self, run: ProviderReconciliation) -> Settled | None:
         """Returns the verdict, or `None` if only the removals had to be looked at."""
+        _keep_expiry(run)
         await publish_removals(run)
         state = run.state
         at_rest = not (run.has_pending_work or state.failing or state.news_at)
@@ -44,7 +49,7 @@ class ProviderLifecycle:
         was_unreachable = self._context.findings.unreachable.get(name)
         self._pace(run)  # A failure must not leave an old figure in status.
         try:
-            await self._verify(run)
+            expiry = await self._verify(run)
         except errors.Unavailable as error:
             if not was_unreachable:
                 run.event("GitHubUnreachable", str(error), warning=True)
@@ -55,8 +60,8 @@ class ProviderLifecycle:
             raise
         if self._context.findings.unreachable.pop(name, None):
             self._end_backoffs(name)
-        message = "GitHub accepts the credential" + self._pace(run) + self._bulk_reads(name)
-        return Settled(MODEL.reasons.available, message)
+        notes = _note_expiry(run, expiry) + self._pace(run) + self._bulk_reads(name)
+        return Settled(MODEL.reasons.available, f"GitHub accepts the credential{notes}")
 
     def _bulk_reads(self, name: str) -> str:
         """Words for the message, if checks take more requests than they should."""
@@ -75,6 +80,7 @@ class ProviderLifecycle:
 
     async def finalize(self, run: ProviderReconciliation) -> None:
         run.note_pending_work()
+        _keep_expiry(run)
         await publish_removals(run)
         name = run.metadata.name
         self._context.findings.unreachable.pop(name, None)
@@ -84,14 +90,14 @@ class ProviderLifecycle:
         outlast_burst(run)
         self._context.github.disconnect(name)
 
-    async def _verify(self, run: ProviderReconciliation) -> None:
+    async def _verify(self, run: ProviderReconciliation) -> Expiry | None:
         check_readable(run.obj)
         if run.spec.suspended:
             raise Suspended("this provider")
         _check_address(run)
         try:
             missing = Reason.CREDENTIALS_UNAVAILABLE
-            await (await credentials.connect(self._context, run.obj, missing)).verify()
+            return await (await credentials.connect(self._context, run.obj, missing)).verify()
         except errors.Misconfigured as error:
             raise Stalled(Reason.CREDENTIALS_INVALID, str(error)) from None
         except errors.Unauthorized as error:
@@ -105,6 +111,26 @@ class ProviderLifecycle:
         for ref, obj in self._context.cache.dependants(provider_ref(name)):
             if not obj.status.ready:
                 self._context.enqueue_refresh(ref)
+
+
+def _keep_expiry(run: ProviderReconciliation) -> None:
+    """What is known of the expiry stands until GitHub next accepts a credential."""
+    if known := run.status.condition(TOKEN_EXPIRING):
+        run.status = with_expiry(run.status, known, run.metadata.generation)
+
+
+def _note_expiry(run: ProviderReconciliation, expiry: Expiry | None) -> str:
+    """Puts it in status. Once it is near, warns once and returns words for the message."""
+    known, generation = run.status.condition(TOKEN_EXPIRING), run.metadata.generation
+    moment = datetime.now(UTC)
+    found = expiring(run.status, expiry.at, expiry.left, generation, moment) if expiry else None
+    run.status = with_expiry(run.status, found, generation)
+    if not (found and found.is_true):
+        return ""
+    warning = f"{found.message}, so replace it in its Secret before then"
+    if found != known:
+        run.event(TOKEN_EXPIRING, warning, warning=True)
+    return f"; {warning}"
 
 
 def _check_address(run: ProviderReconciliation) -> None:

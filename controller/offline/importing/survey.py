@@ -65,6 +65,7 @@ class Survey:
         self._ahead: dict[Subject, list[PrefetchItem]] = {"repository": [], "team": []}
         prefetch = PrefetchPlan(lambda: self._ahead["repository"], lambda: self._ahead["team"])
         client = access.connect(organization, lambda: prefetch)
+        self._verify = client.verify
         self._github = client.reader(RequestPriority(), Consistency.CACHED, now())
         self._organization = organization
         # By the path of the file. What concerns no file is under the empty path.
@@ -75,7 +76,7 @@ class Survey:
         """Returns the content of each file, by its path."""
         access = self._access
         access.begin(f"Listing {self._organization}")
-        await access.patiently(self._github.profile)
+        await access.patiently(self._verify)
         for name in sorted(self._request.mentioned):
             await access.patiently(partial(self._mention, self._kinds[name]))
         # Parents first, since the others may refer to repositories.
