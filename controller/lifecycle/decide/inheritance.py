@@ -5,13 +5,15 @@ recorded. Any object that names a user takes the ID from a witness: an object th
 that login. A slug has no witnesses, as a new team may have it by design, and no pin could say so.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
 from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, ScopeRef
 from controller.api.identity import USER_ACTOR, Inherited, actor_label, label_parts
+from controller.api.model import AnyModel
 from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.lifecycle import identity
@@ -26,7 +28,6 @@ from controller.lifecycle.decide.location import (
     without_identity,
 )
 from controller.lifecycle.decide.tenancy import admitted, admitted_at
-from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem, Stalled
 
@@ -35,7 +36,9 @@ from controller.lifecycle.problems import Problem, Stalled
 class Inheritance:
     """Answers for the objects of one kind."""
 
-    kind: AnyKind
+    model: AnyModel
+    # The logins that a spec names.
+    logins: Callable[[Any], Iterable[str]]
     cache: ObjectCache
     # The objects that have gone lately, each marked as being deleted.
     departed: ObjectCache
@@ -62,7 +65,7 @@ class Inheritance:
             return obj.status
         if self._is_overruled(obj, chain):
             obj = replace(obj, status=identity.forgotten(obj.status))
-        labels = {actor_label(USER_ACTOR, each) for each in self.kind.logins(obj.spec)}
+        labels = {actor_label(USER_ACTOR, each) for each in self.logins(obj.spec)}
         new = sorted(labels - identity.recorded_actors(obj).keys())
         found = {label: number for label in new if (number := self._attested(label, obj, chain))}
         return identity.learning(obj, found)
@@ -88,7 +91,7 @@ class Inheritance:
 
     def _predecessors(self, obj: Managed) -> list[Managed]:
         """Living objects first, and owners before observers."""
-        name, kind = obj.spec.external_name, self.kind.model.kind
+        name, kind = obj.spec.external_name, self.model.kind
         if self._meant_scope(obj) is None:
             found = [*self.cache.leaving(kind, name), *self.departed.leaving(kind, name)]
         else:
@@ -99,7 +102,7 @@ class Inheritance:
         scope_ref, provider = self._meant_scope(obj), self._provider(obj)
         if scope_ref is None or provider is None:
             return []
-        caches, kind = (self.cache, self.departed), self.kind.model.kind
+        caches, kind = (self.cache, self.departed), self.model.kind
         found = (it for each in caches for it in each.recording(kind, scope_ref, name_or_id))
         return [each for each in found if at_home(each.status, provider)]
 
@@ -113,7 +116,7 @@ class Inheritance:
     def _bequest(self, old: Managed, heir: Managed) -> ManagedStatus | None:
         """The heir's status with what `old` has recorded, or `None` if it is not the heir."""
         old = identity.as_recorded(old)
-        number = old.status.external_id if self.kind.model.renameable else 0
+        number = old.status.external_id if self.model.renameable else 0
         actors = identity.recorded_actors(old)
         if heir.spec.pin or not (number or actors) or not (provider := self._between(old, heir)):
             return None
@@ -132,7 +135,7 @@ class Inheritance:
 
     def _between(self, old: Managed, heir: Managed) -> Provider | None:
         """The provider of both, if `heir` may mean the same and would be admitted for that."""
-        kind, provider = self.kind.model.kind, self._provider(heir) or self._recorded_provider(old)
+        kind, provider = self.model.kind, self._provider(heir) or self._recorded_provider(old)
         named = folded(old.spec.external_name) == folded(heir.spec.external_name)
         if not (named and provider and at_home(old.status, provider)):
             return None
@@ -188,7 +191,7 @@ class Inheritance:
                 trusted = admitted_at(ref.kind, other, Location(provider, other.status.scope_ref))
             else:
                 as_theirs = replace(obj, metadata=other.metadata)
-                trusted = admitted(self.kind.model.kind, as_theirs, chain)
+                trusted = admitted(self.model.kind, as_theirs, chain)
                 trusted = trusted and not identity.only_pin_says(other)
             if trusted:
                 yield other

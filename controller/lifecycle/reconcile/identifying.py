@@ -63,7 +63,8 @@ class Identifier:
             raise Superseded("another object has yet to take over the recorded IDs", HEIR_POLL)
 
     def _inheritance(self) -> Inheritance:
-        return Inheritance(self._kind, self._context.cache, self._context.departures.recent())
+        kind, context = self._kind, self._context
+        return Inheritance(kind.model, kind.logins, context.cache, context.departures.recent())
 
 
 def warn_of_stale_logins(run: ManagedReconciliation, known: Mapping[str, str]) -> None:

@@ -94,7 +94,8 @@ class Identities:
                 )
 
     def _inheritance(self, ref: Ref, cache: ObjectCache) -> Inheritance:
-        return Inheritance(self._session.kinds[ref.kind], cache, self._departed)
+        kind = self._session.kinds[ref.kind]
+        return Inheritance(kind.model, kind.logins, cache, self._departed)
 
 
 def _with(obj: Managed, status: ManagedStatus) -> Managed:

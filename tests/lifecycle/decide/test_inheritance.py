@@ -39,7 +39,7 @@ TENANCY = provider(
 
 def inheritance(obj, cache, departed=None):
     [kind] = (each for each in KINDS if each.model.kind == kind_of(obj))
-    return Inheritance(kind, cache, departed or cache_of())
+    return Inheritance(kind.model, kind.logins, cache, departed or cache_of())
 
 
 def tenants(obj):
