@@ -49,7 +49,7 @@ class Client:
         gate: Gate,
         etags: ETags,
         etag_owner: str,
-        organization: str,
+        organization: str = "",  # on which an App has to be installed
         read_only: bool = False,
     ) -> None:
         self.endpoint = endpoint
