@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from sandbox.github import limits, rest, rules  # noqa: F401  (importing `rest` registers the routes)
+from sandbox.github import departures, limits, rest, rules  # noqa: F401  (`rest` adds the routes)
 from sandbox.github.call import Answer, Call
 from sandbox.github.contract import Contract, Operation, without_later_rules
 from sandbox.github.credentials import Credential
@@ -70,6 +70,8 @@ class Api:
             answer = Answer(error.status, error.body, error.headers)
         outcome = self.encode(answer)
         self._check_response(exchange, answer, outcome.content)
+        if (departed := departures.applied(answer, exchange.settings)) is not answer:
+            outcome = self.encode(departed)
         if outcome.content and outcome.status < 300 and not exchange.graphql:
             _make_conditional(exchange, outcome)
         if credential and exchange.bearer:

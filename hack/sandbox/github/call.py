@@ -164,7 +164,8 @@ class Call:
         pages |= {"prev": at - 1, "first": 1} if at > 1 else {}
         links = ", ".join(f'<{self._page_url(n)}>; rel="{rel}"' for rel, n in pages.items())
         body = {"total_count": len(items), key: shown} if key else shown
-        return Answer(200, body, {"link": links} if links else {})
+        linked = links and (self.settings.link_beside_total or not key)
+        return Answer(200, body, {"link": links} if linked else {})
 
     def _positive(self, name: str, default: int) -> int:
         text = self.query.get(name, "")

@@ -173,6 +173,11 @@ class Control:
         else:
             members.accept(self._world, org, user)
 
+    def fail_invitation(self, org: Org, login: str, reason: str) -> None:
+        user = _known(self._world.users, login.lower(), "user")
+        _known(org.invitations, user, "invitation for").failure = org.now(), reason
+        org.failed_invitations[user] = org.invitations.pop(user)
+
     # What rulesets refer to, and inherit
 
     def set_custom_properties(

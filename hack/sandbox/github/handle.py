@@ -226,6 +226,10 @@ class Simulator:
         """As after 7 days: it moves to the failed invitations, or stays listed as `expired`."""
         self.call("end_invitation", org=org, login=login, repository=repository, how="expire")
 
+    def fail_invitation(self, org: OrgRef, login: str, reason: str) -> None:
+        """One to the organisation fails for another cause than its age, such as a lack of seats."""
+        self.call("fail_invitation", org=org, login=login, reason=reason)
+
     # What rulesets refer to, and inherit
 
     def set_custom_properties(

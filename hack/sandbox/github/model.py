@@ -154,6 +154,8 @@ class Invitation:
     role: str
     created: float
     teams: dict[int, str] = field(default_factory=dict)
+    failure: tuple[float, str] | None = None
+    """When and why it failed, if not by expiring."""
 
     def expired(self, now: float) -> bool:
         return now >= self.created + INVITATION_LIFETIME

@@ -4,13 +4,14 @@ Routes are declared under their templates in GitHub's OpenAPI description. The f
 redirects and `Link` headers use, lead to the same route.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 from urllib.parse import unquote
 
 from sandbox.github.call import Answer, Call
-from sandbox.github.errors import archived
+from sandbox.github.errors import archived, not_found
 
 T = TypeVar("T")
 Handler = Callable[[Call], Answer]
@@ -72,6 +73,9 @@ class Route:
     jwt: bool
 
     def serve(self, call: Call) -> Answer:
+        asked, by_id = f"{self.method} {call.path}", call.params.keys() & {"repo_id", "team_id"}
+        if by_id and any(re.search(each, asked) for each in call.settings.missing_routes_by_id):
+            raise not_found()
         in_repo = self.template.startswith(REPO)
         if self.permission:
             target = call.repo if in_repo else call.org

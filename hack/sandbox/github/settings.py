@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 BaseRole = Literal["read", "triage", "write", "maintain", "admin"]
+OrganizationRole = Literal["all_repo_read", "all_repo_write", "all_repo_admin", "security_manager"]
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -42,6 +43,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """Slugs of teams whose membership writes are 403."""
     invitations: bool = True
     """False: people are added at once, as on Enterprise Server or with managed users."""
+    missing_invitations_status: Literal[400, 403, 404, 422] = 404
+    """What the invitation routes answer without `invitations`. For managed users it is unknown."""
+    enterprise_teams: dict[str, int] = {}
+    """The ID of each of the enterprise's teams, by slug. They can review any deployment: written
+    as a `Team`, they read back as a `BusinessTeam`."""
+    organization_roles: dict[OrganizationRole, tuple[str, ...]] = {}
+    """The slugs of the teams that have each role. Every repository lists those teams."""
     auto_accept: bool = False
     """An invitation is answered as pending, and every later read shows it accepted."""
     any_login_exists: bool = False
@@ -65,6 +73,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     repository_busy: float = 0
     """For how long after a generate, rename or change of visibility a PATCH is refused as still
     in progress, and a generated repository has no branches."""
+    may_change_visibility: bool = True
+    """False: a PATCH that changes it is 422, while a create may still choose any."""
+    missing_routes_by_id: tuple[str, ...] = ()
+    """Patterns for `METHOD /path`. A request by ID that matches one is 404, as a team's grant may
+    be on Enterprise Server 3.16."""
+    numbers_as_text: tuple[str, ...] = ()
+    """Names whose number reads back as text, at any depth of a rule's parameters."""
+    link_beside_total: bool = True
+    """False: a list that has a `total_count` sends no `Link`, as variables may not."""
+    access_source: bool = True
+    """False, as on Enterprise Server: a repository's teams do not say where their role is from."""
     token_warmup: float = 0
     """For how long a new installation token is answered with 401."""
     sso_required: bool = False

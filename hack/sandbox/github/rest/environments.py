@@ -49,8 +49,20 @@ def named_environment(call: Call) -> Environment:
 
 def reviewers(org: Org, environment: Environment) -> list[User | Team]:
     """A deleted team leaves the list."""
-    listed = (r if isinstance(r, User) else org.teams.get(r) for r in environment.reviewers)
+    listed = (r if isinstance(r, User) else _team(org, r) for r in environment.reviewers)
     return [reviewer for reviewer in listed if reviewer]
+
+
+def _team(org: Org, team_id: int) -> Team | None:
+    slugs = {number: slug for slug, number in org.settings.enterprise_teams.items()}
+    if slug := slugs.get(team_id):
+        return Team(team_id, org, slug, slug, org.created, org.created, privacy="closed")
+    return org.teams.get(team_id)
+
+
+def _show_team(call: Call, team: Team) -> Json:
+    theirs = team.id not in call.org.teams
+    return render.team_summary(call.base, team) | ({"type": "enterprise"} if theirs else {})
 
 
 def _protection_rules(call: Call, environment: Environment) -> Iterator[Json]:
@@ -63,7 +75,7 @@ def _protection_rules(call: Call, environment: Environment) -> Iterator[Json]:
     if listed := [
         {"type": "User", "reviewer": render.account(call.base, reviewer)}
         if isinstance(reviewer, User)
-        else {"type": "Team", "reviewer": render.team_summary(call.base, reviewer)}
+        else {"type": "Team", "reviewer": _show_team(call, reviewer)}
         for reviewer in reviewers(call.org, environment)
     ]:
         prevent = environment.prevent_self_review
@@ -126,6 +138,8 @@ def _with_access(call: Call, sent: list[Reviewer]) -> Iterator[User | int]:
             yield user
         elif reviewer["type"] == "Team" and team and roles.of_team(call.repo, team):
             yield team.id
+        elif reviewer["type"] == "Team" and not team and _team(call.org, reviewer["id"]):
+            yield reviewer["id"]
 
 
 @route("PUT", ENVIRONMENT, "administration")

@@ -80,7 +80,8 @@ def show_invitation(base: str, org: Org, invitation: Invitation) -> Json:
 def inviting_org(call: Call) -> Org:
     """The organisation, if its host has invitation routes at all."""
     if not call.org.settings.invitations:
-        raise not_found()
+        status = call.org.settings.missing_invitations_status
+        raise not_found() if status == 404 else ApiError(status, "Not available for managed users")
     return call.org
 
 
@@ -179,9 +180,11 @@ def list_failed_invitations(call: Call) -> Answer:
     org = inviting_org(call)
 
     def show(invitation: Invitation) -> Json:
+        expiry = "Invitation expired. User did not accept this invite for 7 days."
+        at, reason = invitation.failure or (invitation.created + INVITATION_LIFETIME, expiry)
         return show_invitation(call.base, org, invitation) | {
-            "failed_at": render.timestamp(invitation.created + INVITATION_LIFETIME),
-            "failed_reason": "Invitation expired. User did not accept this invite for 7 days.",
+            "failed_at": render.timestamp(at),
+            "failed_reason": reason,
         }
 
     return call.page(list(org.failed_invitations.values()), show)

@@ -148,6 +148,8 @@ def edit_repo(call: Call) -> Answer:
     if name != repo.name and rules.name_protected(call.credential, repo):
         raise invalid("Repository", "name", "name is protected by a ruleset and cannot be changed")
     visibility = settings.visibility(call, repo.org, repo.visibility)
+    if visibility != repo.visibility and not call.settings.may_change_visibility:
+        raise invalid("Repository", "visibility", "Visibility can't be changed by this user.")
     chosen = settings.requested(call, repo.org, repo, visibility != "public")
     before = dict(repo.general)
     settings.store(repo, chosen)

@@ -9,7 +9,7 @@ from sandbox.github import render, roles
 from sandbox.github.call import Answer, Call, found, no_content
 from sandbox.github.errors import ApiError, archived, invalid
 from sandbox.github.model import Json, Org, Repo, Team
-from sandbox.github.rest import members
+from sandbox.github.rest import members, organization_roles
 from sandbox.github.router import ORG, REPO, TEAM, route
 from sandbox.github.world import World
 
@@ -268,6 +268,8 @@ def grant_team_repo(call: Call) -> Answer:
 @route("DELETE", TEAM + REPO)
 def revoke_team_repo(call: Call) -> Answer:
     repo, team = _administered_repo(call), call.team
+    if team in organization_roles.holders(call.org, "security_manager"):
+        raise ApiError(403, "You cannot remove repositories from a security manager team.")
     if repo.id in team.repos:
         team.revoke(repo)
         call.emit("team", "removed_from_repository", team=team, repository=repo)
@@ -276,12 +278,17 @@ def revoke_team_repo(call: Call) -> Answer:
 
 @route("GET", REPO + "/teams", "administration")
 def list_repo_teams(call: Call) -> Answer:
+    everywhere = organization_roles.everywhere(call.org)
+
     def show(team: Team) -> Json:
-        role = found(roles.of_team(call.repo, team))
+        held = roles.of_team(call.repo, team), everywhere.get(team.id)
+        role = found(roles.highest(call.org, filter(None, held)))
+        source = "direct" if team.id in call.repo.teams else "organization"
         return render.team_summary(call.base, team) | {
             "permission": roles.LEGACY_SPELLING.get(role, role),
             "permissions": roles.flags(team.org, role),
-            "access_source": "direct",
+            **({"access_source": source} if call.settings.access_source else {}),
         }
 
-    return call.page([call.org.teams[team] for team in sorted(call.repo.teams)], show)
+    listed = sorted({*call.repo.teams, *everywhere})
+    return call.page([call.org.teams[team] for team in listed], show)
