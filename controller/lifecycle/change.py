@@ -105,6 +105,8 @@ class Change:
     freezes: bool = False
     # GitHub may refuse it for a while, so a refusal is not final at once.
     may_be_early: bool = False
+    # If GitHub refuses or ignores it, the later changes are still sent, except one that freezes.
+    independent: bool = False
     # What `status.pendingCreate` finds a new resource by, if not the spec's name. An update has
     # one if it replaces the resource.
     intent: str = ""

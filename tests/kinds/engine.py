@@ -23,6 +23,7 @@ from controller.github.auth import Token
 from controller.github.bulk.batches import SMALLEST_BATCH
 from controller.github.cache.view import Consistency
 from controller.github.endpoint import Endpoint
+from controller.github.errors import Refused
 from controller.github.pacing import Rates
 from controller.github.pool import ClientPool
 from controller.github.priority import RequestPriority
@@ -37,6 +38,7 @@ from controller.lifecycle.decide.deletion import Delete, deletion
 from controller.lifecycle.decide.location import with_provider
 from controller.lifecycle.decide.ownership import Ownership
 from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.reconcile.refusals import NO_REFUSALS
 from controller.lifecycle.watch.prefetch import prefetch_plan
 from controller.lifecycle.webhooks.routing import Router
 from controller.runtime.store import Store
@@ -203,7 +205,7 @@ class Engine:
         }
 
     def _until_settled(self, manifest, look):
-        sent = []
+        sent, refusals = [], NO_REFUSALS
         for _ in range(MOST_ROUNDS):
             found = look()
             self.record(manifest, found)
@@ -213,8 +215,14 @@ class Engine:
             if not found.changes:
                 self._report(manifest, "True", "Available")
                 return sent
-            for change in found.changes:
-                self.send(manifest, change)
+            if not (sendable := refusals.sendable(found.changes)):
+                raise refusals.error
+            for change in sendable:
+                try:
+                    self.send(manifest, change)
+                except Refused as refusal:
+                    refusals = refusals.after(change, refusal)
+                    break
                 sent.append(change)
                 if change.reobserve_after:
                     break

@@ -165,7 +165,7 @@ def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
     for change in _edits(obj, repository, None if frozen else observed.alerts, observed.branch):
         if frozen and not obj.status.observing:
             raise archived(repository, change)
-        yield change
+        yield replace(change, independent=True)
     if obj.spec.archived and not repository.archived:
         yield replace(_edit_alone(repository, Difference("archived", False, True)), freezes=True)
 

@@ -29,10 +29,11 @@ def _created(target: str, body: Mapping[str, Any]) -> Request:
 
 
 def create(organization: str, name: str, visibility: str, settings: Mapping[str, Any]) -> Request:
-    # GitHub's default is public, so visibility is never left out. `internal` is set afterwards,
-    # since a host that does not know it could fall back on that default.
+    # GitHub's default is public, so `private` is never left out. It is also what a host that does
+    # not know `internal` falls back on. That is asked for now, as a policy may forbid a change.
     private = visibility != "public"
     body = {**settings, "name": name, "private": private}
+    body |= {"visibility": visibility} if visibility == "internal" else {}
     return _created(path("orgs", organization, "repos"), body)
 
 

@@ -143,6 +143,8 @@ class Convergence:
                 await self._send_all(triage.due)
         elif triage.lagging:
             raise self._lag()
+        elif refusal := run.state.take_refusal():
+            raise refusal
         else:
             run.set_status(unapplied_change=fingerprint(changes))
             raise _ignored(changes)
@@ -184,7 +186,8 @@ class Convergence:
             except Refused as refusal:
                 if change.may_be_early:
                     raise RetryThenStall(str(refusal)) from None
-                raise
+                self._run.state.set_aside(change, refusal)
+                return False
             if change.reobserve_after:
                 return change is changes[-1]
         return True

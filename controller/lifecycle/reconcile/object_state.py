@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from controller.api.base import AnyObject, Status
 from controller.api.reasons import RECONCILING, Reason
+from controller.github.errors import Refused
 from controller.lifecycle.change import Change, Verb
+from controller.lifecycle.reconcile.refusals import NO_REFUSALS, Refusals
 
 NEVER = float("-inf")
 # A second try tells an ignored change from one that somebody undid at once.
@@ -69,6 +71,7 @@ class ObjectState:
     _polling_since: float | None = None
     _yielding_since: float | None = None
     _sent: dict[str, _Sent] | None = None
+    _refusals: Refusals = NO_REFUSALS
 
     # What asks for a reconcile
 
@@ -97,7 +100,7 @@ class ObjectState:
         serving = obj.metadata.generation, token
         new_token = bool(token) and token != obj.status.last_handled_reconcile_at
         if serving != self._serving and (new_token or not obj.generation_observed):
-            self.requested, self._sent = True, None
+            self.requested, self._sent, self._refusals = True, None, NO_REFUSALS
         self._serving, self.tried_at = serving, moment
 
     def finish(self, started: float) -> None:
@@ -166,7 +169,16 @@ class ObjectState:
         """Forgets each change that was sent and is not among these, since it has worked."""
         wanted = {effect for change in changes for effect in change.effects}
         sent = {effect: each for effect, each in (self._sent or {}).items() if effect in wanted}
-        self._sent = sent or None
+        self._sent, self._refusals = sent or None, self._refusals.among(changes)
+
+    def set_aside(self, change: Change, refusal: Refused) -> None:
+        """Keeps a refusal for `take_refusal`, or raises it if no other change may follow."""
+        self._refusals = self._refusals.after(change, refusal)
+
+    def take_refusal(self) -> Refused | None:
+        """What was set aside. Those changes are then due again."""
+        refusals, self._refusals = self._refusals, NO_REFUSALS
+        return refusals.error
 
     def for_former(self, moment: float, *, pending_create: bool) -> "ObjectState":
         """The state for one try at removing an earlier target, which knows only of a late create.
@@ -190,7 +202,9 @@ class ObjectState:
     def triage(self, changes: Sequence[Change], moment: float, window: float) -> Triage:
         """Sorts changes into those to send, to wait for, and to give up on."""
         sent, triage = self._sent or {}, Triage([], [], [])
-        for change in changes:
+        for change in self._refusals.sendable(changes):
+            if change.freezes and any(each.reobserve_after for each in triage.ignored):
+                break
             times, at = min(sent.get(effect, _UNSENT) for effect in change.effects)
             if change.verb is Verb.CREATE:
                 at = max(at, self.created_at)
@@ -198,6 +212,8 @@ class ObjectState:
                 triage.lagging.append(change)
             elif times >= SENDS_BEFORE_GIVING_UP:
                 triage.ignored.append(change)
+                if change.independent:
+                    continue
             else:
                 triage.due.append(change)
                 continue

@@ -30,10 +30,10 @@ def squash(title, message):
     "spec, status, expected",
     {
         "private unless it says otherwise": ({}, {}, [(CREATE, {"name": "api", "private": True})]),
-        "internal begins as private": (
+        "internal is also private, for a host that does not know it": (
             {"visibility": "internal"},
             {},
-            [(CREATE, {"name": "api", "private": True})],
+            [(CREATE, {"name": "api", "private": True, "visibility": "internal"})],
         ),
         "what only an edit takes is left for later": (
             {"visibility": "public", "allowForking": True, "features": {"wiki": False}},
