@@ -11,7 +11,7 @@ from controller.github import state
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.kinds.shared.actors import Actors, ManagedTeams, find_actors
-from controller.kinds.shared.rulesets import review, rules
+from controller.kinds.shared.rulesets import numbers, review, rules
 from controller.kinds.shared.rulesets.model import Declared, Rule
 from controller.kinds.shared.rulesets.remote import (
     TARGETS,
@@ -195,7 +195,7 @@ def _differences(
 
 
 def _parameter_differences(spec: Declared, held: Ruleset, *, fork: bool) -> Iterator[Difference]:
-    actual = {rule.type: rule.parameters or {} for rule in held.rules}
+    actual = {rule.type: numbers.restored(rule.type, rule.parameters) for rule in held.rules}
     for (kind, name), label, value in _parameters(spec):
         old = actual.get(kind, {}).get(name)
         if not rules.satisfies(old, value) and (fork or name != _FORK_ONLY):
@@ -241,7 +241,7 @@ def _body(
 def _rule(rule: Rule, actual: dict[str, Any] | None) -> dict[str, Any]:
     parameters = {
         **rules.REQUIRED_PARAMETERS.get(rule.type, {}),
-        **rules.overlay(actual, rule.parameters or {}),
+        **numbers.restored(rule.type, rules.overlay(actual, rule.parameters or {})),
     }
     return {"type": rule.type, "parameters": parameters} if parameters else {"type": rule.type}
 

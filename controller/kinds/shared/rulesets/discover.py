@@ -7,7 +7,7 @@ from typing import Any
 
 from controller.api.base import ManagedSpec
 from controller.github import state
-from controller.kinds.shared.rulesets import model
+from controller.kinds.shared.rulesets import model, numbers
 from controller.kinds.shared.rulesets.remote import (
     WITHOUT_ID,
     AnyRulesets,
@@ -56,7 +56,10 @@ async def _fields(search: Search, held: Ruleset, label: str) -> dict[str, Any]:
         "name": held.name,
         "target": held.target,
         "enforcement": held.enforcement,
-        "rules": tuple(model.Rule(type=r.type, parameters=r.parameters or None) for r in rules),
+        "rules": tuple(
+            model.Rule(type=r.type, parameters=numbers.restored(r.type, r.parameters) or None)
+            for r in rules
+        ),
     }
     if held.bypass_actors is None:
         needs = "they take the Administration permission, to read and write"

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from controller.kinds.shared.rulesets.numbers import spells
+
 # GitHub refuses these rules without these parameters, though each has an obvious neutral value.
 REQUIRED_PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     "pull_request": {
@@ -38,7 +40,7 @@ def satisfies(actual: Any, wanted: Any) -> bool:
         return all(any(satisfies(a, w) for a in actual) for w in wanted) and all(
             any(satisfies(a, w) for w in wanted) for a in actual
         )
-    return bool(actual == wanted)
+    return bool(actual == wanted) or spells(actual, wanted) or spells(wanted, actual)
 
 
 def overlay(actual: Any, wanted: Any) -> Any:
