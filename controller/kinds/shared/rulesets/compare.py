@@ -239,10 +239,8 @@ def _body(
 
 
 def _rule(rule: Rule, actual: dict[str, Any] | None) -> dict[str, Any]:
-    parameters = {
-        **rules.REQUIRED_PARAMETERS.get(rule.type, {}),
-        **numbers.restored(rule.type, rules.overlay(actual, rule.parameters or {})),
-    }
+    given = numbers.restored(rule.type, rules.overlay(actual, rule.parameters or {}))
+    parameters = rules.completed(rule.type, given)
     return {"type": rule.type, "parameters": parameters} if parameters else {"type": rule.type}
 
 

@@ -28,8 +28,6 @@ _KNOWN = {
     kind: shape._replace(properties={**shape.properties, **_UNDESCRIBED.get(kind, {})})
     for kind, shape in RULES.items()
 }
-# GitHub takes these with no parameters at all, though some are required once there are any.
-_MAY_BE_BARE = ("update",)
 _TYPES: Mapping[str, tuple[tuple[type, ...], str]] = {
     "object": ((dict,), "a mapping"),
     "array": ((list,), "a list"),
@@ -75,7 +73,7 @@ def _rule(field: str, kind: str, given: Mapping[str, Any], held: Any) -> Iterato
     shape = _KNOWN.get(kind)
     if shape is None:
         yield _unknown(f"{field}.type", "rule type", kind, _KNOWN, held=held is not None)
-    elif given or kind not in _MAY_BE_BARE:
+    else:
         neutral = rules.REQUIRED_PARAMETERS.get(kind, {})
         yield from _object(f"{field}.parameters", shape, given, held, neutral)
 

@@ -27,7 +27,22 @@ REQUIRED_PARAMETERS: Mapping[str, Mapping[str, Any]] = {
         "min_entries_to_merge": 1,
         "min_entries_to_merge_wait_minutes": 5,
     },
+    "code_scanning": {"code_scanning_tools": []},
+    "file_extension_restriction": {"restricted_file_extensions": []},
+    "file_path_restriction": {"restricted_file_paths": []},
+    "required_deployments": {"required_deployment_environments": []},
+    "update": {"update_allows_fetch_and_merge": False},
+    "workflows": {"workflows": []},
 }
+# GitHub takes these with no parameters at all, though some are required once there are any.
+_MAY_BE_BARE = ("update",)
+
+
+def completed(rule_type: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    """`parameters`, with the neutral value of each that GitHub would miss."""
+    if not parameters and rule_type in _MAY_BE_BARE:
+        return {}
+    return {**REQUIRED_PARAMETERS.get(rule_type, {}), **parameters}
 
 
 def satisfies(actual: Any, wanted: Any) -> bool:
