@@ -10,7 +10,7 @@ from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import ROLES, Membership, User, Who, outranks, role_named, same_name
-from controller.kinds.collaborator import remote
+from controller.kinds.collaborator import offer, remote
 from controller.kinds.collaborator.discover import DISCOVERY
 from controller.kinds.collaborator.model import (
     MODEL,
@@ -73,7 +73,10 @@ async def observe(obj: Collaborator, github: Reader) -> Observed:
     observed = await _observe_access(obj, github, who)
     if observed.user:
         standing = await _with_membership(obj, github, observed, standing)
-    return replace(observed, standing=standing, role=await _check_role(obj, github, observed))
+    role = await _check_role(obj, github, observed)
+    if (invitation := observed.open_invitation) and not observed.grant:
+        observed = replace(observed, invitation=await offer.with_true_role(github, obj, invitation))
+    return replace(observed, standing=standing, role=role)
 
 
 async def _check_role(obj: Collaborator, github: Reader, observed: Observed) -> roles.RoleCheck:

@@ -118,6 +118,7 @@ def _reaches_key(repository: Repository, sort: type[Team | User], actor_id: int)
 class CustomRole(State, frozen=True):
     id: int
     name: str
+    base_role: str | None = None
 
 
 class _CustomRoles(State, frozen=True):
