@@ -26,6 +26,7 @@ class Why(Enum):
     INVITATION = "Open invitations, because nobody has accepted them yet"
     NOT_ASKED_FOR = "What only --all or --kind writes"
     INHERITED = "What belongs to the organisation or the enterprise, and has no kind"
+    TEMPORARY = "Temporary forks of security advisories, because GitHub deletes them"
     HIDDEN_ROLE = "Grants whose own role GitHub hides"
     HIDDEN_MEMBER = "Team members who may only be in a child team, which takes GraphQL to tell"
     UNREADABLE = "What the credential may not read, or the organisation's plan lacks"

@@ -10,7 +10,7 @@ from controller.github import state
 from controller.github.directory.environments import ENVIRONMENTS
 from controller.kinds.environment import remote
 from controller.kinds.environment.model import DeploymentBranchPolicy, EnvironmentSpec, Reviewer
-from controller.lifecycle.discovery import Discovered, Discovery, Search
+from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
 
 async def find(search: Search) -> list[Discovered]:
@@ -33,6 +33,9 @@ async def _spec(held: state.Environment, search: Search) -> EnvironmentSpec | No
     protection = (await github.read(remote.PROTECTIONS, inside.in_repository)).get(held.id)
     if protection is None:
         return None
+    if foreign := ", ".join(each.name for each in protection.reviewers if each.foreign):
+        what = f"reviewers of environment {held.name} of {inside.in_repository.name}"
+        search.skip(Why.INHERITED, f"{what}: the organisation has no team or user {foreign}")
     by_pattern = protection.refs == "patterns"
     patterns = await github.read(remote.REF_PATTERNS, inside) if by_pattern else []
     return _as_spec(held.name, RepositoryRef(name=search.parent_name), protection, patterns)
@@ -49,7 +52,8 @@ def _as_spec(
         repository_ref=parent,
         name=name,
         wait_timer=held.wait_timer or None,
-        reviewers=reviewers or None,
+        # A list with only some of them would remove the others.
+        reviewers=None if any(each.foreign for each in held.reviewers) else reviewers or None,
         prevent_self_review=held.prevent_self_review if reviewers else None,
         can_admins_bypass=None if held == remote.Protection() else held.can_admins_bypass,
         deployment_branch_policy=_branch_policy(held.refs, patterns),

@@ -79,9 +79,8 @@ async def observe(obj: Environment, github: Reader) -> Observed:
         patterns = await github.read(
             remote.REF_PATTERNS, obj.scope._replace(environment=environment)
         )
-    reviewers = await find_actors(
-        github, obj, obj.inputs, spec.reviewers or (), obj.status.reviewer_ids
-    )
+    named = (it for it in spec.reviewers or () if not _foreign(it.team_slug, protection))
+    reviewers = await find_actors(github, obj, obj.inputs, named, obj.status.reviewer_ids)
     without_access = await _without_access(reviewers, protection, repository, github)
     return Observed(environment if read else None, protection, patterns, reviewers, without_access)
 
@@ -98,6 +97,12 @@ async def _teams_held(obj: Environment, github: Reader) -> dict[int, bool]:
     protections = await github.read(remote.PROTECTIONS, obj.scope.in_repository)
     held = protections.get(environment.id) if environment else None
     return {each.id: True for each in (held.reviewers if held else ()) if each.type == "Team"}
+
+
+def _foreign(slug: str | None, held: Protection) -> Reviewer | None:
+    """The enterprise's team of this slug. It is known only while it is a reviewer."""
+    listed = (each for each in held.reviewers if each.foreign)
+    return next((each for each in listed if slug and state.same_name(each.name, slug)), None)
 
 
 async def _without_access(
@@ -181,7 +186,8 @@ def _wanted_reviewers(obj: Environment, observed: Observed) -> tuple[Reviewer, .
     actors = (
         it for it in observed.reviewers.found.values() if isinstance(it, state.Team | state.User)
     )
-    wanted = tuple(dict.fromkeys(map(_reviewer, actors)))
+    kept = (_foreign(each.team_slug, observed.protection) for each in obj.spec.reviewers)
+    wanted = tuple(dict.fromkeys((*map(_reviewer, actors), *filter(None, kept))))
     same = {each[:2] for each in wanted} == {each[:2] for each in observed.protection.reviewers}
     return None if same else wanted
 

@@ -19,6 +19,8 @@ class Reviewer(NamedTuple):
     type: str
     id: int
     name: str = ""
+    # Neither a user nor one of the organisation's teams, so it cannot be looked up by its name.
+    foreign: bool = False
 
 
 class Protection(State, frozen=True):
@@ -42,11 +44,20 @@ class _Actor(State, frozen=True):
     id: int
     login: str = ""
     slug: str = ""
+    type: str = ""
 
 
 class _Reviewer(State, frozen=True):
     type: str
     reviewer: _Actor
+
+    @property
+    def written(self) -> Reviewer:
+        """GitHub reads an enterprise's team out as a `BusinessTeam`, and takes it as a `Team`."""
+        actor = self.reviewer
+        sort = "Team" if self.type == "BusinessTeam" else self.type
+        foreign = self.type not in ("User", "Team") or actor.type == "enterprise"
+        return Reviewer(sort, actor.id, actor.slug or actor.login, foreign)
 
 
 class _Rule(State, frozen=True):
@@ -75,11 +86,7 @@ class _Protected(State, frozen=True):
         restricted = "protected" if policy.protected_branches else "any"
         return Protection(
             wait_timer=max((rule.wait_timer for rule in rules), default=0),
-            reviewers=tuple(
-                Reviewer(each.type, each.reviewer.id, each.reviewer.slug or each.reviewer.login)
-                for rule in rules
-                for each in rule.reviewers
-            ),
+            reviewers=tuple(each.written for rule in rules for each in rule.reviewers),
             prevent_self_review=any(rule.prevent_self_review for rule in rules),
             can_admins_bypass=self.can_admins_bypass,
             refs="patterns" if policy.custom_branch_policies else restricted,

@@ -8,7 +8,7 @@ from typing import Any
 
 from controller.github import state
 from controller.github.directory.repositories import Listed
-from controller.kinds.repository import settings
+from controller.kinds.repository import advisories, settings
 from controller.kinds.repository.model import Features, MergeOptions, RepositorySpec
 from controller.kinds.repository.remote import ALERTS
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
@@ -27,7 +27,7 @@ async def find(search: Search) -> list[Discovered]:
             partial(_spec, each),
             RepositorySpec(provider_config_ref=search.parent_name, name=each.name),
         )
-        for each in listed
+        for each in advisories.without_forks(listed, search)
     ]
 
 

@@ -5,7 +5,8 @@ from functools import partial
 
 from controller.api.references import RepositoryRef
 from controller.github import state
-from controller.kinds.shared.access.remote import TeamGrant, list_team_grants
+from controller.kinds.shared.access.remote import Grant, TeamGrant, list_team_grants
+from controller.kinds.team_access import organization_roles
 from controller.kinds.team_access.model import TeamAccessSpec
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
@@ -19,8 +20,10 @@ async def find(search: Search) -> list[Discovered]:
     roles = {each.id: each.role for each in listed}
     for grant in sorted(listed, key=lambda each: each.slug):
         label = f"team {grant.slug} on {repository.name}"
-        if grant.access_source != "direct":
+        if not grant.maybe_direct:
             search.skip(Why.INHERITED, f"{label}, granted by the {grant.access_source}")
+        elif everywhere := await _from_a_role(search, grant):
+            search.skip(Why.INHERITED, f"{label}, through {everywhere.inherited_from}")
         elif teams and grant.id not in teams:
             search.skip(Why.INHERITED, f"{label}, which is not a team of the organisation")
         else:
@@ -30,6 +33,12 @@ async def find(search: Search) -> list[Discovered]:
             spec = partial(_spec, grant, label, source)
             found.append(Discovered(grant.slug, grant.id, label, spec))
     return found
+
+
+async def _from_a_role(search: Search, grant: TeamGrant) -> Grant | None:
+    with search.reading("the organisation's roles, from which a team's grant may come"):
+        return await organization_roles.source_of(search.github, grant.id, grant.role)
+    return None
 
 
 async def _spec(

@@ -97,7 +97,7 @@ def diff(obj: TeamAccess, observed: Observed) -> Iterator[Change]:
 
 
 def delete(obj: TeamAccess, observed: Observed) -> Iterator[Change]:
-    if observed.team and observed.grant:
+    if observed.team and observed.grant and not observed.grant.irrevocable:
         request = remote.revoke_team(obj.scope.in_repository, observed.team)
         yield Change(Verb.DELETE, _subject(observed.team, obj), request)
 

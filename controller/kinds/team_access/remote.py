@@ -6,6 +6,7 @@ from controller.github.messages import Request
 from controller.github.reader import Reader
 from controller.github.state import Repository, Team, is_planned, role_named
 from controller.kinds.shared.access.remote import TEAM_ROLES, ExactGrants, Grant
+from controller.kinds.team_access.organization_roles import known_source_of
 
 
 def _roles(edges: list[Node]) -> dict[int, str]:
@@ -27,6 +28,8 @@ async def grant_of(github: Reader, repository: Repository, team: Team) -> Grant 
     if team.id not in roles:
         return None
     role, ancestor = roles[team.id], team.parent
+    if everywhere := await known_source_of(github, team.id, role):
+        return everywhere
     while ancestor:
         if roles.get(ancestor.id) == role:
             return Grant(role, inherited_from=f"the parent team {ancestor.slug}")

@@ -37,6 +37,8 @@ class Grant(State, frozen=True):
     direct_role: str | None = None
     # Where else `role` comes from, in words.
     inherited_from: str = ""
+    # GitHub refuses to take the repository from whoever has it this way.
+    irrevocable: bool = False
 
 
 class TeamGrant(State, frozen=True):
@@ -44,7 +46,12 @@ class TeamGrant(State, frozen=True):
     slug: str
     permission: str
     permissions: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it)
-    access_source: str = "direct"
+    # Enterprise Server leaves it out.
+    access_source: str | None = None
+
+    @property
+    def maybe_direct(self) -> bool:
+        return self.access_source in (None, "direct")
 
     @property
     def role(self) -> str:
@@ -58,6 +65,8 @@ class ExactGrants:
     """Remembers, for one organisation, when each repository's teams are next read through REST."""
 
     def __init__(self) -> None:
+        # Whether the host has listed a team without saying where its role comes from.
+        self.sources_hidden = False
         self._has_custom_roles = False
         self._due_at: LRUCache[int, float] = LRUCache(MAX_REMEMBERED)
 
@@ -75,12 +84,14 @@ class ExactGrants:
 
 async def list_team_grants(view: View, repository: Repository) -> list[TeamGrant]:
     """The grants from every source, uncached. A child team can show its parent's higher role."""
-    return await view.get_all(repository.path + "/teams", TeamGrant)
+    listed = await view.get_all(repository.path + "/teams", TeamGrant)
+    view.cache.memo(ExactGrants).sources_hidden |= any(not it.access_source for it in listed)
+    return listed
 
 
 async def _load_roles(view: View, repository: Repository) -> dict[int, str]:
     listed = await list_team_grants(view, repository)
-    roles = {each.id: each.role for each in listed if each.access_source == "direct"}
+    roles = {each.id: each.role for each in listed if each.maybe_direct}
     view.cache.memo(ExactGrants).note_read(repository.id, roles.values())
     return roles
 
