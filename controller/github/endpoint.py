@@ -21,8 +21,12 @@ class Endpoint:
         return cls(_root_of(api_url), ca_bundle)
 
     @property
+    def is_server(self) -> bool:
+        return self.root.endswith(_SERVER_ROOT)
+
+    @property
     def graphql(self) -> str:
-        if self.root.endswith(_SERVER_ROOT):
+        if self.is_server:
             return self.root.removesuffix(_SERVER_ROOT) + "/api/graphql"
         return self.root + "/graphql"
 

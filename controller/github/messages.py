@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from time import time
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
 
 from controller.github.errors import Refused, Unavailable, Undecodable
+
+if TYPE_CHECKING:
+    from controller.github.state import Repository, Team
 
 T = TypeVar("T")
 
@@ -52,6 +55,8 @@ class Request:
     # Also against its tighter limit on new repositories.
     creates_repository: bool = False
     plaintext: Plaintext | None = None
+    # What `path` begins with the ID of, for a host that has the route only by name.
+    by_id_of: "Team | Repository | None" = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from nacl.exceptions import CryptoError
 from nacl.public import PublicKey, SealedBox
 
 from controller.clock import now
+from controller.github import aliases
 from controller.github.cache import keys
 from controller.github.cache.view import Consistency, OrgCache, View
 from controller.github.errors import Refused, SealingFailed
@@ -44,8 +45,9 @@ class Writer:
         self._has_turn = False
         sealed = await self._sealed(request, request.plaintext) if request.plaintext else request
         snapshots = self._cache.snapshots
+        view = View(self._cache, self._priority, Consistency.FRESH, now())
         try:
-            return await self._cache.client.write(sealed, guard)
+            return await aliases.write(view, sealed, guard)
         except Refused:
             if request.plaintext:
                 snapshots.invalidate(keys.public_key(request.plaintext.key_path, self._scope_ids))

@@ -4,6 +4,7 @@ from collections import Counter
 
 import msgspec
 
+from controller.github import aliases
 from controller.github.bulk.prefetch import LARGEST_PAGE, Bulk, Connection, Node
 from controller.github.cache import keys
 from controller.github.cache.collection import Collection
@@ -70,7 +71,9 @@ class Teams:
         view, key = self._view, keys.child_teams(team.id)
         if teams := await view.collection_for(key, keys.TEAMS, self._load_all):
             return [each for each in teams.values() if each.parent and each.parent.id == team.id]
-        return await view.cached(key, lambda: self._list(team.path + "/teams"))
+        return await view.cached(
+            key, lambda: aliases.read(view, team, lambda at: self._list(at + "/teams"))
+        )
 
     async def of_the_enterprise(self) -> list[Team]:
         """The enterprise's teams, which the organisation lists and cannot manage."""
@@ -115,13 +118,17 @@ class Teams:
     async def _load_one(self, team_id: int) -> Team | None:
         organization_id = await self._view.organization_id()
         found = await self._view.find(path("organizations", organization_id, "team", team_id), Team)
+        if found is None and self._view.cache.client.endpoint.is_server:
+            return (await self._load_all()).get(team_id)  # It may only lack the route.
         return found and msgspec.structs.replace(found, organization_id=organization_id)
 
     async def _load_member(self, team: Team, who: Who) -> Membership | None:
         user = await self._people.user(who)
         if user is None:
             return None
-        found = await self._view.find(team.path + path("memberships", user.login), _TeamMembership)
+        found = await aliases.find(
+            self._view, team, path("memberships", user.login), _TeamMembership
+        )
         if found is None:
             return None
         direct: bool | None = True
@@ -137,10 +144,14 @@ class Teams:
             return roster
         below: set[int] = set()
         for child in children:
-            below |= {each.id for each in await self._view.get_all(child.path + "/members", User)}
+            below |= {
+                each.id for each in await aliases.get_all(self._view, child, "/members", User)
+            }
         memberships = []
         for role in ("member", "maintainer"):
-            for each in await self._view.get_all(f"{team.path}/members?role={role}", _ListedMember):
+            for each in await aliases.get_all(
+                self._view, team, f"/members?role={role}", _ListedMember
+            ):
                 unsure = None if each.id in below else True
                 direct = unsure if each.inherited is None else not each.inherited
                 memberships.append(Membership(User(each.id, each.login), role, direct=direct))

@@ -53,7 +53,9 @@ def edit(repository: Repository, settings: Mapping[str, Any]) -> Request:
     """Edits by ID, so that the request never reaches a repository that has taken this name."""
     renamed = (keys.repository_named(settings["name"]),) if "name" in settings else ()
     invalidates = (*_itself(repository), *renamed)
-    return Request("PATCH", path("repositories", repository.id), settings, invalidates)
+    return Request(
+        "PATCH", path("repositories", repository.id), settings, invalidates, by_id_of=repository
+    )
 
 
 def set_topics(repository: Repository, topics: Sequence[str]) -> Request:
@@ -105,4 +107,4 @@ async def times(view: View, repository: Repository) -> Times:
 def rename_branch(repository: Repository, name: str, new_name: str) -> Request:
     """By ID, as `edit` is. If the branch is the default, it stays that."""
     target = path("repositories", repository.id, "branches", name, "rename")
-    return Request("POST", target, {"new_name": new_name}, _itself(repository))
+    return Request("POST", target, {"new_name": new_name}, _itself(repository), by_id_of=repository)

@@ -24,8 +24,8 @@ def create_team(organization: str, settings: Mapping[str, Any]) -> Request:
 
 
 def edit_team(team: Team, settings: Mapping[str, Any]) -> Request:
-    return Request("PATCH", team.path, settings, _listings(team, settings))
+    return Request("PATCH", team.path, settings, _listings(team, settings), by_id_of=team)
 
 
 def remove_team(team: Team) -> Request:
-    return Request("DELETE", team.path, invalidates=_listings(team, {}))
+    return Request("DELETE", team.path, invalidates=_listings(team, {}), by_id_of=team)

@@ -55,7 +55,8 @@ async def _roles_in_bulk(view: View, repository: Repository, team: Team) -> dict
 
 def _team_grant(method: str, repository: Repository, team: Team, role: str | None) -> Request:
     body = {"permission": role} if role else None
-    return Request(method, team.path + repository.path, body, (TEAM_ROLES.key(repository),))
+    invalidates = (TEAM_ROLES.key(repository),)
+    return Request(method, team.path + repository.path, body, invalidates, by_id_of=team)
 
 
 def grant_team(repository: Repository, team: Team, role: str) -> Request:

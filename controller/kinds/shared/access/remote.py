@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from cachetools import LRUCache
 
 from controller.clock import now
+from controller.github import aliases
 from controller.github.bulk.prefetch import MAX_REMEMBERED
 from controller.github.cache.collection import Collection
 from controller.github.cache.overlay import PlanOverlay
@@ -111,7 +112,7 @@ async def reaches(view: View, repository: Repository, actor: Team | User) -> boo
         return True
     # The answer is not kept: whoever asks again is waiting for it to change.
     if isinstance(actor, Team):
-        return await view.exists(actor.path + repository.path)
+        return await aliases.exists(view, actor, repository.path)
     return await view.exists(repository.path + path("collaborators", actor.login))
 
 

@@ -19,9 +19,11 @@ def _team_member(team: Team, user: User) -> tuple[CacheKey, ...]:
 
 def set_team_member(team: Team, user: User, role: str, *, invites: bool) -> Request:
     target = team.path + path("memberships", user.login)
-    return Request("PUT", target, {"role": role}, _team_member(team, user), creates=invites)
+    return Request(
+        "PUT", target, {"role": role}, _team_member(team, user), creates=invites, by_id_of=team
+    )
 
 
 def remove_team_member(team: Team, user: User) -> Request:
     target = team.path + path("memberships", user.login)
-    return Request("DELETE", target, invalidates=_team_member(team, user))
+    return Request("DELETE", target, invalidates=_team_member(team, user), by_id_of=team)
