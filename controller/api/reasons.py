@@ -30,6 +30,7 @@ class Reason(StrEnum):
     INVALID_DESIRED_STATE = "InvalidDesiredState"
     INVITATION_DECLINED = "InvitationDeclined"
     INVITATION_EXPIRED = "InvitationExpired"
+    INVITATION_FAILED = "InvitationFailed"
     INVITATION_PENDING = "InvitationPending"
     NAME_TAKEN = "NameTaken"
     OWNERSHIP_CONFLICT = "OwnershipConflict"

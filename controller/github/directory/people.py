@@ -5,9 +5,10 @@ from collections import Counter
 from controller.clock import now
 from controller.github.cache import keys
 from controller.github.cache.view import Consistency, View
+from controller.github.directory import invitation_lists
 from controller.github.directory.credential_role import credential_role
 from controller.github.directory.logins import LoginChecks
-from controller.github.errors import NotFound, Refused
+from controller.github.errors import Refused
 from controller.github.messages import CacheKey, path
 from controller.github.state import CredentialRole, Membership, Roster, State, User, Who, same_name
 
@@ -30,10 +31,7 @@ class _Listed(State, frozen=True):
 
 
 async def _invitations(view: View, target: str) -> list[Invitation]:
-    try:
-        return await view.get_all(target, Invitation)
-    except NotFound:
-        return []  # Enterprise Server has no invitations.
+    return await invitation_lists.listed(view, target, Invitation)
 
 
 async def invited_logins(view: View, target: str) -> Counter[str]:
@@ -138,8 +136,8 @@ class People:
 
         return await view.cached(keys.invitation_teams(invitation.id), load)
 
-    async def expired_invitations(self, login: str) -> int:
-        return (await self._logins(keys.EXPIRED, "failed_invitations"))[login.casefold()]
+    async def failed_invitation(self, login: str) -> invitation_lists.FailedInvitation | None:
+        return await invitation_lists.last_failure(self._view, login)
 
     async def _open_invitations(self) -> list[Invitation]:
         view, target = self._view, self._view.org_path("invitations")

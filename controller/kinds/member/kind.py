@@ -29,7 +29,7 @@ class Observed:
     membership: Membership | None = None
     # Who is to be invited, where there is no membership.
     invitee: User | None = None
-    lapse: Lapse | None = None
+    lapse: Lapse | users.Failed | None = None
     # Why the user may be neither removed nor demoted.
     indispensable: str = ""
     standing: Standing = field(default_factory=Standing)

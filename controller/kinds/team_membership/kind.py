@@ -51,7 +51,7 @@ class Observed:
     newcomer: User | None = None
     # Adding them invites them to the organisation.
     outsider: bool = False
-    lapse: Lapse | None = None
+    lapse: Lapse | users.Failed | None = None
     # GitHub shows every owner as a maintainer, whatever role they were given.
     shown_as_maintainer: bool = False
     # The credential could lose its own hold on the team.

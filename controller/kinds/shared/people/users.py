@@ -5,7 +5,7 @@ Each invitation mails a person, so one that lapses is not simply drift to be rep
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from controller.api.base import Managed, Named, Object
 from controller.api.reasons import Reason
@@ -27,6 +27,12 @@ class Lapse(Enum):
 
     EXPIRED = auto()
     DECLINED = auto()
+
+
+class Failed(NamedTuple):
+    """GitHub has ended an invitation for a cause that sending it again would not mend."""
+
+    cause: str
 
 
 def who(obj: Managed) -> Who:
@@ -70,22 +76,28 @@ def refusal(verb: str, whom: str = OWN_USER) -> Stalled:
     return Stalled(Reason.CHANGE_REFUSED, f"this would {verb} {whom}")
 
 
-async def organization_lapse(github: Reader, user: User, status: Invitable) -> Lapse | None:
+async def organization_lapse(
+    github: Reader, user: User, status: Invitable
+) -> Lapse | Failed | None:
     """What became of the last invitation to the organisation, if one went unanswered."""
     if not unanswered(status):
         return None
     # A new invitation can replace the failed one, so their number says nothing.
-    expired = await github.people.expired_invitations(user.login) > 0
-    return Lapse.EXPIRED if expired else Lapse.DECLINED
+    if (failure := await github.people.failed_invitation(user.login)) is None:
+        return Lapse.DECLINED
+    return Failed(failure.cause) if failure.cause else Lapse.EXPIRED
 
 
 def check_may_invite(
-    lapse: Lapse | None, status: Invitable, login: str, *, requested: bool
+    lapse: Lapse | Failed | None, status: Invitable, login: str, *, requested: bool
 ) -> None:
-    """Raises if the last invitation was declined, or too many expired, unless a person asks."""
+    """Raises if the last invitation was declined or failed, or too many expired, unless a person asks."""
     again = "; edit the spec or request a reconcile to invite again"
     if requested:
         return
+    if isinstance(lapse, Failed):
+        message = f"the invitation to {login} failed: {lapse.cause.rstrip('.')}"
+        raise Stalled(Reason.INVITATION_FAILED, message + again)
     if lapse is Lapse.DECLINED:
         message = f"the invitation to {login} was declined or cancelled"
         raise Stalled(Reason.INVITATION_DECLINED, message + again)
@@ -94,7 +106,9 @@ def check_may_invite(
         raise Stalled(Reason.INVITATION_EXPIRED, message + again)
 
 
-def admission_records(user: User, status: Invitable, lapse: Lapse | None) -> dict[str, Any]:
+def admission_records(
+    user: User, status: Invitable, lapse: Lapse | Failed | None
+) -> dict[str, Any]:
     """The status fields after inviting. The count restarts if a person had to ask for this."""
     counting = lapse is Lapse.EXPIRED and unanswered(status) <= MAX_RESENDS
     sent = unanswered(status) if counting else 0
