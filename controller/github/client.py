@@ -39,6 +39,10 @@ LONGEST_REFUSAL_COOLDOWN = 300.0
 _Attempt = Callable[[str], Awaitable[Response]]
 
 
+class _Counted(msgspec.Struct):
+    total_count: int | None = None
+
+
 class Client:
     def __init__(
         self,
@@ -96,7 +100,9 @@ class Client:
         for _ in range(MAX_PAGES):
             if following is None:
                 return items
-            page, following = await self._get_page(priority, following, kind, within, page_size)
+            page, following = await self._get_page(
+                priority, following, kind, within, page_size, len(items)
+            )
             items += page
         raise Refused(f"GitHub's list is over the limit of {MAX_PAGES} pages")
 
@@ -141,7 +147,13 @@ class Client:
         return (await self._get(priority, path)).parse(kind)
 
     async def _get_page(
-        self, priority: RequestPriority, path: str, kind: type[T], within: str, page_size: int
+        self,
+        priority: RequestPriority,
+        path: str,
+        kind: type[T],
+        within: str,
+        page_size: int,
+        seen: int,
     ) -> tuple[list[T], str | None]:
         async def attempt() -> tuple[list[T], str | None]:
             response = await self._get(priority, path)
@@ -150,7 +162,10 @@ class Client:
                 return page, self.endpoint.path_of(response.next_page)
             # A full last page keeps its ETag when a new page appears behind it.
             unsure = response.status == 304 and len(page) >= page_size
-            return page, _page_after(path) if unsure else None
+            # Some lists may come without links. A total may also count what GitHub does not show.
+            total = response.parse(_Counted).total_count if within else None
+            short = page and seen + len(page) < (total or 0)
+            return page, _page_after(path) if unsure or short else None
 
         return await _retried(attempt)
 

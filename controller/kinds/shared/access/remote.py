@@ -135,6 +135,7 @@ class CustomRole(State, frozen=True):
 
 class _CustomRoles(State, frozen=True):
     custom_roles: tuple[CustomRole, ...] | None = None
+    total_count: int = 0
 
 
 class _Plan(State, frozen=True):
@@ -147,7 +148,8 @@ class _Billed(State, frozen=True):
 
 async def _load_custom_roles(view: View, _scope: Scope) -> tuple[CustomRole, ...] | None:
     if listed := await view.find(view.org_path("custom-repository-roles"), _CustomRoles):
-        return listed.custom_roles
+        # It has no pages, and a part of it would prove no role absent.
+        return listed.custom_roles if len(listed.custom_roles or ()) >= listed.total_count else None
     # A 404 may only mean that the credential may not ask. These plans have no custom roles.
     plan = (await view.get(view.org_path(), _Billed)).plan
     return () if plan and plan.name in ("free", "team") else None
