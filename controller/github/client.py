@@ -103,6 +103,8 @@ class Client:
             page, following = await self._get_page(
                 priority, following, kind, within, page_size, len(items)
             )
+            if within and page and page == items[-len(page) :]:
+                raise Refused("GitHub gives the same page of a list again, so the rest is unknown")
             items += page
         raise Refused(f"GitHub's list is over the limit of {MAX_PAGES} pages")
 

@@ -91,7 +91,7 @@ async def organization_lapse(
 def check_may_invite(
     lapse: Lapse | Failed | None, status: Invitable, login: str, *, requested: bool
 ) -> None:
-    """Raises if the last invitation was declined or failed, or too many expired, unless a person asks."""
+    """Raises if an invitation was declined or failed, or too many expired, unless a person asks."""
     again = "; edit the spec or request a reconcile to invite again"
     if requested:
         return
