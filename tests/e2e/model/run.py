@@ -15,10 +15,6 @@ from tests.e2e.model.person import MOVED, Person
 from tests.e2e.model.scripts import DECLARABLE, FAULTS, NEIGHBOURS, OTHER_TARGETS
 from tests.support.world import is_answered
 
-# Whether the operator has `spec.userID`, and gives an heir the IDs of the object that it replaces.
-# Without them, steps that would replace an object whose user has changed their login are skipped.
-IDENTITY_OUTLIVES_OBJECTS = False
-
 READ_LAG = 0.4
 LONGEST_WAIT = 6.0
 UNMANAGED = {"homepage": "https://example.com/kept"}
@@ -42,8 +38,7 @@ class Run:
         self.person, self.approver = Person(world), Approver(world)
         self.lives = Lives(world, self.person)
         self.lives.note_left(things.SPARE_TEAM)
-        pinned = script.pinned and IDENTITY_OUTLIVES_OBJECTS
-        self._folder = Folder(world, self.person, pinned=pinned)
+        self._folder = Folder(world, self.person, pinned=script.pinned)
         world.github.configure(read_lag=READ_LAG * script.lag)
         # Each step with its time, for the log of a script that has failed.
         self.diary = ""
@@ -322,4 +317,4 @@ class Run:
         """Whether new objects in place of these can know who is meant by a login that is stale."""
         logins = [(life.obj.manifest["spec"].get("username"), life.thing) for life in lives]
         stale = any(login and login != self.person.login(thing) for login, thing in logins)
-        return not stale or self._folder.pinned or (IDENTITY_OUTLIVES_OBJECTS and handed_over)
+        return not stale or self._folder.pinned or handed_over
