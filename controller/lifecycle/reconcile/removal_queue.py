@@ -122,7 +122,11 @@ class RemovalQueue:
             return turn
         if (left := rules.delay_left(limits, entry.ticket, self._clock())) > 0:
             return turn._replace(delay_left=left)
-        return turn._replace(fate=Fate.HELD) if self._hold_if_too_many(home) else turn
+        return (
+            turn._replace(fate=Fate.HELD)
+            if self._hold_if_too_many(home, self.limits(home))
+            else turn
+        )
 
     def note_done(self, removal: Removal, home: Home) -> None:
         """Moves a removal that has been carried out from those that wait to those that count."""
@@ -153,7 +157,7 @@ class RemovalQueue:
         if through is None:
             return None
         # Those that are still in their delay must not get by once the others no longer count.
-        self._hold_if_too_many(home)
+        self._hold_if_too_many(home, self.limits(home))
         decided = [each for each in organization.waiting(Fate.HELD) if each.ticket <= through]
         organization.revise(rules.with_decision(organization.ledger, through, approved=approved))
         self._wake(decided)
@@ -166,7 +170,7 @@ class RemovalQueue:
         Returns whether another provider of the organisation has stored that.
         """
         organization = self._organization(home)
-        self._hold_if_too_many(home)
+        self._hold_if_too_many(home, self.limits(home))
         return self._stored(home, but=leaving).revision >= organization.ledger.revision
 
     def report(self, home: Home) -> tuple[Ledger | None, HeldRemovals | None]:
@@ -190,9 +194,9 @@ class RemovalQueue:
             items=tuple(each.listed() for each in first),
         )
 
-    def _hold_if_too_many(self, home: Home) -> bool:
+    def _hold_if_too_many(self, home: Home, limits: Limits | None) -> bool:
         """Holds all that wait, and says so, unless they fit the limits."""
-        organization, limits = self._organizations[home], self.limits(home)
+        organization = self._organizations[home]
         joining = organization.waiting(Fate.OPEN)
         waiting = [each.removal.is_repository for each in joining + organization.waiting(Fate.HELD)]
         recent = rules.recent(organization.ledger, self._clock())
@@ -253,7 +257,17 @@ class RemovalQueue:
 
     def _on_provider(self, old: AnyObject | None, new: AnyObject | None) -> None:
         if old is None or new is None or old.metadata.generation != new.metadata.generation:
+            if old and new and isinstance(old.spec, ProviderSpec):
+                self._judge_before_edit(cast(Provider, old))
             self._changed.update(self._candidates)
+
+    def _judge_before_edit(self, old: Provider) -> None:
+        """Holds a burst that is in its delay, so that loosening the limits now is no way round."""
+        home, name = old.spec.home, old.metadata.name
+        others = (each for each in self._providers(home) if each.metadata.name != name)
+        before = rules.strictest((old, *others), home)
+        if home in self._organizations and before != self.limits(home):
+            self._hold_if_too_many(home, before)
 
     def _examine(self, ref: Ref) -> None:
         """Brings one object's entries into line with the removals that it asks for now."""

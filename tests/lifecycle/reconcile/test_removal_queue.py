@@ -152,6 +152,16 @@ def test_only_a_decision_ends_a_hold(cluster, way_round):
     assert cluster.held is None
 
 
+@pytest.mark.parametrize("looser", [{}, {"removals": {"repositoryLimit": 4}}])
+def test_loosening_the_limits_during_the_delay_frees_no_burst(cluster, looser):
+    cluster.delete(4, repository)
+
+    cluster.set_limits(**looser)
+
+    assert cluster.run(after=MINUTE + 1) == []
+    assert cluster.held.count == 4
+
+
 def test_what_is_left_of_a_hold_stays_held_though_it_would_fit(cluster):
     burst = cluster.delete(4, repository)
     cluster.run(after=MINUTE + 1)
