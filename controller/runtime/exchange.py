@@ -9,7 +9,7 @@ from aiohttp.http import HttpProcessingError
 from controller.runtime.connection import PIECE, TIMEOUT, Connection, Stage
 
 # What chunk sizes, extensions and trailers may add to a body. Each chunk takes time to parse.
-MAX_FRAMING = 16 * 1024
+FREE_FRAMING, BODY_PER_FRAMING = 2048, 64
 # Only parsing finds the end of a chunked body. aiohttp gets this much at a time, and so no more
 # than this of the requests behind it, which take up many times as much once they are parsed.
 _STEP, _PARSED_STEP = 4096, 128 * 1024
@@ -35,7 +35,8 @@ async def _collect(request: web.Request, connection: Connection, limit: int) -> 
     passed, length = 0, request.content_length
     connection.reserve(_PARSED_STEP if length is None else 0)
     while not request.content.at_eof() and passed != length:
-        if passed - len(connection.body) > MAX_FRAMING:
+        size = len(connection.body)
+        if passed - size > FREE_FRAMING + size // BODY_PER_FRAMING:
             raise web.HTTPRequestEntityTooLarge(limit, passed, text="the chunks are too small\n")
         passed += await connection.pass_on(
             _STEP if length is None else min(length - passed, 4 * PIECE)
