@@ -13,7 +13,7 @@ from typing import Protocol
 from controller.clock import now
 
 MAX_CONNECTIONS = 512
-MAX_BYTES = 12 * 2**20
+MAX_BYTES = 16 * 2**20
 # There are three listeners, so half of the file descriptors stay free for everything else.
 DESCRIPTOR_SHARE = 6
 # Choosing takes a look at every connection, so one part in this many is freed at a time.

@@ -132,9 +132,9 @@ def test_the_body_is_capped(estate, hook):
 @pytest.mark.parametrize(
     ("size", "sent", "most"),
     [
-        pytest.param(40, head(f"Content-Length: {MAX_BODY}") + bytes(MAX_BODY - 1), 12, id="large"),
+        pytest.param(40, head(f"Content-Length: {MAX_BODY}") + bytes(MAX_BODY - 1), 16, id="large"),
         pytest.param(
-            40, head(CHUNKED) + b"fffff\r\n" + bytes(MAX_BODY - 9), 12, id="large and chunked"
+            40, head(CHUNKED) + b"fffff\r\n" + bytes(MAX_BODY - 9), 16, id="large and chunked"
         ),
         pytest.param(600, head("Content-Length: 9") + b"half", 512, id="small"),
         pytest.param(600, head()[:-2], 512, id="unfinished headers"),
