@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from controller.clock import now
 from controller.github.classify import check_is_githubs, failure
-from controller.github.errors import Misconfigured, Refused, Unauthorized
+from controller.github.errors import Misconfigured, Refused, Unauthorized, WrongAccount
 from controller.github.messages import Response, path
 
 # GitHub accepts a JWT that ends within 10 minutes, and advises dating it a minute back.
@@ -124,7 +124,7 @@ class Installation:
         response = await self._send("GET", target, await self._signed())
         if response.status == 404:
             check_is_githubs(response)
-            raise Unauthorized(
+            raise WrongAccount(
                 f"the App is not installed on the organisation {name}: installation {given} is on "
                 "another account, or the organisation has another name"
             )
@@ -133,7 +133,7 @@ class Installation:
             if not isinstance(error := failure(response, "GET", target), Refused):
                 raise error
         elif (actual := response.parse(_Installed).id) != given:
-            raise Unauthorized(f"the App's installation on {name} is {actual}, not {given}")
+            raise WrongAccount(f"the App's installation on {name} is {actual}, not {given}")
 
     async def _signed(self) -> str:
         if self._key is None:

@@ -11,7 +11,7 @@ from controller.github.auth import Token
 from controller.github.cache import keys
 from controller.github.cache.view import View
 from controller.github.directory.credential_role import Owned, installation, membership_path
-from controller.github.errors import NotFound, Refused, Unauthorized
+from controller.github.errors import NotFound, Refused, WrongAccount
 from controller.github.messages import Response
 from controller.github.state import Membership, Organization, same_name
 
@@ -86,7 +86,7 @@ async def _check_owner(view: View, token: bytes, response: Response) -> None:
     private = await _private_repositories(view)
     _check_repositories(view, private)
     if stranger and not private:
-        raise Unauthorized(
+        raise WrongAccount(
             f"the token's user is not a member of {view.organization}, so it is not the resource "
             "owner of this fine-grained token"
         )
@@ -109,7 +109,7 @@ async def _private_repositories(view: View) -> list[Owned]:
 
 def _check_repositories(view: View, seen: list[Owned]) -> None:
     if seen and not same_name(owner := seen[0].owner.login, view.organization):
-        raise Unauthorized(
+        raise WrongAccount(
             f"the token is for {owner}, not {view.organization}; create one with "
             f"{view.organization} as its resource owner"
         )

@@ -9,6 +9,7 @@ GitHubError
 │   └── Undecodable   it is JSON, but not in the shape that we expect
 ├── Busy              GitHub is still finishing an earlier operation
 ├── Unauthorized      the credential is refused
+│   └── WrongAccount  GitHub accepts it, but it is not for this organisation
 ├── Misconfigured     the address, token, key or CA bundle cannot be used at all
 ├── SealingFailed
 └── Refused           a clear no, which a retry will not change
@@ -59,6 +60,10 @@ class Busy(GitHubError):
 
 
 class Unauthorized(GitHubError):
+    pass
+
+
+class WrongAccount(Unauthorized):
     pass
 
 

@@ -34,7 +34,7 @@ SCENARIOS = {
     "rotation": "one Secret that feeds 500 objects is rotated three times, likewise",
     "secrets": "memory added by unrelated Secrets",
     "listeners": "memory added by a thousand idle, slow or oversized connections",
-    "commands": "requests of `plan` and `import`",
+    "commands": "requests of `plan`, `doctor` and `import`",
 }
 FULL_SIZE = 1000
 DEFAULT_INTERVAL = 300

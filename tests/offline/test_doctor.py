@@ -4,6 +4,7 @@ import itertools
 import json
 import socket
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 import yaml
@@ -341,7 +342,11 @@ BROKEN = {
     ),
     "an App on another organisation": (
         another_organisations(Clinic.use_app),
-        "membership: the App's installation is on another account",
+        "connection: the credential is for another account",
+    ),
+    "another owner's fine-grained token": (
+        another_organisations(partial(Clinic.use_token, kind="fine-grained")),
+        "connection: the credential is for another account",
     ),
     "a stranger's token": (
         another_organisations(Clinic.use_token),

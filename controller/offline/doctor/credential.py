@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import timedelta
 from enum import StrEnum
 
 from controller.github.auth import App
+from controller.github.credential_check import Expiry
 from controller.github.errors import AccessLost, Refused
 from controller.github.reader import Reader
-from controller.github.state import State, User, same_name
+from controller.github.state import User
 from controller.offline.doctor.findings import Check, Finding, Outcome
 from controller.offline.doctor.traffic import Traffic
 
@@ -33,21 +34,10 @@ class Identity:
     scopes: frozenset[str] = frozenset()
 
 
-class _Owned(State, frozen=True):
-    owner: User
-
-
-class _Installed(State, frozen=True):
-    repositories: tuple[_Owned, ...] = ()
-
-
 async def identify(github: Reader, traffic: Traffic) -> Identity:
     if isinstance(app := github.cache.client.credential, App):
-        # An installation is on one account, which owns each of its repositories.
-        installed = await github.get("/installation/repositories?per_page=1", _Installed)
-        owners = (same_name(it.owner.login, github.organization) for it in installed.repositories)
-        name = f"App {app.app_id}, installation {app.installation_id}"
-        return Identity(Sort.APP, name, next(owners, None))
+        # The client has checked where it is installed.
+        return Identity(Sort.APP, f"App {app.app_id}, installation {app.installation_id}", True)
     try:
         user, belongs, owner = await github.get("/user", User), None, None
     except Refused:
@@ -64,20 +54,16 @@ async def identify(github: Reader, traffic: Traffic) -> Identity:
     return Identity(Sort.CLASSIC, user.login, belongs, owner, scopes)
 
 
-def of_identity(identity: Identity, traffic: Traffic) -> Iterator[Finding]:
+def of_identity(identity: Identity, expiry: Expiry | None) -> Iterator[Finding]:
     yield Finding(Check.CREDENTIAL, Outcome.OK, f"GitHub accepts {identity.sort}", identity.name)
     yield Finding(Check.MEMBERSHIP, *_membership(identity))
-    yield _expiry(identity, traffic.headers.get("github-authentication-token-expiration"))
+    yield _expiry(identity, expiry)
 
 
 def _membership(identity: Identity) -> tuple[Outcome, str]:
     match identity:
-        case Identity(sort=Sort.APP, belongs=None):
-            return Outcome.UNKNOWN, "where the App is installed: it has been given no repository"
-        case Identity(sort=Sort.APP, belongs=True):
-            return Outcome.OK, "the App is installed on this organisation"
         case Identity(sort=Sort.APP):
-            return Outcome.FAILURE, "the App's installation is on another account"
+            return Outcome.OK, "the App is installed on this organisation"
         case Identity(sort=Sort.USERLESS):
             return Outcome.UNKNOWN, "whether it is for this organisation: pass the App itself"
         case Identity(belongs=None):
@@ -89,20 +75,17 @@ def _membership(identity: Identity) -> tuple[Outcome, str]:
     return Outcome.WARNING, "its user is no owner, so it can do only what that user's roles allow"
 
 
-def _expiry(identity: Identity, header: str | None) -> Finding:
-    if identity.sort is Sort.USERLESS and header is None:
+def _expiry(identity: Identity, expiry: Expiry | None) -> Finding:
+    if expiry is None and identity.sort is Sort.USERLESS:
         return Finding(Check.EXPIRY, Outcome.WARNING, "such a token lasts an hour at most")
-    if identity.sort is Sort.APP or header is None:
-        return Finding(Check.EXPIRY, Outcome.OK, "it does not expire")
-    try:
-        ends = datetime.strptime(header.strip().replace("UTC", "+0000"), "%Y-%m-%d %H:%M:%S %z")
-    except ValueError:
-        return Finding(Check.EXPIRY, Outcome.UNKNOWN, "when it expires: the date is odd", header)
-    days = max((ends - datetime.now(UTC)).days, 0)
+    if expiry is None:
+        return Finding(Check.EXPIRY, Outcome.OK, "GitHub gives it no expiry")
+    days = timedelta(seconds=expiry.left).days
     outcome = Outcome.WARNING if days < EXPIRES_SOON_DAYS else Outcome.OK
     summary = f"it expires in {days} days" if days > 1 else "it expires within two days"
-    when = f"{ends.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-    return Finding(Check.EXPIRY, outcome, summary, when, {"days": days})
+    return Finding(
+        Check.EXPIRY, outcome, summary, f"{expiry.at:%Y-%m-%d %H:%M} UTC", {"days": days}
+    )
 
 
 async def of_repositories(github: Reader, identity: Identity, unseen: Collection[str]) -> Finding:

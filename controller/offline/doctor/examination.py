@@ -63,9 +63,9 @@ class Doctor:
         priority, started = RequestPriority(), now()
         cached = client.reader(priority, Consistency.CACHED, started)
         github = client.reader(priority, Consistency.FRESH, started)
-        await client.verify()
+        expiry = await client.verify()
         identity = await credential.identify(github, traffic)
-        for finding in credential.of_identity(identity, traffic):
+        for finding in credential.of_identity(identity, expiry):
             yield finding
         if identity.belongs is False:
             return  # All else would describe what any stranger can see.

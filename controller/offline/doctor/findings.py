@@ -51,6 +51,7 @@ class Finding:
 
 _SUMMARIES: tuple[tuple[type[errors.GitHubError], str], ...] = (
     (errors.Misconfigured, "the address, the credential or the CA bundle cannot be used"),
+    (errors.WrongAccount, "the credential is for another account, or the name is wrong"),
     (errors.Unauthorized, "GitHub refuses the credential"),
     (errors.Paused, "GitHub's rate limit has paused the credential"),
     (errors.Undecodable, "an answer has an unexpected shape"),

@@ -14,11 +14,7 @@ from controller.github.messages import Response
 from controller.github.transport import Exchange
 
 # GitHub describes the credential and itself in these, though not on every answer.
-_KEPT_HEADERS = (
-    "x-oauth-scopes",
-    "github-authentication-token-expiration",
-    "x-github-enterprise-version",
-)
+_KEPT_HEADERS = ("x-oauth-scopes", "x-github-enterprise-version")
 
 
 class _Grant(msgspec.Struct):
