@@ -10,10 +10,10 @@ from controller.github.credential_check import Expiry
 from controller.github.errors import AccessLost, Refused
 from controller.github.reader import Reader
 from controller.github.state import User
+from controller.lifecycle.decide.token_expiry import NOTICE
 from controller.offline.doctor.findings import Check, Finding, Outcome
 from controller.offline.doctor.traffic import Traffic
 
-EXPIRES_SOON_DAYS = 14
 MOST_NAMED = 5
 
 
@@ -81,7 +81,7 @@ def _expiry(identity: Identity, expiry: Expiry | None) -> Finding:
     if expiry is None:
         return Finding(Check.EXPIRY, Outcome.OK, "GitHub gives it no expiry")
     days = timedelta(seconds=expiry.left).days
-    outcome = Outcome.WARNING if days < EXPIRES_SOON_DAYS else Outcome.OK
+    outcome = Outcome.WARNING if expiry.left <= NOTICE else Outcome.OK
     summary = f"it expires in {days} days" if days > 1 else "it expires within two days"
     return Finding(
         Check.EXPIRY, outcome, summary, f"{expiry.at:%Y-%m-%d %H:%M} UTC", {"days": days}
