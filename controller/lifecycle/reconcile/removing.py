@@ -10,7 +10,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from controller.api.base import Managed, Ticket
+from controller.api.base import Managed, ManagedSpec, Ticket
 from controller.api.reasons import Reason
 from controller.clock import now
 from controller.github.cache.view import Consistency
@@ -107,9 +107,14 @@ class Remover:
         if run.status.former != status.former:
             await run.save()  # Only status knows of the old target.
 
+    def _turn(self, obj: Managed) -> Turn | None:
+        """Where the removal of an object's resource stands. An unreadable spec asks for none."""
+        readable = isinstance(obj.spec, ManagedSpec)
+        return self._context.removals.ticket(removal(self._name, obj)) if readable else None
+
     def _ticket(self, obj: Managed) -> Ticket | None:
         """What status stores so that a removal keeps its place through a restart."""
-        turn = self._context.removals.ticket(removal(self._name, obj))
+        turn = self._turn(obj)
         return turn and Ticket(number=turn.ticket, policy=obj.spec.deletion_policy)
 
     def _is_limited(self, run: ManagedReconciliation) -> bool:
@@ -141,8 +146,7 @@ class Remover:
         replacement_unsent: bool = False,
     ) -> None:
         """Applies the policy to what `part` records: the object's resource, or an earlier one."""
-        queue, asked = self._context.removals, removal(self._name, part.obj)
-        held = queue.ticket(asked)
+        queue, held = self._context.removals, self._turn(part.obj)
         cancelled = held and held.fate is Fate.CANCELLED
         match CANCELLED if cancelled else deletion(self._context.cache, self._name, part.obj):
             case Leave() as leave:
@@ -150,9 +154,11 @@ class Remover:
             case Wait(problem):
                 raise problem
             case Delete(location) if part is not run and self._may_return(part.obj, location):
-                message = f"{asked.subject} may be declared again, so its removal waits"
+                subject = removal(self._name, part.obj).subject
+                message = f"{subject} may be declared again, so its removal waits"
                 raise Waiting(Reason.REMOVAL_PENDING, message)
             case Delete(location) if queue.governs(home := location.provider.spec.home):
+                asked = removal(self._name, part.obj)
                 turn = queue.turn(asked, home)
                 if not turn.done:
                     _wait_for(turn, location, asked.subject)
@@ -204,7 +210,7 @@ class Remover:
 
     def _is_still_due(self, obj: Managed) -> bool:
         """Reads and the wait for a turn take time, in which an heir or a hold may come."""
-        turn = self._context.removals.ticket(removal(self._name, obj))
+        turn = self._turn(obj)
         stopped = turn and turn.fate in (Fate.HELD, Fate.CANCELLED)
         return not stopped and isinstance(deletion(self._context.cache, self._name, obj), Delete)
 
