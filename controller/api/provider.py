@@ -173,6 +173,6 @@ MODEL = Model(
         Column("Organization", ".spec.organization"),
         Column("API URL", ".spec.apiURL"),
         Column("Suspended", ".spec.suspended", "boolean"),
-        Column("Held Removals", ".status.heldRemovals.count", "integer"),
+        Column("Held Removals", ".status.heldRemovals.count", "integer", wide=True),
     ),
 )

@@ -34,6 +34,7 @@ spec:
     - name: Held Removals
       type: integer
       jsonPath: .status.heldRemovals.count
+      priority: 1
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status

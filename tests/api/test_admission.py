@@ -113,6 +113,7 @@ CONTRACTS = [
         fixed="organization apiURL",
         not_empty=f"organization apiURL {TOKEN_REF}",
         defaults={"apiURL": "https://api.github.com", "suspended": False},
+        wide_columns=("Held Removals",),
     ),
     Contract(
         "GitHubRepository",

@@ -5,10 +5,10 @@ import json
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from controller.kube.client import connect
 from controller.kube.objects import Resource
-from controller.runtime.listener import serve
 
 CONFIG_MAPS = Resource("", "v1", "configmaps", "ConfigMap")
 PATIENCE = 120
@@ -37,8 +37,8 @@ async def scripted(tmp_path, handler, *, user=None, registry=None):
 
     app = web.Application()
     app.router.add_route("*", "/{path:.*}", record)
-    async with serve(app, "127.0.0.1:0", purpose="a test") as port:
-        path = write_kubeconfig(tmp_path / "kubeconfig", f"http://127.0.0.1:{port}", user)
+    async with TestServer(app, host="127.0.0.1") as server:
+        path = write_kubeconfig(tmp_path / "kubeconfig", f"http://127.0.0.1:{server.port}", user)
         async with connect(path, registry) as client:
             yield client, requests
 

@@ -388,7 +388,7 @@ BROKEN = {
         "feature: Internal repositories take GitHub Enterprise",
     ),
     "a disagreement": (rest_shows_another_setting, "disagree on GitHubRepository: features"),
-    "a list without links": (a_list_without_links, "paging: a list of variables gives 1 of its 31"),
+    "a list without links": (a_list_without_links, "paging: a list of variables gives 2 of its 31"),
     "an odd answer": (
         lambda c: c.answer("/orgs/.*/teams", Respond(200, [{"id": MARK, "slug": MARK}])),
         "decoding: an answer for GitHubTeam has an unexpected shape at $[0].id",

@@ -89,6 +89,7 @@ def test_what_import_writes_plans_clean_though_the_description_lacks_it(github, 
     result = plan(written)
 
     [ruleset] = (each for each in written if each["kind"] == "GitHubRepositoryRuleset")
+    reviewer["reviewer"]["id"] = 7  # GitHub takes it back only as a number.
     assert later.items() <= ruleset["spec"]["rules"][1]["parameters"].items()
     assert (result.status, result.json["errors"]) == (0, [])
 
