@@ -86,7 +86,7 @@ def test_the_leader_keeps_one_object_whose_size_does_not_grow(solo, health):
     assert abs(len(json.dumps(many)) - len(json.dumps(some))) < 10
     assert health.gauge("objects", kind="GitHubEnvironment", phase="Provisioning") == [80]
     assert health.gauge("objects", kind="GitHubEnvironment", phase="Ready") == [0]
-    holds = {"Healthy": 0, "Converged": 0, "Upgradeable": 1, "KindsRunning": 1}
+    holds = {"Healthy": 0, "Converged": 0, "Upgradeable": 1, "KindsRunning": 1, "Safeguarded": 1}
     assert health.gauge("condition") == list(holds.values())
     assert len(health.gauge("health_check")) == len(many["checks"])
     moments = [call.received for call in health.writes()]

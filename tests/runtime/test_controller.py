@@ -94,7 +94,7 @@ async def inherits_a_cancellation():
 
 @pytest.mark.parametrize(
     ("fault", "counter", "ends"),
-    [(raises, "panics", 0), (inherits_a_cancellation, "panics", 0), (hang, "timeouts", 90)],
+    [(raises, "panics", 0), (inherits_a_cancellation, "panics", 0), (hang, "timeouts", 630)],
 )
 @virtual_time
 async def test_a_fault_fails_only_its_key(metrics, registry, logs, fault, counter, ends):

@@ -17,6 +17,7 @@ from prometheus_client.core import GaugeMetricFamily
 from controller.runtime.access import AccessReviewer
 from controller.runtime.servers import metrics_server, probe_server
 from sandbox.crowd import client_hello, crowd, still_open, trusting
+from tests.kube.helpers import until
 from tests.runtime.fake_api import hang
 from tests.support.clock import now, settle, virtual_time
 
@@ -151,7 +152,8 @@ async def test_a_newcomer_is_served_among_a_crowd_of_which_the_oldest_go(
 ):
     async with listen(name) as port, crowding(port, 600, sent, tls=tls) as connections:
         assert await status_of(name, port) == 200
-        assert 0 < server_sockets(port) <= most
+        # A batch that has just been accepted makes room for itself a moment later.
+        await until(lambda: 0 < server_sockets(port) <= most)
         assert still_open(connections[:1]) == 0
 
 

@@ -183,5 +183,6 @@ def test_a_silent_watch_is_resumed_and_a_rotated_token_is_picked_up(fleet, proxy
     world.establish(world.new.repository())
     eventually(lambda: "unheard" in world.github.state()["teams"], LONGEST_SILENCE + PATIENCE)
     world.ready(unheard)
-    assert proxy.lists("githubteams") == lists
+    # A list of one only asks for the server's version.
+    assert [it for it in proxy.lists("githubteams") if not it.endswith("?limit=1")] == lists
     assert "cannot list or watch" not in operator.output()

@@ -116,7 +116,7 @@ def test_only_what_is_managed_is_read(worlds):
     assert {request.status for request in traffic.log()} == {200}
 
 
-def test_a_short_quota_stretches_the_interval_and_leaves_the_reserve_to_edits(worlds):
+def test_a_short_quota_stretches_the_interval_and_leaves_the_last_to_edits(worlds):
     world = worlds.private(graphql="missing")  # so that each check costs quota
     estate = Estate(world, kinds=REPOSITORIES)
     operator = estate.adopt(timers={"drift_interval": 1.0})
@@ -136,7 +136,7 @@ def test_a_short_quota_stretches_the_interval_and_leaves_the_reserve_to_edits(wo
     assert f"a drift check every {stretched(provider)}, not 1s" in message(provider)
     eventually(lambda: stretch() > 1)
 
-    estate.limit_quota(5000, 500)
+    estate.limit_quota(5000, 100)
     world.wait_for_passes("GitHubProviderConfig", 2)
     estate.wait_idle()
     traffic = world.github_traffic()
@@ -147,7 +147,7 @@ def test_a_short_quota_stretches_the_interval_and_leaves_the_reserve_to_edits(wo
     edited = estate.objects[0]
     world.edit(edited, description="Paid for from the reserve")
     world.ready(edited, "RepositoryUpdated")
-    assert 450 < estate.quota_left() < 500
+    assert 50 < estate.quota_left() < 100
 
     assert not stretched(world.suspend(world.provider))
 
