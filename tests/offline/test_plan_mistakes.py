@@ -281,7 +281,9 @@ def test_an_emptied_selection_takes_the_last_repository_off(github, plan, listed
     path = f"/orgs/{github.login}/actions/variables"
     github.rest("POST", path, {"name": "REGION", "value": "eu", **sharing})
 
-    result = plan([API, variable(new.organization(visibility="selected", **listed), value="eu")])
+    head = [API, variable(new.organization(visibility="selected", **listed), value="eu")]
+
+    result = plan(head, base=[API, variable(new.organization(API), value="eu")])
 
     assert [*result.changes().values()] == [{"selectedRepositoryRefs": (["api"], [])}]
     check(said(result, "warnings"), region="no repository has it")

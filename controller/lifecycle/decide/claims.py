@@ -5,14 +5,13 @@ import msgspec
 from controller.api.base import Managed
 from controller.api.reasons import REMOVAL_WAITS, Reason
 from controller.github.line import Claim, Rank
-from controller.lifecycle.kind import AnyKind
-from controller.lifecycle.risks import closes
+from controller.lifecycle.risks import Risks, closes
 
 # Work that was under way, and has only been waiting.
 _INTERRUPTED = (Reason.RATE_LIMITED, Reason.AWAITING_GITHUB)
 
 
-def claim(kind: AnyKind, obj: Managed, *, prompted: bool, from_webhook: bool) -> Claim:
+def claim(kind: str, risks: Risks, obj: Managed, *, prompted: bool, from_webhook: bool) -> Claim:
     """`prompted`: a change in the cluster, or a retry, has asked for this reconcile."""
     metadata, status = obj.metadata, obj.status
     edited = not obj.generation_observed
@@ -26,12 +25,12 @@ def claim(kind: AnyKind, obj: Managed, *, prompted: bool, from_webhook: bool) ->
         return Claim(metadata.namespace, rank, version=version)
     requested = metadata.annotations.requested_at not in ("", status.last_handled_reconcile_at)
     singular = status.has_identity and (edited or requested)
-    rank = Rank.CLOSING if _closes_exposure(kind, obj) else Rank.EDIT
-    flow = kind.model.kind, rank, status.has_identity, singular, metadata.deleting
+    rank = Rank.CLOSING if _closes_exposure(risks, obj) else Rank.EDIT
+    flow = kind, rank, status.has_identity, singular, metadata.deleting
     return Claim(metadata.namespace, rank, flow, singular, version)
 
 
-def _closes_exposure(kind: AnyKind, obj: Managed) -> bool:
+def _closes_exposure(risks: Risks, obj: Managed) -> bool:
     """Whether the spec undoes a danger that status shows, as far as is known without a read."""
     spec = obj.spec
     if not obj.status.claimed:
@@ -40,4 +39,4 @@ def _closes_exposure(kind: AnyKind, obj: Managed) -> bool:
         # Not access that another grant could replace, since that grant has to come first.
         return spec.deletion_policy == "Revoke" and spec.access is None
     wanted, seen = msgspec.to_builtins(spec), msgspec.to_builtins(obj.status)
-    return any(closes(kind.risks, spec, name, seen.get(name), new) for name, new in wanted.items())
+    return any(closes(risks, spec, name, seen.get(name), new) for name, new in wanted.items())

@@ -86,7 +86,8 @@ class Reconciliation(Generic[SpecT, StatusT]):
         obj, state = cast(Managed, self.obj), self.state
         stale_source = obj.status.ready and not self.context.sources.applied(obj)
         asked = claim(
-            self.context.kinds[self.model.kind],
+            self.model.kind,
+            self.context.kinds[self.model.kind].risks,
             obj,
             prompted=state.refresh_after is not None or stale_source,
             from_webhook=state.webhook_at is not None,

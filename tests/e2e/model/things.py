@@ -178,8 +178,8 @@ class TeamMembership(Thing):
 
     def writes(self, world):
         """`Person.operator_writes` puts the spare team's name in place of its ID."""
-        team = SPARE_TEAM.name if SPARE_TEAM in self.within else r"\d+"
-        return f"/team/{team}/memberships/{user(world, self.name)}$"
+        team = f"team/{SPARE_TEAM.name}" if SPARE_TEAM in self.within else "teams?/[^/]+"
+        return f"/{team}/memberships/{user(world, self.name)}$"
 
     def path(self, world, entry):
         team = f"/orgs/{world.github.login}/teams/{self.within[0].name}"
@@ -202,7 +202,7 @@ class TeamAccess(Thing):
         return _find(state, "repositories", REPOSITORY.name, "teams", self.name)
 
     def writes(self, world):
-        return rf"/team/\d+{_repository(world)}$"
+        return f"/teams?/[^/]+{_repository(world)}$"
 
     def path(self, world, entry):
         return f"/orgs/{world.github.login}/teams/{self.name}{_repository(world)}"

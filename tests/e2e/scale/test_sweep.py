@@ -140,7 +140,7 @@ def test_a_short_quota_stretches_the_interval_and_leaves_the_last_to_edits(world
     world.wait_for_passes("GitHubProviderConfig", 2)
     estate.wait_idle()
     traffic = world.github_traffic()
-    wait_for_rounds(estate, 2)
+    world.wait_for_passes("GitHubProviderConfig", 3)
 
     assert traffic.requests(provider_checks=False) == []
 

@@ -64,16 +64,17 @@ def test_a_value_from_a_secret_is_never_shown(given, shown):
                 )
             ],
         ),
-        "selected, and no list": (
+        "no list adopts nothing that is in use": (
             {"visibility": "selected"},
             Sharing("selected", frozenset({1})),
             Sharing("selected", frozenset()),
-            [
-                (
-                    "PATCH /orgs/acme/actions/variables/REGION",
-                    {"value": "eu", "visibility": "selected", "selected_repository_ids": []},
-                )
-            ],
+            "DependencyUnavailable",
+        ),
+        "no list, and nobody has it": (
+            {"visibility": "selected"},
+            Sharing("selected", frozenset()),
+            Sharing("selected", frozenset()),
+            [],
         ),
         "a list for all": (SELECTED | {"visibility": "all"}, None, None, "DependencyUnavailable"),
     },

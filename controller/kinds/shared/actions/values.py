@@ -91,17 +91,22 @@ def same_version(obj: AnyValue, source: Source) -> bool:
 
 
 def check_selection(obj: AnyValue, stored: Stored) -> None:
-    """An empty selection takes a value away from every repository. It creates none."""
+    """An empty selection takes the object's value away from every repository.
+
+    It creates none, and adopts none that is in use: the list may only have been forgotten.
+    """
     target = obj.spec.target.organization
     if target is None:
         return
     selective, listed = target.visibility == "selected", bool(target.selected_repository_refs)
     withdraws = selective and not listed and stored.value is not None
-    if selective != listed and not withdraws:
+    unused = stored.sharing == Sharing("selected", frozenset())
+    if selective != listed and not (withdraws and (obj.status.has_identity or unused)):
         raise Stalled(
             Reason.DEPENDENCY_UNAVAILABLE,
             "spec.target.organization.selectedRepositoryRefs: list at least one repository when "
             "visibility is selected, and none otherwise",
+            needs_history=withdraws,
         )
 
 
