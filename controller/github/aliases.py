@@ -76,7 +76,11 @@ async def write(view: View, request: Request, guard: Callable[[], None]) -> Resp
     try:
         return await client.write(request, guard)
     except NotFound:
-        if owner is None or not await _still_named(view, owner):
+        if owner is None:
+            raise
+        # The first turn has counted what it creates. The name is checked after the wait.
+        await client.write_turn(view.priority, replace(request, creates=False))
+        if not await _still_named(view, owner):
             raise
     target = _by_name(view, owner) + request.path.removeprefix(_by_id(owner))
     return await client.write(replace(request, path=target), guard)
