@@ -178,7 +178,8 @@ class TeamMembership(Thing):
 
     def writes(self, world):
         """`Person.operator_writes` puts the spare team's name in place of its ID."""
-        team = f"team/{SPARE_TEAM.name}" if SPARE_TEAM in self.within else "teams?/[^/]+"
+        number = SPARE_TEAM.name if SPARE_TEAM in self.within else r"\d+"
+        team = f"(?:team/{number}|teams/{self.within[0].name})"
         return f"/{team}/memberships/{user(world, self.name)}$"
 
     def path(self, world, entry):
@@ -202,7 +203,7 @@ class TeamAccess(Thing):
         return _find(state, "repositories", REPOSITORY.name, "teams", self.name)
 
     def writes(self, world):
-        return f"/teams?/[^/]+{_repository(world)}$"
+        return rf"/(?:team/\d+|teams/{self.name}){_repository(world)}$"
 
     def path(self, world, entry):
         return f"/orgs/{world.github.login}/teams/{self.name}{_repository(world)}"
