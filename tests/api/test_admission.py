@@ -660,8 +660,8 @@ def test_names_scope_and_columns(idle, contract):
     properties = version["schema"]["openAPIV3Schema"]["properties"]
     schema = dict(fields({part: properties[part] for part in ("spec", "status")}))
     for column in columns:
-        _, part, member = column["jsonPath"].split("[")[0].split(".")
-        assert part == "metadata" or f"{part}.properties.{member}" in schema, column
+        _, *steps = column["jsonPath"].split("[")[0].split(".")
+        assert steps[0] == "metadata" or ".properties.".join(steps) in schema, column
     undescribed = [
         path
         for path, value in schema.items()

@@ -154,3 +154,13 @@ async def test_reading_the_stretch_changes_nothing():
     await asyncio.sleep(3600)
     assert [gate.stretch, gate.stretch] == [stretched, stretched]
     assert gate.revise_stretch() == 1
+
+
+@pytest.mark.parametrize(("status", "paused"), [(401, False), (404, True)])
+@virtual_time
+async def test_the_spent_quota_on_a_401_is_not_the_credentials(status, paused):
+    gate = new_gate()
+
+    gate.note_response(CORE, "/", response(status, **quota(remaining=0, reset_in=3000)))
+
+    assert (gate.paused_for() > 0, gate.quota() is not None) == (paused, paused)
