@@ -369,7 +369,8 @@ async def test_a_refusal_is_forgotten_after_a_while(pool, owner, monkeypatch):
     assert client.shortfall  # until GitHub has been asked again
     await client.read(Consistency.CACHED)
 
-    assert (for_each_repository(client), client.shortfall) == (set(), "")
+    # Some repositories' 12-hourly read of their team grants may fall in that hour.
+    assert (for_each_repository(client) - {"/repo-N/teams"}, client.shortfall) == (set(), "")
 
 
 async def test_a_new_credential_starts_with_nothing_refused(pool, owner):
