@@ -103,7 +103,8 @@ async def answer_to(port, sent, **options):
 def server_sockets(port):
     """How many connections to `port` the server has a file descriptor for."""
     rows = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:])
-    return sum(r[1].endswith(f":{port:04X}") and r[3] != "0A" and r[9] != "0" for r in rows)
+    # By inode, as the table repeats rows when other sockets come and go while it is read.
+    return len({r[9] for r in rows if r[1].endswith(f":{port:04X}") and r[3] != "0A"} - {"0"})
 
 
 @pytest.mark.parametrize(
@@ -182,7 +183,7 @@ async def test_a_listener_takes_a_sixth_of_the_file_descriptors_at_most(listen):
     try:
         async with listen("probes") as port, crowding(port, 200, b""):
             assert await status_of("probes", port) == 200
-            assert server_sockets(port) <= 100
+            await until(lambda: 0 < server_sockets(port) <= 100)
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
