@@ -43,6 +43,10 @@ class Search(Protocol):
     # Whether the organisation is small enough for requests that only serve the report.
     thorough: bool
 
+    @property
+    def everything(self) -> bool:
+        """Whether to describe more than a plain `import` does, which takes further permissions."""
+
     def skip(self, why: Why, what: str) -> None: ...
 
     def reading(self, what: str) -> AbstractContextManager[None]:

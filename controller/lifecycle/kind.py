@@ -131,6 +131,8 @@ class Read:
     when: Callable[[Any], bool] = lambda _: True
     # The team that it is read from, if that is neither the object's resource nor its parent's.
     owner: Callable[[Any], Named] | None = None
+    # False if it serves what only `import --all` and `--kind` write.
+    core: bool = True
 
     @property
     def bulk(self) -> Bulk | None:

@@ -18,6 +18,8 @@ Problem
 └── Suspended
 """
 
+from typing import Self
+
 from controller.api.reasons import Reason
 from controller.github import errors
 from controller.kube.errors import KubeError
@@ -45,6 +47,12 @@ class Problem(Exception):
         self.unknown = unknown
         # An object with a recorded ID would not meet it. Only `plan --base` knows which have one.
         self.needs_history = needs_history
+
+    def saying(self, message: str) -> Self:
+        """The same problem in other words."""
+        other = Exception.__new__(type(self), message)
+        other.__dict__ |= self.__dict__ | {"message": message}
+        return other
 
 
 class Waiting(Problem):

@@ -53,6 +53,7 @@ def run(
     request = Request(
         kinds=frozenset(each.kind for each in models),
         mentioned=frozenset(each.kind for each in MODELS if plain and not each.core),
+        everything=not plain,
         globs=repositories,
         observe=observe,
         pin_ids=pin_ids,

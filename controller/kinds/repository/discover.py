@@ -6,10 +6,13 @@ An empty text or list is left out, and so stays unmanaged.
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from controller.github import state
 from controller.github.directory.repositories import Listed
 from controller.kinds.repository import advisories, settings
 from controller.kinds.repository.model import Features, MergeOptions, RepositorySpec
+from controller.kinds.repository.parts import together
 from controller.kinds.repository.remote import ALERTS
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
@@ -42,7 +45,8 @@ async def _spec(listed: Listed, search: Search) -> RepositorySpec | None:
         if held.allow_merge_commit is None:
             needs = "they take the Contents permission, to read and write"
             search.skip(Why.UNREADABLE, f"merge settings of {held.name}: {needs}")
-    return _as_spec(held, alerts, search.parent_name)
+    spec = _as_spec(held, alerts, search.parent_name)
+    return replace(spec, **await together.described(held, search)) if search.everything else spec
 
 
 def _as_spec(held: state.Repository, alerts: bool | None, provider: str) -> RepositorySpec:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
+
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github import state
@@ -18,9 +20,9 @@ from controller.kinds.repository.model import (
     MODEL,
     Features,
     ObservedMergeOptions,
-    RepositorySpec,
-    RepositoryStatus,
 )
+from controller.kinds.repository.parts import PARTS, together
+from controller.kinds.repository.parts.part import Outcome, Repository
 from controller.kinds.repository.permissions import PERMISSIONS
 from controller.kinds.repository.remote import ALERTS
 from controller.kinds.repository.risks import RISKS
@@ -34,7 +36,6 @@ from controller.lifecycle.kind import (
     Kind,
     Observation,
     Read,
-    Resolved,
     StatusFields,
 )
 from controller.lifecycle.parent import Parent
@@ -49,9 +50,6 @@ _ALWAYS_TOGETHER = (
 )
 
 
-Repository = Resolved[RepositorySpec, RepositoryStatus, None]
-
-
 @dataclass(frozen=True, slots=True)
 class Observed:
     repository: state.Repository | None = None
@@ -59,6 +57,7 @@ class Observed:
     # Why the declared name cannot be had.
     name_taken: Stalled | None = None
     branch: Branch = Branch.NOT_READ
+    parts: tuple[Outcome, ...] = ()
 
 
 async def observe(obj: Repository, github: Reader) -> Observed:
@@ -71,9 +70,9 @@ async def observe(obj: Repository, github: Reader) -> Observed:
             return Observed(repository, name_taken=name_taken)
     managed = obj.spec.vulnerability_alerts is not None
     alerts = await github.read(ALERTS, repository) if managed else None
-    return Observed(
-        repository, alerts, branch=await default_branch.observe(obj, repository, github)
-    )
+    branch = await default_branch.observe(obj, repository, github)
+    parts = await together.compare(obj, repository, github)
+    return Observed(repository, alerts, branch=branch, parts=parts)
 
 
 async def _find(obj: Repository, github: Reader) -> state.Repository | None:
@@ -120,7 +119,8 @@ async def _name_taken(
 def status(obj: Repository, observed: Observed) -> Observation:
     repository = observed.repository
     if repository is None:
-        return default_branch.before_creation(obj.spec)
+        absent = default_branch.before_creation(obj.spec)
+        return msgspec.structs.replace(absent, problem=together.creation(obj).problem)
     if not _is_ours(repository, obj):
         return ABSENT
     agreed = state.same_name(repository.name, obj.spec.name)
@@ -148,7 +148,8 @@ def status(obj: Repository, observed: Observed) -> Observation:
         "merge_options": _merge_options(repository),
     }
     seen = Observation(fields, problem=_hidden_settings(obj, repository))
-    return default_branch.with_status(seen, obj, repository, observed.branch)
+    seen = default_branch.with_status(seen, obj, repository, observed.branch)
+    return together.with_status(seen, observed.parts)
 
 
 def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
@@ -162,7 +163,8 @@ def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
     if repository.archived and not frozen:
         yield _edit_alone(repository, Difference("archived", True, False))
     # Archiving turns alerts off, and that is not drift.
-    for change in _edits(obj, repository, None if frozen else observed.alerts, observed.branch):
+    own = _edits(obj, repository, None if frozen else observed.alerts, observed.branch)
+    for change in (*own, *(change for part in observed.parts for change in part.changes)):
         if frozen and not obj.status.observing:
             raise archived(repository, change)
         yield replace(change, independent=True)
@@ -199,6 +201,7 @@ def _creation(obj: Repository) -> Change:
             "the repository was deleted or transferred, and spec.recreatePolicy is Never",
         )
     visibility, wanted = spec.visibility or "private", settings.declared(spec)
+    parts = together.creation(obj)
     if template := spec.template:
         request = remote.generate(
             obj.scope.organization,
@@ -209,7 +212,9 @@ def _creation(obj: Repository) -> Change:
         )
     else:
         body = settings.for_creation(wanted) | ({"auto_init": True} if spec.auto_init else {})
-        request = remote.create(obj.scope.organization, spec.name, visibility, body)
+        request = remote.create(
+            obj.scope.organization, spec.name, visibility, {**body, **parts.body}
+        )
     everything = {
         "visibility": visibility,
         **wanted,
@@ -228,7 +233,7 @@ def _creation(obj: Repository) -> Change:
         Verb.CREATE,
         subject,
         request,
-        differences(everything, {}),
+        (*differences(everything, {}), *parts.differences),
         records | {"first_branch_pending": renames},
         reobserve_after=True,
         store_intent=renames,
@@ -330,10 +335,12 @@ KIND = Kind(
     reads=(
         Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),
         Read(DEFAULT_BRANCH, when=lambda obj: obj.spec.default_branch is not None),
+        *together.READS,
     ),
     events=(
         Event("repository", "repository", METADATA),
         Event("security_and_analysis", "repository", ADMINISTRATION),
+        *(event for part in PARTS for event in part.events),
     ),
     predict=predict,
     parent=Parent(before_delete=children.before_delete, before_freeze=children.before_archiving),

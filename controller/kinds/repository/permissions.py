@@ -3,6 +3,7 @@
 from controller.kinds.repository import settings
 from controller.kinds.repository.default_branch import has_first_branch
 from controller.kinds.repository.model import RepositorySpec
+from controller.kinds.repository.parts import PARTS
 from controller.kinds.shared.permissions import (
     ADMINISTRATION,
     CONTENTS,
@@ -73,6 +74,7 @@ PERMISSIONS = Permissions(
         Need(
             ORGANIZATION_ADMINISTRATION, READ, NONE, _DELETES, only_tokens=True, classic="read:org"
         ),
+        *(need for part in PARTS for need in part.permissions.needs),
     ),
     features=(
         Feature(
@@ -89,5 +91,6 @@ PERMISSIONS = Permissions(
             ),
             unless_public=True,
         ),
+        *(feature for part in PARTS for feature in part.permissions.features),
     ),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from controller.kinds.repository.parts import PARTS
 from controller.lifecycle.change import Risk
 from controller.lifecycle.risks import (
     Edit,
@@ -36,6 +37,7 @@ RISKS = Risks(
         ),
         **harmless("name", "description", "homepage", "topics", "isTemplate", "template"),
         **harmless("autoInit", "deleteBranchOnMerge", "features.*", "mergeOptions.*"),
+        **{name: judge for part in PARTS for name, judge in part.judges.items()},
     },
     undoable_policies=("Archive",),
 )

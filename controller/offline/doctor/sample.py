@@ -64,6 +64,7 @@ class _Search:
     scope_ref: ScopeRef
     parent_name: str = "sample"
     thorough: bool = True
+    everything: bool = False
 
     def skip(self, why: Why, what: str) -> None:
         pass

@@ -28,6 +28,8 @@ class Request:
     kinds: frozenset[str]
     # Kinds that are not written, of which the organisation's own resources are listed as skipped.
     mentioned: frozenset[str] = frozenset()
+    # Whether they are written with the fields that a plain import leaves out.
+    everything: bool = False
     globs: tuple[str, ...]
     observe: bool
     pin_ids: bool = False

@@ -42,6 +42,10 @@ class _Search:
     thorough: bool = True
     scope_ref: ScopeRef = ScopeRef()  # noqa: RUF009 (it is frozen)
 
+    @property
+    def everything(self) -> bool:
+        return self.found.request.everything
+
     def skip(self, why: Why, what: str) -> None:
         self.found.skip(why, what)
 
@@ -157,7 +161,8 @@ class Survey:
         name = kind.model.kind
         readers = [*([kind] if name in self._request.kinds else ()), *self._needed_in(name)]
         reads = (read for each in readers for read in each.reads if not read.owner)
-        parts = frozenset(read.bulk for read in reads if read.bulk)
+        everything = self._request.everything
+        parts = frozenset(read.bulk for read in reads if read.bulk and (read.core or everything))
         self._ahead[SUBJECTS[name]] += (PrefetchItem(it.name, it.id, parts) for it in parents)
 
     async def _add(self, kind: AnyKind, resource: Discovered, search: _Search) -> None:
