@@ -36,6 +36,7 @@ OMISSIONS: dict[tuple[str, ...], Json] = {
         "visibility": _VISIBILITY,
     },
     ("paths", REPO, "patch", *_BODY): {"has_discussions": _BOOLEAN, "visibility": _VISIBILITY},
+    ("paths", REPO + "/pages", "put", *_BODY): {"public": _BOOLEAN},
     ("paths", ENVIRONMENT, "put", *_BODY): {"can_admins_bypass": _BOOLEAN},
     (*_PULL_REQUEST, "parameters", "properties"): {
         "require_extra_approval_for_unattributed_changes": _BOOLEAN

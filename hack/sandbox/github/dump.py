@@ -2,6 +2,7 @@
 
 from sandbox.github import render, rules
 from sandbox.github.model import DeployKey, Entry, Environment, Json, Org, Repo, Team, User, Vault
+from sandbox.github.rest import autolinks, labels, pages
 from sandbox.github.rest.environments import reviewers
 from sandbox.github.world import World
 
@@ -57,6 +58,10 @@ def _repo(world: World, repo: Repo) -> Json:
         "topics": repo.topics,
         "branches": repo.branches_at(now),
         "vulnerability_alerts": repo.vulnerability_alerts,
+        "security": sorted(repo.security),
+        "pages": pages.dumped(repo),
+        "labels": labels.dumped(repo),
+        "autolinks": autolinks.dumped(repo),
         "rulesets": _rulesets(org, repo),
         "deploy_keys": [_deploy_key(org, key) for key in repo.deploy_keys.values()],
         "custom_properties": repo.custom_properties,

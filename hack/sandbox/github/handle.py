@@ -163,6 +163,9 @@ class Simulator:
         description, privacy, maintainers, members, repos: {name: role}}`. Without `org`, the
         organisation is created under the state's name, and its first admin is the owner.
 
+        `parts` is `{repository: {security: [feature], labels: {name: colour}, autolinks: {prefix:
+        template}, pages: bool}}`.
+
         It also takes `deploy_keys: {repository: [{key, title, read_only}]}` and the organisation's
         `rulesets: [{name, conditions, target, enforcement, rules, bypass_actors}]`.
         """
@@ -194,6 +197,9 @@ class Simulator:
                 id, name, visibility, private, description, archived, default_branch and every
                 other setting under its REST name, template: name, topics, branches,
                 vulnerability_alerts, rulesets (as above), teams: {slug: role},
+                security: [feature that is on], labels: {name: {color, description}},
+                pages: {build_type, branch, path, cname, https_enforced, public} or None,
+                autolinks: {prefix: {url_template, is_alphanumeric}},
                 deploy_keys: [{id, title, key, read_only, enabled}],
                 custom_properties: {name: [value]},
                 collaborators: {login: role}, invitations: {login: {id, role, expired}},

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from sandbox.github.repository_parts import Autolink, Label, Site
 from sandbox.github.settings import Settings
 
 Json = dict[str, Any]
@@ -235,6 +236,11 @@ class Repo:
     """How many commits each branch has after the repository's first."""
     former_branches: dict[str, str] = field(default_factory=dict)
     vulnerability_alerts: bool = False
+    security: set[str] = field(default_factory=set)
+    """The security features that are on."""
+    site: Site | None = None
+    labels: dict[str, Label] = field(default_factory=dict)
+    autolinks: dict[int, Autolink] = field(default_factory=dict)
     template: int | None = None
     busy_until: float = 0
     empty_until: float = 0

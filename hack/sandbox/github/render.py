@@ -64,7 +64,6 @@ _REPO_LINKS = {
 _UNMODELLED_REPO_FIELDS: Json = {
     "fork": False,
     "disabled": False,
-    "has_pages": False,
     **dict.fromkeys(("language", "license", "mirror_url")),
     **dict.fromkeys(("forks", "forks_count", "open_issues", "open_issues_count"), 0),
     **dict.fromkeys(("watchers", "watchers_count", "stargazers_count"), 0),
@@ -180,6 +179,7 @@ def repo_summary(base: str, repo: Repo) -> Json:
         **_repo_links(base, repo.full_name),
         **repo.general,
         "topics": repo.topics,
+        "has_pages": repo.site is not None,
         "size": repo.size,
         "created_at": timestamp(repo.created),
         "updated_at": timestamp(repo.updated),

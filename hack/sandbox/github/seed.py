@@ -5,6 +5,7 @@ import msgspec
 from sandbox.github import conditions, roles, rules
 from sandbox.github.errors import ControlError
 from sandbox.github.model import Json, Member, Org, Repo, Ruleset, Team
+from sandbox.github.repository_parts import Autolink, Label, Site
 from sandbox.github.rest import deploy_keys
 from sandbox.github.rest.rulesets import check_admissible
 from sandbox.github.rest.teams import add_team
@@ -37,12 +38,20 @@ class SeededRuleset(msgspec.Struct, forbid_unknown_fields=True):
     bypass_actors: list[BypassActor] = []
 
 
+class SeededParts(msgspec.Struct, forbid_unknown_fields=True):
+    security: set[str] = set()
+    labels: dict[str, str] = {}
+    autolinks: dict[str, str] = {}
+    pages: bool = False
+
+
 class Seed(msgspec.Struct, forbid_unknown_fields=True):
     organization: str | None = None
     admins: list[str] = []
     members: list[str] = []
     repositories: list[str] = []
     teams: list[SeededTeam] = []
+    parts: dict[str, SeededParts] = {}
     deploy_keys: dict[str, list[SeededKey]] = {}
     rulesets: list[SeededRuleset] = []
 
@@ -62,8 +71,7 @@ def load(world: World, org: Org, seed: Seed) -> None:
             raise ControlError(f"team {seeded.name!r} has the unknown parent {seeded.parent!r}")
         if seeded.parent:
             by_name[seeded.name.lower()].move_under(by_name[seeded.parent.lower()])
-    for name, keys in seed.deploy_keys.items():
-        _add_keys(world, _repo(world, org, name), keys)
+    _furnish(world, org, seed)
     for ruleset in seed.rulesets:
         made = new_ruleset(world, org, ruleset)
         check_admissible(org, org, made)
@@ -81,6 +89,22 @@ def new_ruleset(world: World, org: Org, seeded: SeededRuleset) -> Ruleset:
     made.rules = rules.checked_rules(org, target, list(map(dict, seeded.rules)))
     made.bypass_actors = rules.checked_actors(org, target, list(map(dict, seeded.bypass_actors)))
     return made
+
+
+def _furnish(world: World, org: Org, seed: Seed) -> None:
+    for name, parts in seed.parts.items():
+        _add_parts(world, _repo(world, org, name), parts)
+    for name, keys in seed.deploy_keys.items():
+        _add_keys(world, _repo(world, org, name), keys)
+
+
+def _add_parts(world: World, repo: Repo, seeded: SeededParts) -> None:
+    repo.security |= seeded.security
+    repo.vulnerability_alerts |= "dependabot_security_updates" in seeded.security
+    repo.labels |= {name.lower(): Label(name, color, None) for name, color in seeded.labels.items()}
+    links = (Autolink(world.next_id(), *each, True) for each in seeded.autolinks.items())
+    repo.autolinks |= {link.id: link for link in links}
+    repo.site = Site("legacy", "main", "/", public=True) if seeded.pages else repo.site
 
 
 def _add_keys(world: World, repo: Repo, keys: list[SeededKey]) -> None:

@@ -37,6 +37,30 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     omitted_ref_name: Literal["accept", "refuse"] = "accept"
     """For an organisation's branch or tag ruleset. GitHub's schema lets it go without `ref_name`,
     while the text beside the schema asks for one. `refuse` is 422."""
+    security_products: Literal["separate", "bundled", "none"] = "separate"
+    """What private repositories can have: Code Security and Secret Protection, Advanced Security,
+    or nothing, as on `free`. Their `security_and_analysis` is then empty."""
+    enforced_security: dict[str, tuple[str, ...]] = {}
+    """By repository, the features that a security configuration enforces. Naming one is 422, even
+    with its present value, and the rest of that PATCH is applied."""
+    security_updates_off: Literal["missing", "shown"] = "missing"
+    """Whether Dependabot security updates that are off read as 404 or as `enabled: false`."""
+    security_updates_paused: bool = False
+    new_sites: Literal["public", "private"] = "public"
+    """A private repository's Pages site. `private`, as with managed users: it cannot be public.
+    Below `enterprise` no site can be made private, and on `free` a private repository has none."""
+    certificate_delay: float = 900
+    certificate_outcome: Literal["approved", "bad_authz"] = "approved"
+    """What becomes of the certificate, that long after a site gets a domain of its own."""
+    pages_busy: float = 0
+    """For how long after a write to a site the next one is 409."""
+    default_labels: tuple[tuple[str, str, str], ...] | None = None
+    """Name, colour and description of a new repository's labels. None: GitHub's nine."""
+    label_colors: Literal["lowered", "kept"] = "lowered"
+    autolink_prefixes: Literal["raised", "kept"] = "kept"
+    """The letter case that is stored. Either way, prefixes collide whatever their case."""
+    most_labels: int | None = None
+    most_autolinks: int | None = None
     seats: int | None = None
     """Inviting beyond this many members and invitees is 422."""
     idp_synced_teams: tuple[str, ...] = ()

@@ -6,6 +6,8 @@ These are sent:
                         archived, unarchived, publicized, privatized
     repository_ruleset  created, edited, deleted (an organisation's has no `repository`)
     deploy_key          created, deleted
+    label               created, edited, deleted, archived, unarchived
+    security_and_analysis
     organization        member_invited, member_added, member_removed
     team                created, edited, deleted, added_to_repository, removed_from_repository
     team_add

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from sandbox.github.credentials import Bearer, Credential
 from sandbox.github.limits import Limiter
 from sandbox.github.model import App, Org, Repo, User
+from sandbox.github.repository_parts import first_labels
 from sandbox.github.webhooks import Webhooks
 
 LOGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}")
@@ -67,6 +68,7 @@ class World:
         forks = org.settings.members_can_fork_private_repositories
         repo.general["allow_forking"] = forks or not repo.private
         repo.general["web_commit_signoff_required"] = org.settings.web_commit_signoff_required
+        repo.labels = first_labels(org.settings.default_labels)
         org.index(repo)
         self.homes[repo.id] = org
         return repo

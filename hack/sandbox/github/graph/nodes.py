@@ -10,7 +10,7 @@ from typing import Any
 
 from sandbox.github import render, roles, rules
 from sandbox.github.call import Call
-from sandbox.github.graph import rulesets
+from sandbox.github.graph import labels, rulesets
 from sandbox.github.graph.common import connection, failure, forbidden, guarded, matching, user
 from sandbox.github.model import (
     DeployKey,
@@ -54,7 +54,7 @@ MERGE_FIELDS = {
     "squashMergeCommitMessage": "squash_merge_commit_message",
 }
 REPO_ORDERS = {"NAME": "full_name", "UPDATED_AT": "updated", "PUSHED_AT": "pushed"}
-ALWAYS_EMPTY = ("labels", "repositoryCustomPropertyValues")
+ALWAYS_EMPTY = ("repositoryCustomPropertyValues",)
 
 
 def query(call: Call) -> Json:
@@ -318,6 +318,7 @@ def repository(call: Call, repo: Repo) -> Json:
             call, may("administration"), repo.vulnerability_alerts
         ),
         "repositoryTopics": topics,
+        "labels": labels.field(call, repo),
         "rulesets": partial(_rulesets, call, repo),
         "ruleset": partial(_find_ruleset, call, repo),
         "deployKeys": guarded(call, may("administration"), keys),

@@ -10,6 +10,7 @@ from sandbox.github import render, roles, rules
 from sandbox.github.call import Answer, Call, no_content
 from sandbox.github.errors import ApiError, archived, invalid
 from sandbox.github.model import Json, Org, Repo
+from sandbox.github.rest import pages, security
 from sandbox.github.rest import repository_settings as settings
 from sandbox.github.router import ORG, REPO, route
 
@@ -31,6 +32,8 @@ def _listed(call: Call, repo: Repo) -> Json:
     if call.credential.kind == "app":
         # These describe a user's role, and an installation has none.
         body["permissions"] = dict.fromkeys(body["permissions"], False)
+    if call.credential.may(repo, "administration"):
+        body["security_and_analysis"] = security.block(repo)
     return body
 
 
@@ -162,6 +165,8 @@ def edit_repo(call: Call) -> Answer:
     if repo.archived != before["archived"]:
         repo.vulnerability_alerts = False
         _announce(call, "archived" if repo.archived else "unarchived")
+    security.follow_alerts(repo)
+    security.edit(call)
     return Answer(200, _full(call, repo))
 
 
@@ -191,6 +196,8 @@ def _change_visibility(call: Call, repo: Repo, visibility: str) -> None:
     for ruleset in repo.rulesets.values():
         if ruleset.target == "push" and not repo.private:
             ruleset.enforcement = "disabled"
+    security.follow_visibility(repo)
+    pages.follow_visibility(repo)
     _keep_busy(call, repo)
     _announce(call, "privatized" if repo.private else "publicized")
 
@@ -265,6 +272,7 @@ def get_alerts(call: Call) -> Answer:
 def _switch_alerts(call: Call, on: bool) -> Answer:
     if not call.ignores("vulnerability_alerts"):
         call.repo.vulnerability_alerts = on
+        security.follow_alerts(call.repo)
     return no_content()
 
 
