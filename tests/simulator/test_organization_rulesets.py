@@ -12,7 +12,9 @@ NO_INPUT = "Invalid property /conditions: data matches no possible input"
 @pytest.fixture(autouse=True)
 def properties(sim, org):
     """A test that sends what the description forbids clears the violations itself."""
-    sim.configure(org, custom_properties={"tier": ["gold", "silver"], "owner": []})
+    tier = {"value_type": "single_select", "allowed_values": ["gold", "silver"]}
+    owner = {"value_type": "multi_select", "allowed_values": ["a", "b", "c"]}
+    sim.seed({"custom_properties": {"tier": tier, "owner": owner}}, org)
     yield
     assert sim.violations(org) == []
 
@@ -146,8 +148,8 @@ def test_a_branch_ruleset_without_ref_name_is_refused_on_request(sim, org, api):
 def test_a_repository_inherits_what_selects_it(sim, org, api, selector, names):
     for name in ("api", "auth", "web"):
         api.repo(name, private=name != "web")
-    sim.set_custom_properties(org, "api", {"tier": "gold", "owner": ["a", "b"]})
-    sim.set_custom_properties(org, "auth", {"tier": "silver"})
+    values = {"api": {"tier": "gold", "owner": ["a", "b"]}, "auth": {"tier": "silver"}}
+    sim.seed({"property_values": values}, org)
     create(api, conditions={"ref_name": ALL, **selector})
     assert selected(api) == names
 

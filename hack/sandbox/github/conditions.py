@@ -12,6 +12,7 @@ import msgspec
 
 from sandbox.github.errors import ApiError, invalid_ruleset, no_possible_input
 from sandbox.github.model import Json, Org, Repo
+from sandbox.github.properties import definitions, listed, values_of
 
 REF_TARGETS = ("branch", "tag")
 SYSTEM_PROPERTIES = {"visibility": ("public", "private", "internal")}
@@ -97,7 +98,8 @@ def check_references(org: Org, conditions: Json) -> None:
 
 
 def _defined(org: Org, wanted: Json) -> bool:
-    known = SYSTEM_PROPERTIES if wanted["source"] == "system" else org.settings.custom_properties
+    custom = {name: it.get("allowed_values", ()) for name, it in definitions(org).items()}
+    known = SYSTEM_PROPERTIES if wanted["source"] == "system" else custom
     allowed, values = known.get(wanted["name"]), set(wanted["property_values"])
     return allowed is not None and bool(values) and (not allowed or values <= set(allowed))
 
@@ -118,5 +120,5 @@ def _named(repo: Repo, patterns: list[str]) -> bool:
 
 def _has(repo: Repo, wanted: Json) -> bool:
     system = wanted["source"] == "system"
-    values = [repo.visibility] if system else repo.custom_properties.get(wanted["name"], [])
+    values = [repo.visibility] if system else listed(values_of(repo).get(wanted["name"]))
     return not set(values).isdisjoint(wanted["property_values"])

@@ -180,14 +180,6 @@ class Control:
 
     # What rulesets refer to, and inherit
 
-    def set_custom_properties(
-        self, org: Org, repository: str, values: dict[str, str | list[str]]
-    ) -> None:
-        for name in values:
-            _known(org.settings.custom_properties, name, "custom property")
-        listed = {name: [it] if isinstance(it, str) else it for name, it in values.items()}
-        _repo(org, repository).custom_properties = listed
-
     def add_enterprise_ruleset(self, org: Org, ruleset: SeededRuleset) -> int:
         world = self._world
         made = new_ruleset(world, org, ruleset)

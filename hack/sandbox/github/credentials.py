@@ -17,7 +17,7 @@ from sandbox.github.model import App, Org, Repo, User
 from sandbox.github.records import Permissions
 from sandbox.github.settings import Settings
 
-Level = Literal["read", "write"]
+Level = Literal["read", "write", "admin"]
 
 JWT_HORIZON = 600  # seconds: the furthest ahead that `exp` may be
 
@@ -30,7 +30,10 @@ ORG_WIDE = (
     "web_commit_signoff_required",
     "deploy_keys_enabled_for_repositories",
     "keys_of_deleted_repositories",
-    "custom_properties",
+    "enterprise_properties",
+    "property_names",
+    "default_without_required",
+    "dropped_values_in_use",
     "omitted_ref_name",
     *("security_products", "enforced_security", "security_updates_off", "security_updates_paused"),
     *("new_sites", "certificate_delay", "certificate_outcome", "pages_busy"),
@@ -41,6 +44,8 @@ ORG_WIDE = (
     "missing_invitations_status",
     "enterprise_teams",
     "organization_roles",
+    "custom_organization_roles",
+    "missing_organization_roles",
     "auto_accept",
     "any_login_exists",
     "clock_skew",
@@ -134,7 +139,11 @@ class Credential:
     def _granted(self, permission: str, level: Level) -> bool:
         if self.kind == "classic":
             return any(scope in self.scopes for scope in _scopes_for(permission, level))
-        return self.permissions.get(permission) in ("write", level)
+        return includes(self.permissions.get(permission), level)
+
+
+def includes(held: Level | None, wanted: Level) -> bool:
+    return held in (wanted, "admin") or (held, wanted) == ("write", "read")
 
 
 def _scopes_for(permission: str, level: Level) -> tuple[str, ...]:

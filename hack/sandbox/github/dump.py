@@ -1,6 +1,6 @@
 """An organisation as plain data, in the shape that `Simulator.state` documents."""
 
-from sandbox.github import render, rules
+from sandbox.github import organization_roles, properties, render, rules
 from sandbox.github.model import DeployKey, Entry, Environment, Json, Org, Repo, Team, User, Vault
 from sandbox.github.rest import autolinks, labels, pages
 from sandbox.github.rest.environments import reviewers
@@ -22,9 +22,22 @@ def dump(world: World, org: Org) -> Json:
         "repositories": {repo.name: _repo(world, repo) for repo in org.repos.values()},
         "rulesets": _rulesets(org, org),
         "enterprise_rulesets": _rulesets(org, org.enterprise) if org.enterprise else {},
+        "custom_properties": properties.definitions(org),
+        "organization_roles": _role_holders(org),
         "apps": {world.apps_by_id[app].slug: {"id": app} for app in org.installations},
         **_vault(org, org.vault),
     }
+
+
+def _role_holders(org: Org) -> Json:
+    holders = {
+        role.name: {
+            "teams": sorted(team.slug for team in organization_roles.teams_with(org, role)),
+            "users": sorted(user.login for user in organization_roles.users_with(org, role)),
+        }
+        for role in organization_roles.available(org).values()
+    }
+    return {name: each for name, each in holders.items() if any(each.values())}
 
 
 def _by_slug(org: Org, roles: dict[int, str]) -> Json:

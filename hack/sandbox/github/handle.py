@@ -166,6 +166,9 @@ class Simulator:
         `parts` is `{repository: {security: [feature], labels: {name: colour}, autolinks: {prefix:
         template}, pages: bool}}`.
 
+        `custom_properties: {name: definition}` and `property_values: {repository: {name: value}}`
+        are as REST takes them.
+
         It also takes `deploy_keys: {repository: [{key, title, read_only}]}` and the organisation's
         `rulesets: [{name, conditions, target, enforcement, rules, bypass_actors}]`.
         """
@@ -191,6 +194,8 @@ class Simulator:
                            members: {login: maintainer | member}, repositories: {name: role}}}
             rulesets: {name: {id, name, target, enforcement, conditions, rules, bypass_actors}}
             enterprise_rulesets: as above
+            custom_properties: {name: the definition as REST shows it}
+            organization_roles: {name: {teams: [slug], users: [login]}}, those that are held
             apps: {slug: {id}}, those that are installed
             secrets, variables: {NAME: {value, updated_at, visibility, repositories: [name]}}
             repositories: {name: {
@@ -201,7 +206,7 @@ class Simulator:
                 pages: {build_type, branch, path, cname, https_enforced, public} or None,
                 autolinks: {prefix: {url_template, is_alphanumeric}},
                 deploy_keys: [{id, title, key, read_only, enabled}],
-                custom_properties: {name: [value]},
+                custom_properties: {name: value}, without inherited defaults,
                 collaborators: {login: role}, invitations: {login: {id, role, expired}},
                 secrets, variables: {NAME: {value, updated_at}},
                 environments: {name: {id, wait_timer, prevent_self_review, can_admins_bypass,
@@ -237,12 +242,6 @@ class Simulator:
         self.call("fail_invitation", org=org, login=login, reason=reason)
 
     # What rulesets refer to, and inherit
-
-    def set_custom_properties(
-        self, org: OrgRef, repository: str, values: Mapping[str, str | Sequence[str]]
-    ) -> None:
-        """Replace a repository's values. The setting `custom_properties` defines the names."""
-        self.call("set_custom_properties", org=org, repository=repository, values=values)
 
     def add_enterprise_ruleset(self, org: OrgRef, **ruleset: Any) -> int:
         """Impose a ruleset from above, with the fields that `seed` takes; return its ID."""

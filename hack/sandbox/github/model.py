@@ -250,7 +250,7 @@ class Repo:
     invited_at: list[float] = field(default_factory=list)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
     deploy_keys: dict[int, DeployKey] = field(default_factory=dict)
-    custom_properties: dict[str, list[str]] = field(default_factory=dict)
+    custom_properties: dict[str, str | list[str]] = field(default_factory=dict)
     environments: dict[str, Environment] = field(default_factory=dict)
     vault: Vault = field(default_factory=Vault)
 
@@ -289,6 +289,10 @@ class Org:
     teams_by_slug: dict[str, Team] = field(default_factory=dict)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
     enterprise: Enterprise | None = None
+    properties: dict[str, Json] = field(default_factory=dict)
+    """The definitions of its own custom properties, by their exact names."""
+    role_holders: dict[int, dict[User | int, None]] = field(default_factory=dict)
+    """For the ID of an organisation role: its users, and the IDs of its teams."""
     installations: dict[int, int] = field(default_factory=dict)
     """The ID of each installed App, with that of its installation."""
     vault: Vault = field(default_factory=Vault)

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
-Permissions = dict[str, Literal["read", "write"]]
+Permissions = dict[str, Literal["read", "write", "admin"]]
 
 ALL_PERMISSIONS: Permissions = {
     "actions": "write",
@@ -18,6 +18,9 @@ ALL_PERMISSIONS: Permissions = {
     "actions_variables": "write",
     "members": "write",
     "organization_administration": "write",
+    "organization_custom_org_roles": "read",
+    "organization_custom_properties": "admin",
+    "repository_custom_properties": "write",
     "organization_secrets": "write",
     "organization_actions_variables": "write",
 }

@@ -6,6 +6,7 @@ Roles are stored as `read`, `triage`, `write`, `maintain`, `admin` or a custom n
 from collections.abc import Iterable, Iterator
 
 from sandbox.github.model import Json, Org, Repo, Team, User
+from sandbox.github.organization_roles import on_every_repository
 
 BASE_ROLES = ("read", "triage", "write", "maintain", "admin")
 LEGACY_SPELLING = {"read": "pull", "write": "push"}
@@ -59,6 +60,7 @@ def sources(repo: Repo, user: User) -> Iterator[tuple[Org | Repo | Team, str]]:
         yield org, "admin"
     elif org.settings.default_repository_permission != "none":
         yield org, org.settings.default_repository_permission
+    yield from ((org, it.base) for it in on_every_repository(org, user) if it.base)
     joined = {team.id for direct in member.teams for team in org.teams[direct].lineage()}
     for team in sorted(joined & repo.teams.keys()):
         yield org.teams[team], repo.teams[team]

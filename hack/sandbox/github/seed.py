@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sandbox.github import conditions, roles, rules
+from sandbox.github import conditions, properties, roles, rules
 from sandbox.github.errors import ControlError
 from sandbox.github.model import Json, Member, Org, Repo, Ruleset, Team
 from sandbox.github.repository_parts import Autolink, Label, Site
@@ -54,6 +54,8 @@ class Seed(msgspec.Struct, forbid_unknown_fields=True):
     parts: dict[str, SeededParts] = {}
     deploy_keys: dict[str, list[SeededKey]] = {}
     rulesets: list[SeededRuleset] = []
+    custom_properties: dict[str, Json] = {}
+    property_values: dict[str, dict[str, properties.Value]] = {}
 
 
 def load(world: World, org: Org, seed: Seed) -> None:
@@ -72,6 +74,7 @@ def load(world: World, org: Org, seed: Seed) -> None:
         if seeded.parent:
             by_name[seeded.name.lower()].move_under(by_name[seeded.parent.lower()])
     _furnish(world, org, seed)
+    _add_properties(world, org, seed)
     for ruleset in seed.rulesets:
         made = new_ruleset(world, org, ruleset)
         check_admissible(org, org, made)
@@ -105,6 +108,19 @@ def _add_parts(world: World, repo: Repo, seeded: SeededParts) -> None:
     links = (Autolink(world.next_id(), *each, True) for each in seeded.autolinks.items())
     repo.autolinks |= {link.id: link for link in links}
     repo.site = Site("legacy", "main", "/", public=True) if seeded.pages else repo.site
+
+
+def _add_properties(world: World, org: Org, seed: Seed) -> None:
+    for name, sent in seed.custom_properties.items():
+        properties.check_definition(org, definition := properties.stored(name, sent))
+        org.properties[name] = definition
+    known = properties.definitions(org)
+    for repository, values in seed.property_values.items():
+        if not all(
+            name in known and properties.fits(known[name], it) for name, it in values.items()
+        ):
+            raise ControlError(f"the properties of {repository!r} do not fit their definitions")
+        _repo(world, org, repository).custom_properties |= values
 
 
 def _add_keys(world: World, repo: Repo, keys: list[SeededKey]) -> None:

@@ -9,7 +9,6 @@ from typing import Any, Literal
 import msgspec
 
 BaseRole = Literal["read", "triage", "write", "maintain", "admin"]
-OrganizationRole = Literal["all_repo_read", "all_repo_write", "all_repo_admin", "security_manager"]
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -32,8 +31,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """False, as in a new organisation: a new key is 422, and every key reads `enabled: false`."""
     keys_of_deleted_repositories: Literal["held", "freed"] = "held"
     """`held`: they are still in use, since the repository could be restored."""
-    custom_properties: dict[str, tuple[str, ...]] = {}
-    """The properties that a ruleset may select by, each with its allowed values; none for any."""
+    enterprise_properties: dict[str, dict[str, Any]] = {}
+    """Read-only definitions, each as the body of a PUT. One hides the organisation's own."""
+    property_names: Literal["exact", "folded"] = "exact"
+    """`exact`: a name in another letter case is unknown, and to define it makes a twin."""
+    default_without_required: Literal["refuse", "accept"] = "refuse"
+    dropped_values_in_use: Literal["refuse", "unset"] = "refuse"
+    """For a definition that stops allowing a value: 422, or the repositories lose the value."""
     omitted_ref_name: Literal["accept", "refuse"] = "accept"
     """For an organisation's branch or tag ruleset. GitHub's schema lets it go without `ref_name`,
     while the text beside the schema asks for one. `refuse` is 422."""
@@ -72,8 +76,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     enterprise_teams: dict[str, int] = {}
     """The ID of each of the enterprise's teams, by slug. They can review any deployment: written
     as a `Team`, they read back as a `BusinessTeam`."""
-    organization_roles: dict[OrganizationRole, tuple[str, ...]] = {}
-    """The slugs of the teams that have each role. Every repository lists those teams."""
+    organization_roles: bool = True
+    """False: the feature is off, and its routes are 422."""
+    custom_organization_roles: dict[str, int] = {}
+    """The ID of each, by name. They exist on the `enterprise` plan alone."""
+    missing_organization_roles: tuple[str, ...] = ()
+    """Predefined roles that this host lacks."""
     auto_accept: bool = False
     """An invitation is answered as pending, and every later read shows it accepted."""
     any_login_exists: bool = False
@@ -108,6 +116,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """False: a list that has a `total_count` sends no `Link`, as variables may not."""
     access_source: bool = True
     """False, as on Enterprise Server: a repository's teams do not say where their role is from."""
+    role_assignment_field: bool = True
+    """False: the holders of an organisation role do not say whether they have it directly."""
     token_warmup: float = 0
     """For how long a new installation token is answered with 401."""
     sso_required: bool = False

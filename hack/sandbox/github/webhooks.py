@@ -6,6 +6,8 @@ These are sent:
                         archived, unarchived, publicized, privatized
     repository_ruleset  created, edited, deleted (an organisation's has no `repository`)
     deploy_key          created, deleted
+    custom_property     created, updated, deleted
+    custom_property_values  updated
     label               created, edited, deleted, archived, unarchived
     security_and_analysis
     organization        member_invited, member_added, member_removed

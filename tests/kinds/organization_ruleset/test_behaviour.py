@@ -4,6 +4,7 @@ import pytest
 
 from controller.github.errors import Refused
 from controller.lifecycle.problems import Problem
+from tests.kinds.shared.properties import define
 from tests.kinds.shared.rulesets import DEFAULT_BRANCH
 from tests.offline.organisation import command, create_repository, imported, manifests_in
 from tests.support.planning import edited, new
@@ -50,7 +51,7 @@ def app(slug):
 
 
 def test_each_selector_takes_the_place_of_the_last_in_one_write(engine, github):
-    github.configure(custom_properties={"tier": ["gold", "silver"]})
+    define(github, "tier", "gold", "silver")
     by_name = {"repositoryName": {"include": ["b*", "a*"], "exclude": ["ab"], "protected": True}}
     engine.establish(API, WEB)
     seen = []
@@ -250,7 +251,7 @@ def test_an_access_rule_for_some_repositories_does_not_admit_it(engine):
 
 
 def furnish(github):
-    github.configure(custom_properties={"tier": ["gold"]})
+    define(github, "tier", "gold")
     ids = [github.find(create_repository(github, name))["id"] for name in ("api", "web")]
     bot = {"actor_type": "Integration", "actor_id": github.simulator.register_app(github.org).id}
     names = {"repository_name": {"include": ["~ALL"], "exclude": ["x*"], "protected": True}}

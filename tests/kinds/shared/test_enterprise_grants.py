@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.kinds.shared.roles import assign
 from tests.offline.organisation import create_repository, create_team, imported, manifests_in
 
 SECURITY = 9_000_001
@@ -10,14 +11,14 @@ FORK = "api-ghsa-2c4f-9xqw-7hmp"
 
 @pytest.fixture
 def api(github):
-    roles = {"all_repo_write": ["bots", "leads"], "security_manager": ["audit"]}
-    github.configure(
-        enterprise_teams={"ent:security": SECURITY}, organization_roles=roles, access_source=False
-    )
+    github.configure(enterprise_teams={"ent:security": SECURITY}, access_source=False)
     path = create_repository(github, "api")
     for name in ("bots", "audit"):
         create_team(github, name)
     create_team(github, "leads", path, "admin")
+    for slug in ("bots", "leads"):
+        assign(github, "all_repo_write", f"teams/{slug}")
+    assign(github, "security_manager", "teams/audit")
     crew = create_team(github, "crew", path)
     reviewers = [{"type": "Team", "id": each} for each in (crew["id"], SECURITY)]
     body = {"reviewers": reviewers, "prevent_self_review": True}

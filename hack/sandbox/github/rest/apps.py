@@ -5,7 +5,7 @@ import secrets
 
 from sandbox.github import render
 from sandbox.github.call import Answer, Call, found, number
-from sandbox.github.credentials import Bearer, Credential
+from sandbox.github.credentials import Bearer, Credential, includes
 from sandbox.github.errors import ApiError, not_found
 from sandbox.github.limits import HOUR
 from sandbox.github.model import App, Json, Org
@@ -101,7 +101,7 @@ def get_org_installation(call: Call) -> Answer:
 
 def _narrow(call: Call, app: Credential) -> Credential | None:
     permissions = call.value("permissions", Permissions, {})
-    if any(app.permissions.get(name) not in ("write", at) for name, at in permissions.items()):
+    if any(not includes(app.permissions.get(name), at) for name, at in permissions.items()):
         raise ApiError(422, "The permissions requested are not granted to this installation.")
     repos = [app.org.repos.get(n) for n in call.value("repository_ids", list[int], [])]
     names = call.value("repositories", list[str], [])

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sandbox.github import render, roles
+from sandbox.github import organization_roles, render, roles
 from sandbox.github.call import Answer, Call, found, no_content, number
 from sandbox.github.errors import ApiError, invalid, not_found
 from sandbox.github.model import DAY, INVITATION_LIFETIME, Invitation, Json, Member, Org, User
@@ -147,6 +147,7 @@ def _remove(call: Call) -> None:
         if repo.collaborators.pop(user, None):
             call.emit("member", "removed", member=user, repository=repo)
     del org.members[user]
+    organization_roles.revoke_all(org, user)
     membership = render.org_membership(call.base, org, user, member.role, "inactive")
     call.emit("organization", "member_removed", membership=membership)
 

@@ -10,7 +10,7 @@ from sandbox.github import render, roles, rules
 from sandbox.github.call import Answer, Call, no_content
 from sandbox.github.errors import ApiError, archived, invalid
 from sandbox.github.model import Json, Org, Repo
-from sandbox.github.rest import pages, security
+from sandbox.github.rest import pages, properties, security
 from sandbox.github.rest import repository_settings as settings
 from sandbox.github.router import ORG, REPO, route
 
@@ -106,7 +106,9 @@ def create_repo(call: Call) -> Answer:
     visibility = settings.visibility(call, call.org, "public")
     chosen = settings.requested(call, call.org, None, visibility != "public")
     initialised = call.value("auto_init", bool, False)
+    values = properties.for_new_repository(call)
     repo = _create(call, call.org, visibility, chosen)
+    repo.custom_properties = values
     repo.branches = ["main"] if initialised else []
     return Answer(201, _full(call, repo))
 
@@ -225,7 +227,7 @@ def transfer_repo(call: Call) -> Answer:
     answer = Answer(202, render.repo_summary(call.base, repo))  # as it was: the move is queued
     source.drop(repo)
     source.former_names[repo.name.lower()] = repo.id
-    repo.org, repo.name = target, name
+    repo.org, repo.name, repo.custom_properties = target, name, {}
     target.index(repo)
     call.world.homes[repo.id] = target
     changes = {"owner": {"from": {"organization": render.org_summary(call.base, source)}}}

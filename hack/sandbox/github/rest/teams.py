@@ -5,11 +5,11 @@ import re
 import unicodedata
 from typing import Literal
 
-from sandbox.github import render, roles
+from sandbox.github import organization_roles, render, roles
 from sandbox.github.call import Answer, Call, found, no_content
 from sandbox.github.errors import ApiError, archived, invalid
 from sandbox.github.model import Json, Org, Repo, Team
-from sandbox.github.rest import members, organization_roles
+from sandbox.github.rest import members
 from sandbox.github.router import ORG, REPO, TEAM, route
 from sandbox.github.world import World
 
@@ -268,7 +268,8 @@ def grant_team_repo(call: Call) -> Answer:
 @route("DELETE", TEAM + REPO)
 def revoke_team_repo(call: Call) -> Answer:
     repo, team = _administered_repo(call), call.team
-    if team in organization_roles.holders(call.org, "security_manager"):
+    everywhere = organization_roles.on_every_repository(call.org, team)
+    if any(role.name == "security_manager" for role in everywhere):
         raise ApiError(403, "You cannot remove repositories from a security manager team.")
     if repo.id in team.repos:
         team.revoke(repo)
@@ -278,10 +279,14 @@ def revoke_team_repo(call: Call) -> Answer:
 
 @route("GET", REPO + "/teams", "administration")
 def list_repo_teams(call: Call) -> Answer:
-    everywhere = organization_roles.everywhere(call.org)
+    everywhere = {
+        team.id: [role.base for role in given]
+        for team in (call.org.teams.values() if call.org.role_holders else ())
+        if (given := organization_roles.on_every_repository(call.org, team))
+    }
 
     def show(team: Team) -> Json:
-        held = roles.of_team(call.repo, team), everywhere.get(team.id)
+        held = roles.of_team(call.repo, team), *everywhere.get(team.id, ())
         role = found(roles.highest(call.org, filter(None, held)))
         source = "direct" if team.id in call.repo.teams else "organization"
         return render.team_summary(call.base, team) | {
