@@ -64,6 +64,24 @@ class CredentialRole(State, frozen=True):
     owner: bool = False
 
 
+class Switch(State, frozen=True):
+    status: str | None = None
+
+
+class SecurityAndAnalysis(State, frozen=True):
+    """A feature that the repository cannot have is absent."""
+
+    advanced_security: Switch | None = None
+    code_security: Switch | None = None
+    dependabot_security_updates: Switch | None = None
+    secret_scanning: Switch | None = None
+    secret_scanning_push_protection: Switch | None = None
+    secret_scanning_non_provider_patterns: Switch | None = None
+    secret_scanning_ai_detection: Switch | None = None
+    secret_scanning_delegated_bypass: Switch | None = None
+    secret_scanning_delegated_alert_dismissal: Switch | None = None
+
+
 class Repository(State, frozen=True):
     id: int
     name: str
@@ -84,6 +102,8 @@ class Repository(State, frozen=True):
     has_projects: bool | None = None
     has_wiki: bool | None = None
     has_discussions: bool | None = None
+    has_pages: bool | None = None
+    security_and_analysis: SecurityAndAnalysis | None = None
     delete_branch_on_merge: bool | None = None
     allow_auto_merge: bool | None = None
     allow_merge_commit: bool | None = None

@@ -107,6 +107,9 @@ class Change:
     may_be_early: bool = False
     # If GitHub refuses or ignores it, the later changes are still sent, except one that freezes.
     independent: bool = False
+    # It can only follow an earlier change in the list. It is shown and never sent: once that one
+    # has been made, the next comparison asks for it again.
+    foreseen: bool = False
     # What `status.pendingCreate` finds a new resource by, if not the spec's name. An update has
     # one if it replaces the resource.
     intent: str = ""

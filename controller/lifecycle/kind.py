@@ -149,6 +149,8 @@ class Event(NamedTuple):
     permission: Permission
     # The kind of the parent that the event happened in.
     within: str = PROVIDER
+    # Whether this object manages what the event tells of.
+    when: Callable[[Any], bool] = lambda _: True
 
 
 class Applied(NamedTuple):

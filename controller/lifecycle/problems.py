@@ -4,7 +4,8 @@ Problem
 ├── Waiting         for something in Kubernetes or GitHub to appear or go
 │   ├── Polling     with nothing to wake it
 │   ├── Deferred    for a known time at most
-│   └── Invited     for a person to accept
+│   └── Awaited     for something outside, with all done that the operator can do
+│       └── Invited  for a person to accept
 ├── Retrying        on the error backoff
 │   └── RetryThenStall  for a minute, and then Stalled
 ├── Postponed       until a known time
@@ -71,7 +72,11 @@ class Deferred(Waiting):
         self.seconds = seconds
 
 
-class Invited(Waiting):
+class Awaited(Waiting):
+    """It takes as long as it takes, so it uses up no provisioning window and fails no plan."""
+
+
+class Invited(Awaited):
     def __init__(self, login: str) -> None:
         super().__init__(Reason.INVITATION_PENDING, f"{login} has not yet accepted the invitation")
 

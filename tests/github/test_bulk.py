@@ -4,6 +4,7 @@ import asyncio
 from contextlib import aclosing
 
 import pytest
+from msgspec.structs import replace
 from prometheus_client import CollectorRegistry
 
 from benchmark.workload import Owner, Workload, seed
@@ -59,6 +60,12 @@ async def pool():
         yield pool
 
 
+async def asked_for(github, repository_id):
+    """Without the fields that REST always gives, and a bulk read only to whoever asks."""
+    found = await github.repositories.by_id(repository_id)
+    return found and replace(found, has_pages=None, security_and_analysis=None)
+
+
 class Client:
     def __init__(self, pool, owner, credential, name="bulk", *, grants=True, parts=None, most=None):
         self._grants = grants
@@ -89,7 +96,7 @@ class Client:
         for team in teams.values():
             found[team.slug] = await or_refusal(members_of(github, team))
         for wanted in self._repositories:
-            repository = found[wanted.name] = await github.repositories.by_id(wanted.id)
+            repository = found[wanted.name] = await asked_for(github, wanted.id)
             found[wanted.name, "inside"] = [
                 await or_refusal(github.read(ALERTS, repository)),
                 await or_refusal(rulesets_of(github, repository)),
@@ -104,7 +111,7 @@ class Client:
     async def read_repositories(self):
         cursor = self._simulator.cursor()
         github = self._connection.reader(RequestPriority(), Consistency.CACHED, now())
-        found = [await github.repositories.by_id(each.id) for each in self._repositories]
+        found = [await asked_for(github, each.id) for each in self._repositories]
         self.log = self._simulator.requests(credential=self._credential, since=cursor)
         return found
 

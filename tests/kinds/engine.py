@@ -46,7 +46,7 @@ from tests.support.manifests import encoded, name_of
 from tests.support.planning import new
 
 BY_NAME = {kind.model.kind: kind for kind in KINDS}
-MOST_ROUNDS = 5
+MOST_ROUNDS = 12
 
 
 def empty_cache():
@@ -215,15 +215,18 @@ class Engine:
             if not found.changes:
                 self._report(manifest, "True", "Available")
                 return sent
+            refusals = refusals.among(found.changes)
             if not (sendable := refusals.sendable(found.changes)):
-                raise refusals.error
+                raise refusals.error(found.problem)
             for change in sendable:
+                if change.freezes and refusals.held:
+                    break
                 try:
                     self.send(manifest, change)
                 except Refused as refusal:
                     refusals = refusals.after(change, refusal)
-                    break
-                sent.append(change)
+                else:
+                    sent.append(change)
                 if change.reobserve_after:
                     break
         raise AssertionError(f"GitHub still differs after: {'; '.join(map(str, sent))}")

@@ -27,6 +27,8 @@ class Fetched(NamedTuple):
 class Basics(Protocol):
     subject: Subject
     selections: tuple[Connection | str, ...]
+    # The fields of parts that GraphQL does not have. They count as refused from the start.
+    rest_only: frozenset[str]
 
     def lookup(self, variable: str) -> str:
         """The field of `organization` that finds one by the name in `variable`."""

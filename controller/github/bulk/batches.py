@@ -138,13 +138,16 @@ class Batches:
         parts = sorted(one.parts, key=lambda each: each.field)
         return [*self._basics.selections, *(part.selection for part in parts)]
 
+    def _hidden(self, one: PrefetchItem) -> frozenset[str]:
+        return self._basics.rest_only.union(self._refusals.hidden(one.name))
+
     def _askable(self, one: PrefetchItem) -> list[Connection | str]:
-        hidden, wanted = self._refusals.hidden(one.name), self._selections(one)
+        hidden, wanted = self._hidden(one), self._selections(one)
         return [each for each in wanted if field_of(each) not in hidden] if hidden else wanted
 
     def _count_refused(self, fields: Iterable[str]) -> int:
         def is_refused(one: PrefetchItem) -> bool:
-            hidden = self._refusals.hidden(one.name).intersection(fields)
+            hidden = self._hidden(one).intersection(fields)
             return bool(hidden) and not hidden.isdisjoint(map(field_of, self._selections(one)))
 
         return sum(map(is_refused, self._wanted()))

@@ -1,6 +1,6 @@
 """A repository's own settings in GraphQL's spelling, and what they mean in REST's.
 
-A setting that GraphQL refuses is taken from REST's list of repositories, a hundred to a request.
+A setting that GraphQL refuses or lacks comes from REST's list of repositories, 100 to a request.
 """
 
 import math
@@ -55,14 +55,21 @@ _TOPICS = Connection("repositoryTopics", "node { topic { name } }")
 # names the one that it will have.
 DEFAULT_BRANCH = Bulk("repository", "defaultBranchRef { name }", lambda ref: ref and ref["name"])
 
+# These fill in the fields of the same names. GraphQL lacks both, so it is never asked for them.
+HAS_PAGES = Bulk("repository", "has_pages", bool)
+SECURITY_AND_ANALYSIS = Bulk("repository", "security_and_analysis", dict)
+_REST_ONLY = frozenset({HAS_PAGES.field, SECURITY_AND_ANALYSIS.field})
+
 # All that REST's list has too, which is everything but the merge settings.
 _LISTED = {**_SETTINGS, _TOPICS.field: "topics", DEFAULT_BRANCH.field: "default_branch"}
+_LISTED |= {field: field for field in _REST_ONLY}
 _COUNT = "query($login: String!) { organization(login: $login) { repositories { totalCount } } }"
 
 
 class RepositoryBasics:
     subject: Subject = "repository"
     selections: tuple[Connection | str, ...] = (*_SETTINGS, *_MERGE_SETTINGS, _TOPICS)
+    rest_only = _REST_ONLY
 
     def __init__(
         self, client: Client, graphql: GraphQL, snapshots: Snapshots, organization: str

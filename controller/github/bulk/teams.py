@@ -9,6 +9,7 @@ from controller.github.bulk.refusals import Refusal
 
 class TeamBasics:
     subject: Subject = "team"
+    rest_only: frozenset[str] = frozenset()
     selections: tuple[Connection | str, ...] = ("databaseId",)
 
     def lookup(self, variable: str) -> str:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import msgspec
-
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github import state
@@ -21,7 +19,7 @@ from controller.kinds.repository.model import (
     Features,
     ObservedMergeOptions,
 )
-from controller.kinds.repository.parts import PARTS, together
+from controller.kinds.repository.parts import together
 from controller.kinds.repository.parts.part import Outcome, Repository
 from controller.kinds.repository.permissions import PERMISSIONS
 from controller.kinds.repository.remote import ALERTS
@@ -119,8 +117,7 @@ async def _name_taken(
 def status(obj: Repository, observed: Observed) -> Observation:
     repository = observed.repository
     if repository is None:
-        absent = default_branch.before_creation(obj.spec)
-        return msgspec.structs.replace(absent, problem=together.creation(obj).problem)
+        return together.before_creation(default_branch.before_creation(obj.spec), obj)
     if not _is_ours(repository, obj):
         return ABSENT
     agreed = state.same_name(repository.name, obj.spec.name)
@@ -164,7 +161,7 @@ def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
         yield _edit_alone(repository, Difference("archived", True, False))
     # Archiving turns alerts off, and that is not drift.
     own = _edits(obj, repository, None if frozen else observed.alerts, observed.branch)
-    for change in (*own, *(change for part in observed.parts for change in part.changes)):
+    for change in together.in_order(own, observed.parts):
         if frozen and not obj.status.observing:
             raise archived(repository, change)
         yield replace(change, independent=True)
@@ -340,7 +337,7 @@ KIND = Kind(
     events=(
         Event("repository", "repository", METADATA),
         Event("security_and_analysis", "repository", ADMINISTRATION),
-        *(event for part in PARTS for event in part.events),
+        *together.EVENTS,
     ),
     predict=predict,
     parent=Parent(before_delete=children.before_delete, before_freeze=children.before_archiving),

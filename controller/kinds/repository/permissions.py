@@ -3,7 +3,7 @@
 from controller.kinds.repository import settings
 from controller.kinds.repository.default_branch import has_first_branch
 from controller.kinds.repository.model import RepositorySpec
-from controller.kinds.repository.parts import PARTS
+from controller.kinds.repository.parts.registry import PARTS
 from controller.kinds.shared.permissions import (
     ADMINISTRATION,
     CONTENTS,

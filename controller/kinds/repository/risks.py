@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from controller.kinds.repository.parts import PARTS
+from controller.kinds.repository.parts.registry import PARTS
 from controller.lifecycle.change import Risk
 from controller.lifecycle.risks import (
     Edit,

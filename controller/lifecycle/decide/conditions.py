@@ -18,7 +18,7 @@ from controller.api.reasons import (
     Reason,
 )
 from controller.kube.objects import ObjectMeta
-from controller.lifecycle.problems import Invited, Problem, Stalled, Suspended
+from controller.lifecycle.problems import Awaited, Problem, Stalled, Suspended
 
 StatusT = TypeVar("StatusT", bound=Status)
 
@@ -155,7 +155,7 @@ def _with_window(status: StatusT, verdict: Verdict, moment: datetime) -> StatusT
         return replace(status, provisioning_since="", provisioning_paused_at="")
     since = status.provisioning_since or stamp(moment)
     paused_at = status.provisioning_paused_at
-    if isinstance(verdict, Suspended | Invited | Stalled) or verdict.reason in REMOVAL_WAITS:
+    if isinstance(verdict, Suspended | Awaited | Stalled) or verdict.reason in REMOVAL_WAITS:
         return replace(
             status, provisioning_since=since, provisioning_paused_at=paused_at or stamp(moment)
         )

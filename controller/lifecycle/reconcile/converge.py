@@ -21,7 +21,7 @@ from controller.lifecycle.comparison import (
     compare,
     compare_cached,
 )
-from controller.lifecycle.problems import Postponed, Retrying, RetryThenStall, Stalled
+from controller.lifecycle.problems import Postponed, Retrying, Stalled
 from controller.lifecycle.reconcile import barring
 from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.object_state import NEVER
@@ -92,7 +92,7 @@ class Convergence:
                     if await self._send_all(found.changes):
                         return None
                 else:
-                    await self._send_due(found.changes)
+                    await self._send_due(found)
         raise _unsettled()
 
     async def _compare_cached(self) -> Comparison | None:
@@ -127,12 +127,12 @@ class Convergence:
             run.note_pending_work()
             self._priority.repairing = True
             self._adopt(found)
-            await self._send_due(found.changes)
+            await self._send_due(found)
         raise _unsettled()
 
-    async def _send_due(self, changes: tuple[Change, ...]) -> None:
+    async def _send_due(self, found: Comparison) -> None:
         """Sends what has not been sent already, or raises why the rest still differs."""
-        run = self._run
+        run, changes = self._run, found.changes
         run.state.note_outstanding(changes)
         triage = run.state.triage(changes, now(), run.context.timing.consistency_window)
         given_up = run.status.unapplied_change == fingerprint(changes)
@@ -143,7 +143,7 @@ class Convergence:
                 await self._send_all(triage.due)
         elif triage.lagging:
             raise self._lag()
-        elif refusal := run.state.take_refusal():
+        elif refusal := run.state.take_refusal(found.problem):
             raise refusal
         else:
             run.set_status(unapplied_change=fingerprint(changes))
@@ -175,7 +175,10 @@ class Convergence:
 
     async def _send_all(self, changes: Sequence[Change]) -> bool:
         """Sends changes in order. Returns False if GitHub has to be read again before the rest."""
+        refused = False
         for change in changes:
+            if change.freezes and refused:
+                return False
             if change.freezes and (parent := self._prepared.kind.parent):
                 parent.before_freeze(children_of(self._run))
             await self._sender.wait_for_turn(change)
@@ -184,13 +187,11 @@ class Convergence:
             try:
                 await self._sender.send(change)
             except Refused as refusal:
-                if change.may_be_early:
-                    raise RetryThenStall(str(refusal)) from None
                 self._run.state.set_aside(change, refusal)
-                return False
+                refused = True
             if change.reobserve_after:
-                return change is changes[-1]
-        return True
+                return change is changes[-1] and not refused
+        return not refused
 
     def _adopt(self, found: Comparison) -> None:
         """Records in status the resource that was found."""

@@ -13,6 +13,7 @@ from controller.api.base import AnyObject, Status
 from controller.api.reasons import RECONCILING, Reason
 from controller.github.errors import Refused
 from controller.lifecycle.change import Change, Verb
+from controller.lifecycle.problems import Problem
 from controller.lifecycle.reconcile.refusals import NO_REFUSALS, Refusals
 
 NEVER = float("-inf")
@@ -175,10 +176,10 @@ class ObjectState:
         """Keeps a refusal for `take_refusal`, or raises it if no other change may follow."""
         self._refusals = self._refusals.after(change, refusal)
 
-    def take_refusal(self) -> Refused | None:
+    def take_refusal(self, besides: Problem | None = None) -> Exception | None:
         """What was set aside. Those changes are then due again."""
         refusals, self._refusals = self._refusals, NO_REFUSALS
-        return refusals.error
+        return refusals.error(besides)
 
     def for_former(self, moment: float, *, pending_create: bool) -> "ObjectState":
         """The state for one try at removing an earlier target, which knows only of a late create.

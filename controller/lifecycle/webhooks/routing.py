@@ -41,6 +41,7 @@ class Router:
             for kind, declared in self._events.get(event, ())
             for ref, obj in self._about(provider_ref(name), kind, declared, payload)
             if isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref == name
+            if declared.when(obj)
         }
 
     def _about(self, provider: Ref, kind: str, event: Event, payload: Payload) -> _Found:

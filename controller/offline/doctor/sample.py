@@ -139,7 +139,7 @@ class Sampler:
             for kind in (parent, *self._inside(parent.model.kind))
             for read in kind.reads
             if read.bulk and not read.owner
-            if not self._declared
+            if (read.core and not self._declared)
             or any(read.when(each.obj) for each in self._declared if each.kind is kind)
         )
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from controller.github import state
+from controller.github.messages import Request
 from controller.github.reader import Reader
 from controller.kinds.repository.model import RepositorySpec, RepositoryStatus
-from controller.lifecycle.change import Change, Difference
+from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.kind import Event, Read, Resolved
 from controller.lifecycle.permissions import Permissions
@@ -46,6 +47,7 @@ class Creation:
     # What goes in the request that creates it. The rest follows as edits.
     body: Mapping[str, Any] = field(default_factory=dict)
     problem: Problem | None = None
+    warning: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -65,6 +67,8 @@ class Part(Generic[Declared, Held]):
     # What `observe` reads. `when` is asked only of objects that declare the part.
     reads: tuple[Read, ...]
     events: tuple[Event, ...] = ()
+    # Its fields of the status, as they are while the spec does not declare it.
+    unmanaged: Mapping[str, Any] = field(default_factory=dict)
 
     def declared(self, spec: RepositorySpec) -> Declared | None:
         value: Declared | None = getattr(spec, self.attribute)
@@ -72,3 +76,10 @@ class Part(Generic[Declared, Held]):
 
 
 AnyPart = Part[Any, Any]
+
+
+def update(
+    repository: state.Repository, request: Request, *differences: Difference, **traits: Any
+) -> Change:
+    """Whatever a part adds or removes is an update of the repository, which stays what it is."""
+    return Change(Verb.UPDATE, f"repository {repository.name}", request, differences, **traits)

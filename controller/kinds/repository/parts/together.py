@@ -1,6 +1,6 @@
 """Asks all the parts that a spec declares, and puts their answers together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,11 @@ from controller.github import state
 from controller.github.errors import Refused
 from controller.github.reader import Reader
 from controller.kinds.repository.model import RepositorySpec
-from controller.kinds.repository.parts import PARTS
 from controller.kinds.repository.parts.part import AnyPart, Creation, Outcome, Repository
+from controller.kinds.repository.parts.registry import PARTS
+from controller.lifecycle.change import Change
 from controller.lifecycle.discovery import Search
-from controller.lifecycle.kind import Observation, Read
+from controller.lifecycle.kind import Observation
 from controller.lifecycle.problems import Problem, problem_of
 
 
@@ -25,7 +26,7 @@ async def compare(
     obj: Repository, repository: state.Repository, github: Reader
 ) -> tuple[Outcome, ...]:
     """Reads and compares each declared part. One that cannot be read has that as its problem."""
-    outcomes = []
+    outcomes = [Outcome(fields=it.unmanaged) for it in PARTS if it.declared(obj.spec) is None]
     for part, declared in _declared(obj.spec):
         try:
             held = await part.observe(declared, repository, github)
@@ -35,6 +36,24 @@ async def compare(
         else:
             outcomes.append(part.compare(obj, declared, repository, held))
     return tuple(outcomes)
+
+
+def in_order(own: Iterable[Change], outcomes: Sequence[Outcome]) -> list[Change]:
+    """The repository's own changes and then the parts', except that alerts go off last.
+
+    Without alerts, GitHub refuses every change to Dependabot security updates.
+    """
+    of_parts = [change for each in outcomes for change in each.changes]
+    return sorted((*own, *of_parts), key=_turns_alerts_off) if of_parts else list(own)
+
+
+def _turns_alerts_off(change: Change) -> bool:
+    return any(it.field == "vulnerabilityAlerts" and not it.new for it in change.differences)
+
+
+def before_creation(absent: Observation, obj: Repository) -> Observation:
+    made = creation(obj)
+    return with_status(absent, [Outcome(problem=made.problem, warning=made.warning)])
 
 
 def with_status(seen: Observation, outcomes: Sequence[Outcome]) -> Observation:
@@ -54,6 +73,7 @@ def creation(obj: Repository) -> Creation:
         [difference for one in each for difference in one.differences],
         {name: value for one in each for name, value in one.body.items()},
         _first([one.problem for one in each]),
+        "; ".join(filter(None, (one.warning for one in each))),
     )
 
 
@@ -74,11 +94,17 @@ async def described(repository: state.Repository, search: Search) -> dict[str, A
     return values
 
 
-def _of_part(part: AnyPart, read: Read) -> Read:
-    def when(obj: Any) -> bool:
-        return part.declared(obj.spec) is not None and read.when(obj)
-
-    return replace(read, when=when, core=False)
+def _where_declared(part: AnyPart, when: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda obj: part.declared(obj.spec) is not None and when(obj)
 
 
-READS = tuple(_of_part(part, read) for part in PARTS for read in part.reads)
+READS = tuple(
+    replace(read, when=_where_declared(part, read.when), core=False)
+    for part in PARTS
+    for read in part.reads
+)
+EVENTS = tuple(
+    event._replace(when=_where_declared(part, event.when))
+    for part in PARTS
+    for event in part.events
+)
