@@ -13,6 +13,7 @@ import msgspec
 
 from controller.github import errors
 from controller.github.messages import Response
+from controller.github.redaction import redacted
 
 MAX_MESSAGE = 400
 
@@ -104,9 +105,12 @@ def check_is_githubs(response: Response) -> None:
             ) from None
 
 
-def failure(response: Response, method: str, path: str) -> errors.GitHubError:
+def failure(
+    response: Response, method: str, path: str, private: tuple[str, ...] = ()
+) -> errors.GitHubError:
+    """The error for a response. Its message repeats nothing of the `private` values."""
     problem = _problem(response)
-    said = _text(problem) or _phrase(response.status)
+    said = _text(problem, private) or _phrase(response.status)
     message = f"GitHub answered {response.status} to {method} {readable(path)}: {said}"
     if response.status == 401:
         return errors.Unauthorized(f"GitHub refuses the credential: {said}")
@@ -145,9 +149,9 @@ def _problem(response: Response) -> _Problem:
         return _Problem()
 
 
-def _text(problem: _Problem) -> str:
+def _text(problem: _Problem, private: tuple[str, ...] = ()) -> str:
     parts = (part for part in map(_detail, [problem.message, *problem.details]) if part)
-    return _VOLATILE.sub("", readable("; ".join(parts)))
+    return _VOLATILE.sub("", readable(redacted("; ".join(parts)[: 4 * MAX_MESSAGE], private)))
 
 
 def _detail(detail: Any) -> str:

@@ -143,7 +143,7 @@ class Client:
                     )
                 )
         classify.check_is_githubs(response)
-        return _successful(response, request.method, request.path)
+        return _successful(response, request.method, request.path, request.private)
 
     async def _get_parsed(self, priority: RequestPriority, path: str, kind: type[T]) -> T:
         return (await self._get(priority, path)).parse(kind)
@@ -336,9 +336,11 @@ async def _retried(read: Callable[[], Awaitable[T]]) -> T:
     raise AssertionError("tenacity returns or raises")
 
 
-def _successful(response: Response, method: str, path: str) -> Response:
+def _successful(
+    response: Response, method: str, path: str, private: tuple[str, ...] = ()
+) -> Response:
     if response.status >= 300 and response.status != 304:
-        raise classify.failure(response, method, path)
+        raise classify.failure(response, method, path, private)
     return response
 
 

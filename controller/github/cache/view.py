@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 from typing import Any, TypeVar
 
+from controller.github.auth import keyed_digest
 from controller.github.bulk.batches import Batches
 from controller.github.bulk.prefetch import Bulk, PrefetchItem, PrefetchPlan
 from controller.github.bulk.repositories import RepositoryBasics
@@ -85,6 +86,10 @@ class View:
 
     def org_path(self, *segments: str) -> str:
         return path("orgs", self.organization, *segments)
+
+    def digest(self, salt: str, value: bytes) -> str:
+        """Stands in for a private value that was read, where status has to tell it from others."""
+        return keyed_digest(self.cache.client.credential, salt, value)
 
     async def get(self, target: str, kind: type[T]) -> T:
         return await self.cache.client.get(self.priority, target, kind)
