@@ -5,7 +5,7 @@ later must not make a status impossible to store.
 """
 
 import hashlib
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
@@ -238,9 +238,9 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
         return ()
 
     @property
-    def source_version(self) -> tuple[str, str]:
-        """UID and version of the Secret whose value GitHub holds."""
-        return "", ""
+    def source_versions(self) -> Mapping[str, tuple[str, str]]:
+        """By the field of each source: UID and version of the Secret whose value GitHub holds."""
+        return {}
 
     def in_scope(self, scope_ref: ScopeRef) -> Self:
         return self
@@ -297,9 +297,7 @@ class InEffect(NamedTuple):
 class ManagedSpec(Spec, frozen=True, kw_only=True):
     """The spec of a kind that stands for one external resource: something in GitHub."""
 
-    # The field that `source` comes from, for messages.
-    source_field: ClassVar[str] = "spec.valueFrom"
-    # The field that `pin` comes from, likewise.
+    # The field that `pin` comes from, for messages.
     pin_field: ClassVar[str] = ""
     # Set if `external_name` is not the resource's own, but that of the user or team it is about.
     actor_sort: ClassVar[str] = ""
@@ -312,6 +310,11 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
     def external_name(self) -> str:
         """The name that finds the external resource within its parent, the first time."""
         raise NotImplementedError
+
+    @property
+    def shown_name(self) -> str:
+        """What people are shown in place of `external_name`, where that is not for them to see."""
+        return self.external_name
 
     @property
     def pin(self) -> int:
@@ -330,12 +333,12 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
         """The provider, repository, environment or team that the external resource lives in."""
         raise NotImplementedError
 
-    def source(self, namespace: str) -> SourceRef | None:
-        """The key of a Secret or a ConfigMap that holds the value, if the spec does not."""
-        return None
+    def sources(self, namespace: str) -> Mapping[str, SourceRef]:
+        """The keys of Secrets and ConfigMaps that hold values, by the field that names each."""
+        return {}
 
     def uses(self, namespace: str) -> Iterable[Ref]:
-        """The objects and team slugs that the spec refers to, besides its parent and its source."""
+        """The objects and team slugs that the spec refers to, besides its parent and sources."""
         return ()
 
     def tags(self) -> Iterable[Hashable]:
@@ -383,8 +386,7 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
     def references(self, namespace: str) -> Iterator[Ref]:
         yield self.parent(namespace)
         yield from self.uses(namespace)
-        if source := self.source(namespace):
-            yield source.ref
+        yield from (source.ref for source in self.sources(namespace).values())
 
 
 class InRepositorySpec(ManagedSpec, frozen=True, kw_only=True):

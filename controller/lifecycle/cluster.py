@@ -1,6 +1,6 @@
-"""What a kind's `resolve` may look at: the other objects, and the value of its Secret."""
+"""What a kind's `resolve` may look at: the other objects, and the values of its Secrets."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,8 +39,8 @@ class Cluster:
 
     cache: ObjectCache
     chain: ParentChain
-    # The value that `spec.source` names.
-    source: Source | None = None
+    # The values that `spec.sources` names, by the same fields.
+    sources: Mapping[str, Source] = field(default_factory=dict)
     # Only in a plan: the manifests as they were before.
     base: ObjectCache | None = None
 

@@ -155,7 +155,7 @@ class Engine:
         obj = replace(obj, status=replace(obj.status, observing=chain.observes(obj)))
         if not obj.status.observing:
             Ownership(self.cache, kind.model.kind).check(obj, chain.location())
-        cluster = Cluster(self.cache, chain, self._source(obj))
+        cluster = Cluster(self.cache, chain, self._sources(obj))
         return self._compare(prepare(kind, obj, cluster, requested=False), obj, consistency)
 
     def converge(self, manifest):
@@ -249,9 +249,11 @@ class Engine:
 
         return self._runner.run(call())
 
-    def _source(self, obj):
-        if (source := obj.spec.source(obj.metadata.namespace)) is None:
-            return None
+    def _sources(self, obj):
+        sources = obj.spec.sources(obj.metadata.namespace)
+        return {field: self._source(obj, source) for field, source in sources.items()}
+
+    def _source(self, obj, source):
         holder = self.kube.named(source.ref.kind, source.ref.key.name)
         sensitive, text = source.ref.kind == SECRET, holder["data"][source.key]
         value = base64.b64decode(text) if sensitive else text.encode()

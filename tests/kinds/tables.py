@@ -60,13 +60,18 @@ class Table:
         return msgspec.convert(merged, self._kind.model.spec)
 
     def compare(self, observed, spec=None, status=None, source=None, inputs=None, **flags):
-        """`inputs` is a function that amends what `resolve` finds in an empty cluster."""
+        """`inputs` is a function that amends what `resolve` finds in an empty cluster.
+
+        `source` is the value of the spec's source, or of each by its field.
+        """
         scope = flags.pop("scope", self._scope)
         stored = msgspec.convert(status or {}, self._kind.model.status)
         obj = Object(ObjectMeta(name="object", namespace="n"), self.spec(spec or {}), stored)
         resolved = None
         if not flags.get("deleting"):
-            cluster = Cluster(empty_cache(), ParentChain(_PROVIDER, ()), source)
+            fields = obj.spec.sources("n")
+            sources = source if isinstance(source, dict) else dict.fromkeys(fields, source)
+            cluster = Cluster(empty_cache(), ParentChain(_PROVIDER, ()), sources)
             resolved = self._kind.resolve(obj, cluster)
         resolved = inputs(resolved) if inputs else resolved
         whole = Resolved(obj.metadata, obj.spec, obj.status, scope, resolved, **flags)

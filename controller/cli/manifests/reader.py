@@ -117,8 +117,8 @@ class _Reader:
 def _sources(found: Manifests) -> Iterator[Ref]:
     for each in found.ours:
         spec = each.obj and each.obj.spec
-        if isinstance(spec, ManagedSpec) and (source := spec.source(each.ref.key.namespace)):
-            yield source.ref
+        if isinstance(spec, ManagedSpec):
+            yield from (source.ref for source in spec.sources(each.ref.key.namespace).values())
 
 
 def _dangling(found: Manifests) -> Iterator[Mistake]:

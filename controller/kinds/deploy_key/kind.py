@@ -15,7 +15,7 @@ from controller.api.references import REPOSITORY
 from controller.github.reader import Reader
 from controller.kinds.deploy_key import public_key, remote
 from controller.kinds.deploy_key.discover import DISCOVERY
-from controller.kinds.deploy_key.model import MODEL, DeployKeySpec, DeployKeyStatus
+from controller.kinds.deploy_key.model import MODEL, SOURCE, DeployKeySpec, DeployKeyStatus
 from controller.kinds.deploy_key.permissions import PERMISSIONS
 from controller.kinds.deploy_key.public_key import PublicKey
 from controller.kinds.deploy_key.risks import RISKS
@@ -43,7 +43,7 @@ class Observed:
 
 
 def resolve(obj: Object[DeployKeySpec, DeployKeyStatus], cluster: Cluster) -> Inputs:
-    source = cluster.source or Source((obj.spec.key or "").encode())
+    source = cluster.sources.get(SOURCE) or Source((obj.spec.key or "").encode())
     if source.unknown:
         return Inputs(PublicKey("", ""), source)
     try:

@@ -10,8 +10,10 @@ from controller.api.fields import Text, Validation, doc, exactly_one_of
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import SourceRef
 from controller.kinds.deploy_key import public_key
-from controller.kinds.shared.sources import SecretOrConfigMap
+from controller.kinds.shared.sources import SecretOrConfigMap, sources_in
 
+# The field that names the key's source.
+SOURCE = "keyFrom"
 # Room for an RSA key of 16,384 bits, and for a private one that is pasted by mistake.
 MAX_KEY_LENGTH = 16_384
 
@@ -27,7 +29,6 @@ _NOT_PRIVATE = Validation(
 
 class DeployKeySpec(InRepositorySpec, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (exactly_one_of("key", "keyFrom"), _NOT_PRIVATE)
-    source_field = "spec.keyFrom"
 
     title: Annotated[Text, doc("What GitHub lists it as. It need not be unique.")]
     key: Annotated[
@@ -47,18 +48,18 @@ class DeployKeySpec(InRepositorySpec, frozen=True, kw_only=True):
     ] = "Orphan"
 
     def __post_init__(self) -> None:
-        if (self.key is None) == (self.source("") is None):
+        if (self.key is None) == (not self.sources("")):
             raise ValueError(self.validations[0].message)
 
     @property
     def external_name(self) -> str:
         """The key's fingerprint, or else where it comes from. A title identifies nothing."""
-        if source := self.source(""):
+        if source := self.sources("").get(SOURCE):
             return f"the key {source.key} of {source.ref}"
         return _read(self.key or "")[0]
 
-    def source(self, namespace: str) -> SourceRef | None:
-        return self.key_from.within(namespace) if self.key_from else None
+    def sources(self, namespace: str) -> dict[str, SourceRef]:
+        return sources_in(namespace, {SOURCE: self.key_from})
 
     def problem(self) -> str | None:
         if not self.title.strip():
@@ -98,8 +99,8 @@ class DeployKeyStatus(InRepositoryStatus, frozen=True, kw_only=True):
         return self.key_id
 
     @property
-    def source_version(self) -> tuple[str, str]:
-        return self.source_uid, self.source_resource_version
+    def source_versions(self) -> dict[str, tuple[str, str]]:
+        return {SOURCE: (self.source_uid, self.source_resource_version)}
 
 
 MODEL = Model(

@@ -17,6 +17,7 @@ from controller.kinds.secret.model import MODEL, SecretSpec, SecretStatus
 from controller.kinds.secret.permissions import PERMISSIONS
 from controller.kinds.secret.remote import SECRETS, put
 from controller.kinds.shared.actions import values
+from controller.kinds.shared.actions.model import SOURCE
 from controller.kinds.shared.actions.remote import ActionsValue
 from controller.kinds.shared.actions.risks import SECRET_RISKS
 from controller.kinds.shared.actions.values import Stored
@@ -43,7 +44,7 @@ ActionsSecret = Resolved[SecretSpec, SecretStatus, Inputs]
 
 def resolve(obj: Object[SecretSpec, SecretStatus], cluster: Cluster) -> Inputs:
     unprotected = None if obj.status.observing else cluster.unconfirmed_guard()
-    return Inputs(values.checked(cluster.source), selected(obj, cluster), unprotected)
+    return Inputs(values.checked(cluster.sources[SOURCE]), selected(obj, cluster), unprotected)
 
 
 def status(obj: ActionsSecret, stored: Stored) -> Observation:

@@ -2,21 +2,24 @@
 
 from typing import Annotated
 
-from controller.api.fields import Value, doc
+from controller.api.fields import doc
 from controller.api.model import Model, ReadyReasons
-from controller.api.references import LocalKey, SourceRef
-from controller.kinds.shared.actions.model import VALUE_FROM, ActionsSpec, ActionsStatus, columns
-
-
-class ValueFrom(Value, frozen=True, kw_only=True):
-    secret_key_ref: Annotated[LocalKey, doc("A key of a Secret, used byte for byte.")]
+from controller.api.references import SourceRef
+from controller.kinds.shared.actions.model import (
+    SOURCE,
+    VALUE_FROM,
+    ActionsSpec,
+    ActionsStatus,
+    columns,
+)
+from controller.kinds.shared.sources import FromSecret, sources_in
 
 
 class SecretSpec(ActionsSpec, frozen=True, kw_only=True):
-    value_from: Annotated[ValueFrom, VALUE_FROM]
+    value_from: Annotated[FromSecret, VALUE_FROM]
 
-    def source(self, namespace: str) -> SourceRef:
-        return self.value_from.secret_key_ref.within(namespace)
+    def sources(self, namespace: str) -> dict[str, SourceRef]:
+        return sources_in(namespace, {SOURCE: self.value_from})
 
 
 class SecretStatus(ActionsStatus, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from functools import partial
 
 from controller.api.base import Object
 from controller.kinds.shared.actions import values
+from controller.kinds.shared.actions.model import SOURCE
 from controller.kinds.shared.actions.risks import VARIABLE_RISKS
 from controller.kinds.shared.actions.values import Stored
 from controller.kinds.shared.selection import selected
@@ -32,7 +33,7 @@ ActionsVariable = Resolved[VariableSpec, VariableStatus, Inputs]
 
 def resolve(obj: Object[VariableSpec, VariableStatus], cluster: Cluster) -> Inputs:
     if obj.spec.value is None:
-        source = values.checked(cluster.source)
+        source = values.checked(cluster.sources[SOURCE])
     else:
         source = values.checked(Source(obj.spec.value.encode(), sensitive=False), "spec.value")
     # By name alone, wherever the other is: it may have been moved from here.

@@ -10,8 +10,14 @@ from controller.api.fields import (
 )
 from controller.api.model import Model, ReadyReasons
 from controller.api.references import SECRET, SourceRef
-from controller.kinds.shared.actions.model import VALUE_FROM, ActionsSpec, ActionsStatus, columns
-from controller.kinds.shared.sources import SecretOrConfigMap
+from controller.kinds.shared.actions.model import (
+    SOURCE,
+    VALUE_FROM,
+    ActionsSpec,
+    ActionsStatus,
+    columns,
+)
+from controller.kinds.shared.sources import SecretOrConfigMap, sources_in
 
 
 def concealed_tag(name: str) -> Hashable:
@@ -26,15 +32,15 @@ class VariableSpec(ActionsSpec, frozen=True, kw_only=True):
     value_from: Annotated[SecretOrConfigMap | None, VALUE_FROM] = None
 
     def __post_init__(self) -> None:
-        if (self.value is None) == (self.source("") is None):
+        if (self.value is None) == (not self.sources("")):
             raise ValueError(self.validations[0].message)
 
     def tags(self) -> Iterator[Hashable]:
-        if (source := self.source("")) and source.ref.kind == SECRET:
+        if any(source.ref.kind == SECRET for source in self.sources("").values()):
             yield concealed_tag(self.name)
 
-    def source(self, namespace: str) -> SourceRef | None:
-        return self.value_from.within(namespace) if self.value_from else None
+    def sources(self, namespace: str) -> dict[str, SourceRef]:
+        return sources_in(namespace, {SOURCE: self.value_from})
 
 
 class VariableStatus(ActionsStatus, frozen=True, kw_only=True):

@@ -62,9 +62,9 @@ def suspension(obj: Managed, provider: Provider) -> Suspended | None:
 def _check_spec(cache: ObjectCache, obj: Managed) -> None:
     if mistake := obj.spec.problem():
         raise invalid(mistake)
-    source = obj.spec.source(obj.metadata.namespace)
-    if source and any(source in _credential_keys(each) for each in cache.providers()):
-        raise invalid(f"{obj.spec.source_field}.secretKeyRef: this key is a provider's credential")
+    for field, source in obj.spec.sources(obj.metadata.namespace).items():
+        if any(source in _credential_keys(each) for each in cache.providers()):
+            raise invalid(f"spec.{field}.secretKeyRef: this key is a provider's credential")
 
 
 def _credential_keys(provider: Provider) -> list[SourceRef]:

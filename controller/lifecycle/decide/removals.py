@@ -79,7 +79,7 @@ def removal(kind: str, obj: Managed) -> Removal:
     spec, status, ticket = obj.spec, obj.status, obj.status.removal
     policy, provider = spec.deletion_policy, status.provider_config_ref
     inside = "/".join(part.name for part in status.scope_ref if part)
-    name = status.scope_name or recorded_name(obj)
+    name = status.scope_name or (recorded_name(obj) if spec.actor_sort else spec.shown_name)
     return Removal(
         Ref(kind, obj.metadata.key),
         (obj.metadata.uid, provider, status.scope_ref.ids, status.external_id, policy),

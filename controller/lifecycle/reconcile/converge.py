@@ -100,7 +100,8 @@ class Convergence:
         run = self._run
         not_before = run.cached_not_before(self._client.gate.stretch)
         # A new value is all but sure to need a write, and so fresh reads.
-        rotated = any(run.status.source_version) and not run.context.sources.applied(run.obj)
+        recorded = any(map(any, run.status.source_versions.values()))
+        rotated = recorded and not run.context.sources.applied(run.obj)
         if not_before is None or rotated:
             return None
         reader = self._client.reader(self._priority, Consistency.CACHED, not_before)

@@ -148,7 +148,7 @@ class Lifecycle:
         if not drift_checks.begin_if_due(run, location):
             return None
         client = await credentials.connect_in_turn(run, location.provider)
-        cluster = Cluster(context.cache, chain, await context.sources.value(run.obj, client))
+        cluster = Cluster(context.cache, chain, await context.sources.values(run.obj, client))
         prepared = prepare(self._kind, run.obj, cluster, requested=run.state.requested)
         await self._remover.leave_old_scope(run, location)
         run.status = with_provider(run.status.in_scope(location.scope_ref), location.provider)

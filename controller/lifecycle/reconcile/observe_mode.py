@@ -24,7 +24,7 @@ def begin(run: ManagedReconciliation, chain: ParentChain) -> None:
         run.note_pending_work()
     run.set_status(observing=True, owned_by="", pending_create="")
     if parent := chain.missing:
-        subject = readable(run.spec.external_name)
+        subject = readable(run.spec.shown_name)
         run.status = without_identity(run.status, chain.provider)
         drift = (Drift(action=Verb.CREATE.value, subject=subject),)
         run.set_status(drift=drift, applied_spec=run.spec.fingerprint())
@@ -38,7 +38,7 @@ async def observe(run: ManagedReconciliation, prepared: Prepared, client: OrgCli
         # Without this, children would go on as if the resource were there.
         run.status = without_identity(run.status, prepared.location.provider)
     run.status = run.status.in_scope(found.scope_ref)
-    drift, problem = _verdict(found, run.spec.external_name)
+    drift, problem = _verdict(found, run.spec.shown_name)
     run.set_status(**found.observation.fields)
     run.set_status(drift=drift, applied_spec=run.spec.fingerprint())
     run.facts.update(found.observation.facts)
@@ -56,7 +56,7 @@ async def _compare(run: ManagedReconciliation, prepared: Prepared, client: OrgCl
     if (not_before := run.cached_not_before(client.gate.stretch)) is not None:
         cached = client.reader(priority, Consistency.CACHED, not_before)
         if found := await compare_cached(prepared, obj, cached):
-            drift, problem = _verdict(found, obj.spec.external_name)
+            drift, problem = _verdict(found, obj.spec.shown_name)
             if drift == obj.status.drift and (not problem or problem.reason == obj.status.reason):
                 return found
     recent = max(run.state.news_at or run.started, now() - run.context.schedule.shelf_life)

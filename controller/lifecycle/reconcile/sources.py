@@ -34,9 +34,12 @@ class Sources:
         await self._holders[CONFIG_MAP].informer.run()
 
     async def prepare(self, obj: Managed) -> None:
-        """Starts the watch that the object's source needs, and waits for its first list."""
-        source = obj.spec.source(obj.metadata.namespace)
-        if source is None or (synced := self._holders[source.ref.kind].informer.synced).is_set():
+        """Starts the watches that the object's sources need, and waits for their first lists."""
+        for source in obj.spec.sources(obj.metadata.namespace).values():
+            await self._wait_for_list(source)
+
+    async def _wait_for_list(self, source: SourceRef) -> None:
+        if (synced := self._holders[source.ref.kind].informer.synced).is_set():
             return
         patience = (
             0 if self._holders[CONFIG_MAP].informer.stale_for() > SYNC_PATIENCE else SYNC_PATIENCE
@@ -49,26 +52,29 @@ class Sources:
             raise Retrying(Reason.SOURCE_UNAVAILABLE, message) from None
 
     def applied(self, obj: Managed) -> bool:
-        """Whether status speaks of the source as it is now. This reads no object's data."""
-        source = obj.spec.source(obj.metadata.namespace)
-        if source is None or obj.status.observing:
+        """Whether status speaks of each source as it is now. This reads no object's data."""
+        sources = obj.spec.sources(obj.metadata.namespace)
+        if not sources or obj.status.observing:
             return True
+        recorded = obj.status.source_versions
+        current = {field: self._version(source) for field, source in sources.items()}
+        return all(version and version == recorded.get(field) for field, version in current.items())
+
+    def _version(self, source: SourceRef) -> tuple[str, str] | None:
         if source.ref.kind == CONFIG_MAP:
             self._config_maps_wanted.set()  # A suspended object never gets as far as `prepare`.
         holder = self._holders[source.ref.kind].informer.get(source.ref.key)
-        current = holder and (holder.metadata.uid, holder.metadata.resource_version)
-        return current == obj.status.source_version
+        return (holder.metadata.uid, holder.metadata.resource_version) if holder else None
 
-    async def value(self, obj: Managed, client: OrgClient) -> Source | None:
-        """The value that the spec's source names, with a digest that the credential keys."""
-        source = obj.spec.source(obj.metadata.namespace)
-        if source is None:
-            return None
-        holder = await self.read(source, Reason.SOURCE_UNAVAILABLE)
-        value = holder.data[source.key]
-        digest = client.digest(obj.metadata.uid, value)
-        sensitive = source.ref.kind == SECRET
-        return Source(value, digest, holder.uid, holder.resource_version, source.key, sensitive)
+    async def values(self, obj: Managed, client: OrgClient) -> dict[str, Source]:
+        """The value of each of the spec's sources, with a digest that the credential keys."""
+        found = {}
+        for field, source in obj.spec.sources(obj.metadata.namespace).items():
+            holder = await self.read(source, Reason.SOURCE_UNAVAILABLE)
+            value, version = holder.data[source.key], (holder.uid, holder.resource_version)
+            digest = client.digest(obj.metadata.uid, value)
+            found[field] = Source(value, digest, *version, source.key, source.ref.kind == SECRET)
+        return found
 
     async def read(self, source: SourceRef, missing: Reason) -> SecretData:
         holder = await self._holders[source.ref.kind].read(source.ref.key)

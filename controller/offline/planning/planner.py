@@ -13,7 +13,7 @@ from msgspec import structs
 from controller.api.base import AnyObject, Condition, Managed, ManagedStatus, Object, Status
 from controller.api.provider import Provider
 from controller.api.reasons import READY, Reason
-from controller.api.references import PROVIDER, SECRET, Ref, provider_ref
+from controller.api.references import PROVIDER, SECRET, Ref, SourceRef, provider_ref
 from controller.github.errors import Refused
 from controller.lifecycle.change import Verb
 from controller.lifecycle.cluster import Cluster, Source
@@ -111,7 +111,7 @@ class _Planner:
             obj, chain = _admitted(self._before, ref, obj)
             obj = await self._identities.in_base(ref, obj, chain)
             obj, location = _claimed(self._before, ref, obj, chain)
-            cluster = Cluster(self._before, chain, _source(obj, {}))
+            cluster = Cluster(self._before, chain, _sources(obj, {}))
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=False)
             seen = await self._session.compare(prepared, obj)
         except (Problem, Refused, ParentGone):
@@ -166,7 +166,7 @@ class _Planner:
         if chain.observes(obj) and chain.missing:
             _put(cache, ref.kind, obj, _missing(obj.status, chain))
             parents = (parent.spec.external_name for _, parent in reversed(chain.parents))
-            subject = f"{obj.spec.external_name} in {'/'.join(parents)}"
+            subject = f"{obj.spec.shown_name} in {'/'.join(parents)}"
             return replace(entry, steps=(Step(Verb.CREATE, subject),))
         try:
             obj = await self._identities.in_head(ref, obj, chain)
@@ -174,7 +174,7 @@ class _Planner:
                 entry, obj = await self._leave_old_scope(entry, obj, chain.location())
                 _put(cache, ref.kind, obj, obj.status)
             obj, location = _claimed(cache, ref, obj, chain)
-            cluster = Cluster(cache, chain, _source(obj, self._values), self._before)
+            cluster = Cluster(cache, chain, _sources(obj, self._values), self._before)
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=True)
             entry, obj = await self._leave_old_scope(entry, obj, location)
             seen = await self._session.compare(prepared, obj)
@@ -255,11 +255,13 @@ def _claimed(
     return obj, location
 
 
-def _source(obj: Managed, values: Values) -> Source | None:
-    """The value that the spec draws on. It is unknown if its Secret is not among the files."""
-    source = obj.spec.source(obj.metadata.namespace)
-    if source is None:
-        return None
+def _sources(obj: Managed, values: Values) -> dict[str, Source]:
+    sources = obj.spec.sources(obj.metadata.namespace)
+    return {name: _source(source, values) for name, source in sources.items()}
+
+
+def _source(source: SourceRef, values: Values) -> Source:
+    """A value that a spec draws on. It is unknown if its Secret is not among the files."""
     data = values.get(source.ref, {})
     value = data.get(source.key)
     if value is None and data:

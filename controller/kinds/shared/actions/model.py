@@ -10,6 +10,9 @@ from controller.api.fields import FIXED, Text, Validation, Value, doc, exactly_o
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column
 from controller.api.references import EnvironmentRef, ProviderName, Ref, RepositoryRef, provider_ref
 
+# The field that names a value's source.
+SOURCE = "valueFrom"
+
 
 class OrganizationTarget(Value, frozen=True, kw_only=True):
     provider_config_ref: ProviderName = "default"
@@ -96,8 +99,8 @@ class ActionsStatus(InRepositoryStatus, frozen=True, kw_only=True):
         )
 
     @property
-    def source_version(self) -> tuple[str, str]:
-        return self.source_secret_uid, self.source_secret_resource_version
+    def source_versions(self) -> dict[str, tuple[str, str]]:
+        return {SOURCE: (self.source_secret_uid, self.source_secret_resource_version)}
 
     def in_scope(self, scope_ref: ScopeRef) -> Self:
         environment_id, environment = scope_ref.environment or (0, "")

@@ -8,7 +8,7 @@ from controller.api.reasons import Reason
 from controller.api.references import ENVIRONMENT, PROVIDER, REPOSITORY
 from controller.github import state
 from controller.github.reader import Reader
-from controller.kinds.shared.actions.model import ActionsSpec, ActionsStatus
+from controller.kinds.shared.actions.model import SOURCE, ActionsSpec, ActionsStatus
 from controller.kinds.shared.actions.remote import MAX_VALUE_BYTES, ActionsValue, Sharing, Store
 from controller.kinds.shared.selection import Selected
 from controller.lifecycle.change import Change, Difference, Verb, differences
@@ -56,8 +56,7 @@ class Stored:
         return "spec.target.organization.selectedRepositoryRefs: is empty, so no repository has it"
 
 
-def checked(source: Source | None, field: str = "spec.valueFrom") -> Source:
-    assert source
+def checked(source: Source, field: str = "spec.valueFrom") -> Source:
     if len(source.value) > MAX_VALUE_BYTES:
         raise invalid(f"{field}: the value is over GitHub's limit of {MAX_VALUE_BYTES // 1024} KB")
     return source
@@ -87,7 +86,7 @@ def source_fields(source: Source) -> dict[str, Any]:
 
 def same_version(obj: AnyValue, source: Source) -> bool:
     """Whether GitHub was last given the value of this very version of the source."""
-    return obj.status.source_version == (source.uid, source.resource_version)
+    return obj.status.source_versions[SOURCE] == (source.uid, source.resource_version)
 
 
 def check_selection(obj: AnyValue, stored: Stored) -> None:
