@@ -37,6 +37,10 @@ OMISSIONS: dict[tuple[str, ...], Json] = {
     },
     ("paths", REPO, "patch", *_BODY): {"has_discussions": _BOOLEAN, "visibility": _VISIBILITY},
     ("paths", REPO + "/pages", "put", *_BODY): {"public": _BOOLEAN},
+    # Here `errors` is a text.
+    ("paths", ORG, "patch", "responses", "422", "content", "application/json", "schema"): {
+        "oneOf": [{"required": ["message"], "properties": {"errors": {"type": "string"}}}]
+    },
     ("paths", ENVIRONMENT, "put", *_BODY): {"can_admins_bypass": _BOOLEAN},
     (*_PULL_REQUEST, "parameters", "properties"): {
         "require_extra_approval_for_unattributed_changes": _BOOLEAN

@@ -1,9 +1,12 @@
 """An organisation as plain data, in the shape that `Simulator.state` documents."""
 
+import msgspec
+
 from sandbox.github import organization_roles, properties, render, rules
 from sandbox.github.model import DeployKey, Entry, Environment, Json, Org, Repo, Team, User, Vault
 from sandbox.github.rest import autolinks, labels, pages
 from sandbox.github.rest.environments import reviewers
+from sandbox.github.rest.organization import settings_of
 from sandbox.github.world import World
 
 
@@ -12,6 +15,8 @@ def dump(world: World, org: Org) -> Json:
     return {
         "login": org.login,
         "id": org.id,
+        "settings": settings_of(org),
+        "actions": _actions(org),
         "members": {u.login: {"id": u.id, "role": m.role} for u, m in org.members.items()},
         "invitations": {
             user.login: {"id": each.id, "role": each.role, "teams": _by_slug(org, each.teams)}
@@ -38,6 +43,17 @@ def _role_holders(org: Org) -> Json:
         for role in organization_roles.available(org).values()
     }
     return {name: each for name, each in holders.items() if any(each.values())}
+
+
+def _actions(holder: Org | Repo) -> Json:
+    held = msgspec.structs.asdict(holder.actions)
+    held["patterns_allowed"] = sorted(held["patterns_allowed"])
+    ids = held.pop("selected_repository_ids")
+    if isinstance(holder, Repo):
+        held["enabled"] = held.pop("enabled_repositories") != "none"
+        return held
+    del held["access_level"]
+    return held | {"repositories": sorted(holder.repos[n].name for n in ids if n in holder.repos)}
 
 
 def _by_slug(org: Org, roles: dict[int, str]) -> Json:
@@ -68,6 +84,7 @@ def _repo(world: World, repo: Repo) -> Json:
         **repo.general,
         **repo.merge,
         "template": template.name if template else None,
+        "actions": _actions(repo),
         "topics": repo.topics,
         "branches": repo.branches_at(now),
         "vulnerability_alerts": repo.vulnerability_alerts,

@@ -187,6 +187,8 @@ class Simulator:
         name. Roles and team members are the direct ones, as they were written.
 
             login, id
+            settings: {REST name: value}
+            actions: its policy by REST names, with repositories: [name]. A repository has one too
             members: {login: {id, role: admin | member}}
             invitations: {login: {id, role, teams: {slug: role}}}
             failed_invitations: [login]

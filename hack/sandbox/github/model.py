@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from sandbox.github.actions_policy import Policy
+from sandbox.github.organization_settings import PRIVATE, PROFILE
 from sandbox.github.repository_parts import Autolink, Label, Site
 from sandbox.github.settings import Settings
 
@@ -235,6 +237,7 @@ class Repo:
     later_commits: dict[str, int] = field(default_factory=dict)
     """How many commits each branch has after the repository's first."""
     former_branches: dict[str, str] = field(default_factory=dict)
+    actions: Policy = field(default_factory=Policy)
     vulnerability_alerts: bool = False
     security: set[str] = field(default_factory=set)
     """The security features that are on."""
@@ -277,6 +280,8 @@ class Org:
     settings: Settings
     created: float = field(default_factory=time.time)
     advanced: float = 0
+    profile: Json = field(default_factory=lambda: PROFILE | PRIVATE)
+    actions: Policy = field(default_factory=Policy)
     members: dict[User, Member] = field(default_factory=dict)
     invitations: dict[User, Invitation] = field(default_factory=dict)
     failed_invitations: dict[User, Invitation] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 import msgspec
 
 from sandbox.github import conditions, properties, roles, rules
+from sandbox.github.actions_policy import Policy
 from sandbox.github.errors import ControlError
 from sandbox.github.model import Json, Member, Org, Repo, Ruleset, Team
 from sandbox.github.repository_parts import Autolink, Label, Site
@@ -47,6 +48,10 @@ class SeededParts(msgspec.Struct, forbid_unknown_fields=True):
 
 class Seed(msgspec.Struct, forbid_unknown_fields=True):
     organization: str | None = None
+    settings: Json = {}
+    """Of the profile, and what members may create."""
+    actions: Policy | None = None
+    repository_actions: dict[str, Policy] = {}
     admins: list[str] = []
     members: list[str] = []
     repositories: list[str] = []
@@ -64,6 +69,7 @@ def load(world: World, org: Org, seed: Seed) -> None:
             org.members.setdefault(world.register(login), Member(role)).role = role
     for name in seed.repositories:
         _repo(world, org, name)
+    _apply_settings(world, org, seed)
     for seeded in seed.teams:
         team = add_team(world, org, seeded.name, seeded.description, seeded.privacy or "closed")
         _fill(world, team, seeded)
@@ -79,6 +85,15 @@ def load(world: World, org: Org, seed: Seed) -> None:
         made = new_ruleset(world, org, ruleset)
         check_admissible(org, org, made)
         org.rulesets[made.id] = made
+
+
+def _apply_settings(world: World, org: Org, seed: Seed) -> None:
+    if unknown := seed.settings.keys() - org.profile.keys():
+        raise ControlError(f"{sorted(unknown)} cannot be seeded as settings")
+    org.profile |= seed.settings
+    org.actions = seed.actions or org.actions
+    for name, policy in seed.repository_actions.items():
+        _repo(world, org, name).actions = policy
 
 
 def new_ruleset(world: World, org: Org, seeded: SeededRuleset) -> Ruleset:

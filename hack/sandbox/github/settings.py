@@ -25,6 +25,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """Custom repository roles, each with the role it builds on."""
     members_can_fork_private_repositories: bool = True
     """False: `allow_forking` in a PATCH of a private repository is 422, whatever its value."""
+    enterprise_fork_policy: bool = False
+    """True: that field in a PATCH of the organisation is 422, whatever its value."""
+    read_only_settings: dict[str, bool | str] = {}
+    """Values for what no PATCH can change, such as `two_factor_requirement_enabled`."""
+    enterprise_actions_policy: dict[str, bool | str] = {}
+    """Fields of the Actions policy that the organisation cannot loosen: 409."""
+    actions_policy_reads: Literal["stored", "effective"] = "stored"
+    """Which value a level shows while the one above it is stricter."""
+    omitted_actions_fields: Literal["reset", "keep"] = "reset"
     web_commit_signoff_required: bool = False
     """True: that field in a repository PATCH is 422, whatever its value."""
     deploy_keys_enabled_for_repositories: bool = True

@@ -7,6 +7,7 @@ GitHub is known to fail half-way.
 from sandbox.github.rest import (
     accounts,
     actions,
+    actions_permissions,
     apps,
     autolinks,
     branches,
@@ -16,6 +17,7 @@ from sandbox.github.rest import (
     environments,
     labels,
     members,
+    organization,
     organization_roles,
     pages,
     properties,
@@ -28,6 +30,7 @@ from sandbox.github.rest import (
 __all__ = [
     "accounts",
     "actions",
+    "actions_permissions",
     "apps",
     "autolinks",
     "branches",
@@ -37,6 +40,7 @@ __all__ = [
     "environments",
     "labels",
     "members",
+    "organization",
     "organization_roles",
     "pages",
     "properties",

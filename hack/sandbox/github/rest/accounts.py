@@ -1,11 +1,11 @@
-"""Users, the organisation itself and `/rate_limit`."""
+"""Users and `/rate_limit`."""
 
 from sandbox.github import render
 from sandbox.github.call import Answer, Call, found, number
 from sandbox.github.errors import ApiError
 from sandbox.github.limits import quota_limit
 from sandbox.github.model import Org, User
-from sandbox.github.router import ORG, route
+from sandbox.github.router import route
 
 DATES = dict.fromkeys(("created_at", "updated_at"), "2020-01-01T00:00:00Z")
 
@@ -46,32 +46,6 @@ def get_viewer_membership(call: Call) -> Answer:
     role = found(call.org.members.get(user)).role
     call.credential.require(call.org, "members", "read")
     return Answer(200, render.org_membership(call.base, call.org, user, role, "active"))
-
-
-@route("GET", ORG)
-def get_org(call: Call) -> Answer:
-    org, settings = call.org, call.org.settings
-    body = render.org_profile(call.base, org)
-    if call.credential.may(org, "organization_administration"):
-        private = len(org.repos) - len(org.public_repos)
-        body |= {
-            "total_private_repos": private,
-            "owned_private_repos": private,
-            "default_repository_permission": settings.default_repository_permission,
-            "members_can_fork_private_repositories": settings.members_can_fork_private_repositories,
-            "web_commit_signoff_required": settings.web_commit_signoff_required,
-            "deploy_keys_enabled_for_repositories": settings.deploy_keys_enabled_for_repositories,
-            "plan": {
-                "name": settings.plan,
-                "space": 976_562_499,
-                "private_repos": 999_999,
-                "filled_seats": len(org.members),
-                "seats": settings.seats or 0,
-            },
-        }
-    if call.settings.enterprise_version:
-        body.pop("plan", None)
-    return Answer(200, body)
 
 
 @route("GET", "/rate_limit")
