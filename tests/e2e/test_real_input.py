@@ -6,7 +6,6 @@ The Kubernetes organisation takes minutes, so it runs only on request:
 """
 
 import gzip
-import os
 import random
 import re
 import time
@@ -17,16 +16,13 @@ import pytest
 from sandbox.manager import API_VERSION, load_manifests
 from tests.support.data import shared_data
 from tests.support.invariants import condition
+from tests.support.large import large
 from tests.support.rulesets import EXPORTS, export
 from tests.support.waiting import PATIENCE
 from tests.support.world import is_answered
 
 ROLES = {"pull": "read", "push": "write"}
 DRIFT_INTERVAL = {"etcd-io": 5.0, "kubernetes": 60.0}  # how soon an acceptance is noticed
-large = [
-    pytest.mark.skipif(not os.environ.get("LARGE_TESTS"), reason="set LARGE_TESTS=1 to run it"),
-    pytest.mark.timeout(3600),
-]
 
 
 def declared(manifests):

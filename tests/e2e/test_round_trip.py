@@ -12,10 +12,11 @@ import time
 import pytest
 
 from sandbox.manager import load_manifests
-from tests.e2e.test_real_input import DRIFT_INTERVAL, large, wait_until_all_ready
+from tests.e2e.test_real_input import DRIFT_INTERVAL, wait_until_all_ready
 from tests.offline import organisation
 from tests.offline.organisation import command, contents, imported, manifests_in
 from tests.support.command import PROGRAM
+from tests.support.large import large
 from tests.support.waiting import PATIENCE
 
 # What differs between two organisations that are alike. No manifest carries a commit.

@@ -4,10 +4,12 @@ import gzip
 import http.client
 import json
 import math
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -148,6 +150,21 @@ def test_stalled_uploads_make_way_for_a_signed_delivery(estate, hook, size, sent
         assert hook.deliver("ping") == IGNORED
         assert still_open(connections) <= most
         assert estate.world.operator.probe("/healthz")[0] == 200
+
+
+def test_unfinished_headers_cost_little_memory(estate, hook):
+    status = Path(f"/proc/{estate.world.operator.pid}/status")
+    if not status.exists():
+        pytest.skip("memory is read from /proc")
+    padding = "".join(f"X-{number}: {'a' * 8000}\r\n" for number in range(120))
+
+    def resident():
+        return int(re.search(r"VmRSS:\s*(\d+)", status.read_text())[1]) / 1024
+
+    before = resident()
+    with crowd(hook.port, 200, f"POST /webhook HTTP/1.1\r\n{padding}".encode()):
+        assert hook.deliver("ping") == IGNORED
+        assert resident() - before < 30
 
 
 def test_a_burst_of_signed_deliveries_is_taken_whole(estate, hook):
