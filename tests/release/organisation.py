@@ -6,6 +6,8 @@ from datetime import datetime
 
 from nacl.public import PublicKey, SealedBox
 
+from sandbox.github import rest  # noqa: F401  (it adds the routes)
+from sandbox.github.router import ROUTES
 from tests.support.waiting import eventually
 
 TOKEN = "not-a-real-token"
@@ -40,6 +42,11 @@ class Organisation:
 
     def writes(self, since):
         return self.simulator.requests(self.org, since=since, write=True)
+
+    def routes(self, since):
+        """What has been asked for, as GitHub's description names it. By ID or by name is alike."""
+        asked = {(it.method, it.path) for it in self.simulator.requests(self.org, since=since)}
+        return {f"{method} {_template(method, path)}" for method, path in asked}
 
     def _rest(self, method, path, body=None):
         return self.simulator.rest(TOKEN, method, path, body).body
@@ -85,3 +92,8 @@ def differences(before, after):
     outermost = {path: "gone" for path in gone if path.rpartition("/")[0] not in gone}
     changed = {path: value for path, value in after.items() if before.get(path, "") != value}
     return dict(sorted((outermost | changed).items()))
+
+
+def _template(method, path):
+    found = ROUTES.find(method, path)
+    return found[0].template if found else path

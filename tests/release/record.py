@@ -45,7 +45,9 @@ def main(commit):
         record_commands(release, Path(folder))
     with Simulator() as simulator, Stage.running() as stage:
         github = Organisation(simulator, read(release, "github"))
-        write(release, "upgrade", Upgrade(release, stage, github).run())
+        upgrade = Upgrade(release, stage, github)
+        write(release, "upgrade", upgrade.run())
+        write(release, "requests", upgrade.routes())
 
 
 def record_definitions(release, scenario, folder):

@@ -76,6 +76,9 @@ def test_stored_objects_come_up_untouched_and_can_be_edited_and_deleted(
         released["metrics"] = {name: it for name, it in metrics if not name.startswith("process_")}
 
     with Stage.running() as stage:
-        seen = Upgrade(release, stage, github).run()
+        upgrade = Upgrade(release, stage, github)
+        seen = upgrade.run()
 
     assert breaks(released, seen) == []
+    # A new kind of request could need a permission that the credential was never given.
+    assert upgrade.routes() - {*read(release, "requests")} == set()

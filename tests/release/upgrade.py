@@ -61,6 +61,10 @@ class Upgrade:
         check_no_crash(self._operator.output())
         return seen
 
+    def routes(self):
+        """The kinds of request that the run has made of GitHub."""
+        return self._github.routes(self._since)
+
     def _start(self):
         objects.restore(self._stage.cluster, self._stored)
         self._since = self._github.simulator.cursor()
