@@ -59,7 +59,7 @@ class Identifier:
             if not heir.metadata.deleting and inheritance.lacks(latest, old):
                 context.enqueue_refresh(Ref(run.ref.kind, heir.metadata.key))
                 waiting = True
-        if waiting and run.state.note_yielding(now()) < LONGEST_WAIT_FOR_HEIRS:
+        if waiting and run.state.note_bequeathing(now()) < LONGEST_WAIT_FOR_HEIRS:
             raise Superseded("another object has yet to take over the recorded IDs", HEIR_POLL)
 
     def _inheritance(self) -> Inheritance:

@@ -71,6 +71,7 @@ class ObjectState:
     _refused_since: float | None = None
     _polling_since: float | None = None
     _yielding_since: float | None = None
+    _bequeathing_since: float | None = None
     _sent: dict[str, _Sent] | None = None
     _refusals: Refusals = NO_REFUSALS
 
@@ -140,6 +141,11 @@ class ObjectState:
         """Returns for how long a removal has been waiting for the grants that may replace it."""
         self._yielding_since = self._yielding_since or moment
         return moment - self._yielding_since
+
+    def note_bequeathing(self, moment: float) -> float:
+        """Returns for how long a deleted object has been waiting for its heirs to take its IDs."""
+        self._bequeathing_since = self._bequeathing_since or moment
+        return moment - self._bequeathing_since
 
     def keep_unstored(self, status: Status | None) -> None:
         self.unstored = status

@@ -148,3 +148,11 @@ def test_state_outlasts_an_edit_and_does_not_pass_to_a_namesake():
     assert states.peek(with_metadata(READY, uid="another")) is None
     states.drop(READY)
     assert states.peek(READY) is None
+
+
+def test_a_wait_for_heirs_does_not_use_up_the_wait_for_a_grant():
+    state = ObjectState()
+
+    state.note_bequeathing(10.0)
+
+    assert (state.note_yielding(700.0), state.note_bequeathing(700.0)) == (0.0, 690.0)
