@@ -317,6 +317,14 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
         return self.external_name
 
     @property
+    def facet(self) -> Hashable:
+        """What tells resources apart that have one name and ID, such as a user's several roles.
+
+        It comes from fixed fields alone.
+        """
+        return None
+
+    @property
     def pin(self) -> int:
         """The `external_id` that the spec insists on, whatever has its name. 0 if there is none."""
         return 0
@@ -347,6 +355,10 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
 
     def tags_to_wake(self, status: Any) -> Iterable[Hashable]:
         """The tags of the objects that may be barred or denied for want of this one."""
+        return ()
+
+    def awaits(self) -> Iterable[Hashable]:
+        """The tags of objects that it may need. Unless it is Ready, their progress wakes it."""
         return ()
 
     @property

@@ -15,6 +15,8 @@ class Validation(NamedTuple):
     message: str
     # Takes the object as written. `None` where the rule needs a stored object to compare with.
     holds: Callable[[Mapping[str, Any]], bool] | None = None
+    # Of such a rule: takes the stored object and the new one.
+    allows_edit: Callable[[Mapping[str, Any], Mapping[str, Any]], bool] | None = None
 
     @property
     def schema(self) -> dict[str, str]:
@@ -54,6 +56,15 @@ def not_both(one: str, other: str) -> Validation:
         f"!(has(self.{one}) && has(self.{other}))",
         f"set {one} or {other}, not both",
         lambda given: not (one in given and other in given),
+    )
+
+
+def fixed_choice(one: str, other: str) -> Validation:
+    """Beside `exactly_one_of`: an object stays with the field that it was made with."""
+    return Validation(
+        f"has(self.{one}) == has(oldSelf.{one})",
+        f"{one} and {other} cannot take each other's place",
+        allows_edit=lambda old, new: (one in old) == (one in new),
     )
 
 

@@ -33,8 +33,9 @@ def _schema(node: inspect.Type) -> Schema:
         case inspect.Metadata():
             return _merged(_schema(node.type), node.extra_json_schema or {})
         case inspect.UnionType():
-            (present,) = (each for each in node.types if not isinstance(each, inspect.NoneType))
-            return _schema(present)
+            present = [each for each in node.types if not isinstance(each, inspect.NoneType)]
+            # A structural schema has one type for a field, so a choice is checked on decoding.
+            return _schema(present[0] if len(present) == 1 else inspect.AnyType())
         case inspect.StructType():
             return _object(node)
         case inspect.VarTupleType():

@@ -19,12 +19,13 @@ class Mention(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str | None = None
     login: str | None = None
     slug: str | None = None
+    property_name: str | None = None
     # Of a membership.
     user: "Mention | None" = None
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.login, self.slug, self.name)))
+        return tuple(filter(None, (self.login, self.slug, self.name, self.property_name)))
 
 
 class Payload(msgspec.Struct, frozen=True, omit_defaults=True):

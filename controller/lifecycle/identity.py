@@ -40,6 +40,8 @@ def meant_id(obj: Managed) -> int:
 
 def same_thing(one: Managed, other: Managed) -> bool:
     """Whether two objects of one kind and scope mean one resource. A pin outranks the names."""
+    if one.spec.facet != other.spec.facet:
+        return False
     if (one.spec.pin or other.spec.pin) and meant_id(one) and meant_id(other):
         return meant_id(one) == meant_id(other)
     return _same(one.spec.external_name, other.spec.external_name)

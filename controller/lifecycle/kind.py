@@ -5,7 +5,7 @@ For one object, the engine calls `resolve`, `observe`, `status`, and then `diff`
 """
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -94,6 +94,8 @@ class Observation(msgspec.Struct, frozen=True):
     # Why the object will not be Ready even once every change is made. Give it also while the
     # resource is absent, or `plan` would miss it.
     problem: Problem | None = None
+    # The changes that follow once that problem is over. They are never sent: `plan` prints them.
+    later: tuple[Change, ...] = ()
     exists: bool = True
     # What GitHub hides, and the spec has been taken at its word for. `plan` calls it unknown.
     doubt: str = ""
@@ -133,6 +135,8 @@ class Read:
     owner: Callable[[Any], Named] | None = None
     # False if it serves what only `import --all` and `--kind` write.
     core: bool = True
+    # It is one of the organisation's lists, which serves every object.
+    shared: bool = False
 
     @property
     def bulk(self) -> Bulk | None:
@@ -173,10 +177,6 @@ async def _no_effect(_obj: AnyResolved, _applied: Applied, _overlay: PlanOverlay
     return {}
 
 
-async def _nobody(_github: Reader, _named: Named) -> Named | None:
-    return None
-
-
 async def _no_teams(_obj: AnyResolved, _github: Reader) -> Mapping[int, bool]:
     return {}
 
@@ -210,8 +210,10 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     )
     # The logins that a spec names, so that `plan` can check many in one query.
     logins: Callable[[Any], Iterable[str]] = lambda _: ()
-    # Of a kind with an `actor_sort`: finds the user or team by its ID, or else by its name.
-    find_actor: Callable[[Reader, Named], Awaitable[Named | None]] = _nobody
+    # For each `actor_sort` of its specs: finds the user or team by its ID, or else by its name.
+    find_actor: Mapping[str, Callable[[Reader, Named], Awaitable[Named | None]]] = field(
+        default_factory=dict
+    )
     # For `plan`, which has no status to tell it what an outdated slug stood for: the IDs of the
     # teams that have a place in the resource now, and whether that is the place the spec gives.
     teams_held: Callable[[Resolved[S, T, InputsT], Reader], Awaitable[Mapping[int, bool]]] = (

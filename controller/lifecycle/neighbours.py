@@ -52,6 +52,10 @@ class Neighbours:
             return None
         return tenancy.outsider_denied(chain.provider, self.kind, self.obj)
 
+    def admits_as(self, kind: str) -> bool:
+        """Whether the access rules would admit the asking object if it were of another kind."""
+        return tenancy.admitted(kind, self.obj, parent_chain(self.cache, self.obj))
+
     def _may_belong(self, other: Managed) -> bool:
         try:
             return parent_chain(self.cache, other).provider.spec.home == self.provider.spec.home

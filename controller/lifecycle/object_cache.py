@@ -27,6 +27,7 @@ _UNPLACED = "unplaced"
 _DESTRUCTIVE = "destructive"
 _LEAVING = "leaving"
 _KNOWS = "knows"
+_AWAITS = "awaits"
 STALE_LOGIN_TAG = ("stale login",)
 
 
@@ -59,6 +60,7 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
             yield _DESTRUCTIVE, status.provider_config_ref
         yield from spec.tags()
         yield from status.tags()
+        yield from ((_AWAITS, tag) for tag in spec.awaits())
 
 
 def _identities(obj: Managed) -> Iterator[Hashable]:
@@ -155,6 +157,10 @@ class ObjectCache:
     def knowing(self, label: str) -> Iterator[tuple[Ref, Managed]]:
         """The objects of any kind that have an ID for this user's label."""
         return self.tagged((_KNOWS, label))
+
+    def awaiting(self, tag: Hashable) -> Iterator[tuple[Ref, Managed]]:
+        """The objects of any kind that may need an object with this tag."""
+        return self.tagged((_AWAITS, tag))
 
     def has_destructive(self, provider: str) -> bool:
         """Whether any object of this provider has a deletion policy other than Orphan."""

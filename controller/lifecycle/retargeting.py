@@ -22,11 +22,11 @@ async def checked(kind: AnyKind, obj: Managed, github: Reader) -> ManagedStatus:
     held = f"this object manages the {sort} {status.actor.name or recorded_name(obj)}"
     held += f" (ID {status.external_id})" if status.external_id else ""
     if repinned(obj):
-        if await kind.find_actor(github, Named(spec.pin, spec.external_name)):
+        if await kind.find_actor[sort](github, Named(spec.pin, spec.external_name)):
             return status
         message = f"GitHub has no {sort} with the ID {spec.pin}, so nothing is changed; {held}"
         raise Stalled(Reason.CHANGE_REFUSED, message)
-    found = await kind.find_actor(github, Named(0, spec.external_name))
+    found = await kind.find_actor[sort](github, Named(0, spec.external_name))
     if found and found.id == status.external_id:
         return corrected(obj)
     undo = f"set the name back to {recorded_name(obj)}"

@@ -69,6 +69,9 @@ def fixed_edits(old: Any, new: Any, schema: Schema, path: Path) -> Iterator[Faul
     if UNCHANGED.schema in schema.get("x-kubernetes-validations", ()) and old != new:
         was = json.dumps(old, ensure_ascii=False)
         yield Fault(path, f"{UNCHANGED.message}, and is {was} in the base; rename the object too")
+    for rule in schema.get(VALIDATIONS, ()):
+        if rule.allows_edit and not rule.allows_edit(old, new):
+            yield Fault(path, f"{rule.message}; rename the object too")
     for name, inner in schema.get("properties", {}).items():
         if name in old and name in new:
             yield from fixed_edits(old[name], new[name], inner, (*path, name))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
+from controller.api.identity import USER_ACTOR
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
@@ -267,7 +268,7 @@ KIND = Kind(
     discover=DISCOVERY,
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
-    find_actor=users.find,
+    find_actor={USER_ACTOR: users.find},
     reads=(Read(remote.COLLABORATORS),),
     events=(Event("member", "member", MEMBERS, within=REPOSITORY),),
     predict=predict,

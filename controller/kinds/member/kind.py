@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from controller.api.identity import USER_ACTOR
 from controller.api.references import PROVIDER, Ref
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
@@ -136,7 +137,7 @@ KIND = Kind(
     discover=DISCOVERY,
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
-    find_actor=users.find,
+    find_actor={USER_ACTOR: users.find},
     # One list holds every member, so there is nothing to fetch ahead.
     reads=(),
     events=(

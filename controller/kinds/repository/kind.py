@@ -20,7 +20,7 @@ from controller.kinds.repository.model import (
     ObservedMergeOptions,
 )
 from controller.kinds.repository.parts import together
-from controller.kinds.repository.parts.part import Outcome, Repository
+from controller.kinds.repository.parts.part import Creation, Outcome, Repository
 from controller.kinds.repository.permissions import PERMISSIONS
 from controller.kinds.repository.remote import ALERTS
 from controller.kinds.repository.risks import RISKS
@@ -56,6 +56,8 @@ class Observed:
     name_taken: Stalled | None = None
     branch: Branch = Branch.NOT_READ
     parts: tuple[Outcome, ...] = ()
+    # Of a repository that is to be created.
+    prepared: tuple[Creation, ...] = ()
 
 
 async def observe(obj: Repository, github: Reader) -> Observed:
@@ -64,8 +66,10 @@ async def observe(obj: Repository, github: Reader) -> Observed:
         return Observed(repository)
     if repository is None or not state.same_name(repository.name, obj.spec.name):
         name_taken = await _name_taken(obj, repository, github)
-        if name_taken or repository is None:
+        if name_taken:
             return Observed(repository, name_taken=name_taken)
+        if repository is None:
+            return Observed(prepared=await together.prepared(obj, github))
     managed = obj.spec.vulnerability_alerts is not None
     alerts = await github.read(ALERTS, repository) if managed else None
     branch = await default_branch.observe(obj, repository, github)
@@ -117,7 +121,8 @@ async def _name_taken(
 def status(obj: Repository, observed: Observed) -> Observation:
     repository = observed.repository
     if repository is None:
-        return together.before_creation(default_branch.before_creation(obj.spec), obj)
+        absent = default_branch.before_creation(obj.spec)
+        return together.before_creation(absent, together.creation(obj, observed.prepared))
     if not _is_ours(repository, obj):
         return ABSENT
     agreed = state.same_name(repository.name, obj.spec.name)
@@ -153,7 +158,7 @@ def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
     if observed.name_taken:
         raise observed.name_taken
     if observed.repository is None:
-        yield _creation(obj)
+        yield _creation(obj, together.creation(obj, observed.prepared))
         return
     repository = _still_ours(observed.repository, obj)
     frozen = repository.archived and obj.spec.archived is not False
@@ -190,7 +195,7 @@ async def predict(obj: Repository, applied: Applied, overlay: PlanOverlay) -> St
     return {}
 
 
-def _creation(obj: Repository) -> Change:
+def _creation(obj: Repository, parts: Creation) -> Change:
     spec = obj.spec
     if obj.status.has_identity and spec.recreate_policy == "Never":
         raise Stalled(
@@ -198,7 +203,8 @@ def _creation(obj: Repository) -> Change:
             "the repository was deleted or transferred, and spec.recreatePolicy is Never",
         )
     visibility, wanted = spec.visibility or "private", settings.declared(spec)
-    parts = together.creation(obj)
+    if parts.obstacle:
+        raise parts.obstacle
     if template := spec.template:
         request = remote.generate(
             obj.scope.organization,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from controller.api.base import Managed
+from controller.api.base import Managed, Named
 from controller.api.identity import TEAM_ACTOR, USER_ACTOR, actor_label
 from controller.api.reasons import Reason
 from controller.api.references import TEAM, Ref, team_slug_ref
@@ -101,6 +101,11 @@ async def find_team(
     if obj.deleting:
         return None
     raise namesake(team)
+
+
+async def find_slug(github: Reader, named: Named) -> Named | None:
+    team = await github.teams.by_slug(named.name)
+    return Named(team.id, team.slug) if team else None
 
 
 def namesake(team: Team) -> Stalled:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from controller.api.base import Named
+from controller.api.identity import TEAM_ACTOR
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
@@ -12,7 +13,7 @@ from controller.github.state import Team, same_name
 from controller.kinds.shared.access import grants, roles
 from controller.kinds.shared.access.remote import TEAM_ROLES, Grant, predict_access
 from controller.kinds.shared.access.risks import RISKS
-from controller.kinds.shared.actors import ManagedTeams, find_team, managed_teams
+from controller.kinds.shared.actors import ManagedTeams, find_slug, find_team, managed_teams
 from controller.kinds.shared.people import users
 from controller.kinds.shared.permissions import MEMBERS
 from controller.kinds.team_access import remote
@@ -108,11 +109,6 @@ async def predict(obj: TeamAccess, applied: Applied, overlay: PlanOverlay) -> St
     return {}
 
 
-async def _find_slug(github: Reader, named: Named) -> Named | None:
-    team = await github.teams.by_slug(named.name)
-    return Named(team.id, team.slug) if team else None
-
-
 async def _teams_held(obj: TeamAccess, github: Reader) -> dict[int, bool]:
     roles = await github.read(TEAM_ROLES, obj.scope.in_repository)
     return {number: role == grants.wanted_role(obj, role) for number, role in roles.items()}
@@ -136,7 +132,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
-    find_actor=_find_slug,
+    find_actor={TEAM_ACTOR: find_slug},
     teams_held=_teams_held,
     permissions=PERMISSIONS,
     reads=(Read(remote.TEAM_REPOSITORIES, owner=_team),),

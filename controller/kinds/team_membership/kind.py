@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from controller.api.identity import USER_ACTOR
 from controller.api.references import TEAM
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.directory.teams import TEAM_MEMBERS
@@ -205,7 +206,7 @@ KIND = Kind(
     discover=DISCOVERY,
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
-    find_actor=users.find,
+    find_actor={USER_ACTOR: users.find},
     reads=(Read(TEAM_MEMBERS),),
     events=(Event("membership", "member", MEMBERS, within=TEAM),),
     predict=predict,

@@ -137,7 +137,8 @@ class Inheritance:
         """The provider of both, if `heir` may mean the same and would be admitted for that."""
         kind, provider = self.model.kind, self._provider(heir) or self._recorded_provider(old)
         named = folded(old.spec.external_name) == folded(heir.spec.external_name)
-        if not (named and provider and at_home(old.status, provider)):
+        alike = named and old.spec.facet == heir.spec.facet
+        if not (alike and provider and at_home(old.status, provider)):
             return None
         location = Location(provider, old.status.scope_ref)
         if not (may_live_in(self.cache, heir, location) and admitted_at(kind, heir, location)):

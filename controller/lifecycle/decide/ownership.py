@@ -219,4 +219,5 @@ def _older(one: Managed, other: Managed) -> bool:
 
 
 def _others(obj: Managed, found: list[Managed]) -> Iterator[Managed]:
-    return (each for each in found if each.metadata.key != obj.metadata.key)
+    alike = (each for each in found if each.spec.facet == obj.spec.facet)
+    return (each for each in alike if each.metadata.key != obj.metadata.key)

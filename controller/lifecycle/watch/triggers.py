@@ -99,6 +99,8 @@ class Triggers:
             self._wake_dependants(ref, old, new)
         if old and _verdict(old) != _verdict(new):
             self._wake_barred(new or old)
+        if new and _progress(old) != _progress(new):
+            self._wake_awaiting(new)
         if old:
             self._wake_holders(old)
             if _claim(old) != _claim(new):
@@ -136,6 +138,15 @@ class Triggers:
         for ref, other in {ref: it for tag in tags for ref, it in self._cache.tagged(tag)}.items():
             if other.metadata.annotations.barred or other.status.reason == Reason.ACCESS_DENIED:
                 self.enqueue_refresh(ref)
+
+    def _wake_awaiting(self, obj: AnyObject) -> None:
+        """Enqueues the objects that may need this one, and are not known to do without."""
+        tags = obj.spec.tags() if isinstance(obj.spec, ManagedSpec) else ()
+        for ref, other in {
+            ref: it for tag in tags for ref, it in self._cache.awaiting(tag)
+        }.items():
+            if not (other.status.ready and other.generation_observed):
+                self._wake(ref)
 
     def _wake_users(self, provider: Ref) -> None:
         """Enqueues all that uses a provider.
@@ -209,6 +220,13 @@ def _dependency_fingerprint(obj: AnyObject | None) -> Hashable:
 def _verdict(obj: AnyObject | None) -> Hashable:
     """Changes when an object has been answered in a new way, or is done with."""
     return None if obj is None or obj.finalized else obj.status.ready or obj.status.reason
+
+
+def _progress(obj: AnyObject | None) -> Hashable:
+    """Changes when an object may have brought GitHub nearer to its spec."""
+    if obj is None or not isinstance(obj.status, ManagedStatus):
+        return None
+    return obj.status.reason, obj.status.applied_spec
 
 
 def _claim(obj: AnyObject | None) -> Hashable:

@@ -45,6 +45,8 @@ def round_of(declared: Sequence[Declared], sample: Sample, *, graphql: bool) -> 
     reads: set[Hashable] = set()
     teams: set[Hashable] = set()
     for each, read in ((it, r) for it in declared for r in it.kind.reads if r.when(it.obj)):
+        if read.shared:
+            continue
         if not (read.bulk and in_bulk(read.bulk)):
             reads.update(_requests(each, read))
         elif read.bulk.of == "team":

@@ -99,7 +99,7 @@ class Session:
         if prepared.deleting:
             # The operator learns this by being refused.
             seen = unless_archived(seen)
-        changes = assessed(prepared.kind.risks, obj.spec, seen.changes)
+        changes = assessed(prepared.kind.risks, obj.spec, (*seen.changes, *seen.observation.later))
         if reader.trusted_a_login:
             changes = tuple(
                 replace(each, differences=(*each.differences, UNCHECKED_LOGIN)) for each in changes

@@ -102,7 +102,9 @@ def _named_beside(cache: ObjectCache, ref: Ref, obj: Managed) -> set[str]:
     if not obj.spec.actor_sort:
         return set()
     beside = cache.children(obj.spec.parent(ref.key.namespace))
-    return {it for each, o in beside if each.kind == ref.kind for it in _slugs(cast(Managed, o))}
+    peers = (cast(Managed, it) for each, it in beside if each.kind == ref.kind)
+    alike = (each for each in peers if each.spec.facet == obj.spec.facet)
+    return {slug for each in alike for slug in _slugs(each)}
 
 
 def _slugs(obj: Managed) -> set[str]:

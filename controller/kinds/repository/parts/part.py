@@ -48,6 +48,8 @@ class Creation:
     body: Mapping[str, Any] = field(default_factory=dict)
     problem: Problem | None = None
     warning: str = ""
+    # Why the repository must not be created without this part.
+    obstacle: Problem | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -58,7 +60,9 @@ class Part(Generic[Declared, Held]):
     noun: str
     observe: Callable[[Declared, state.Repository, Reader], Awaitable[Held]]
     compare: Callable[[Repository, Declared, state.Repository, Held], Outcome]
-    create: Callable[[Repository, Declared], Creation]
+    create: Callable[[Repository, Declared], Creation] = lambda _obj, _declared: Creation()
+    # In place of `create`, for a part that has to read GitHub first.
+    prepare: Callable[[Repository, Declared, Reader], Awaitable[Creation]] | None = None
     # For `import --all`: a value that would change nothing, or `None` if there is nothing to say.
     describe: Callable[[state.Repository, Search], Awaitable[Declared | None]]
     judges: Mapping[str, Judge]

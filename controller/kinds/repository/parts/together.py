@@ -51,8 +51,7 @@ def _turns_alerts_off(change: Change) -> bool:
     return any(it.field == "vulnerabilityAlerts" and not it.new for it in change.differences)
 
 
-def before_creation(absent: Observation, obj: Repository) -> Observation:
-    made = creation(obj)
+def before_creation(absent: Observation, made: Creation) -> Observation:
     return with_status(absent, [Outcome(problem=made.problem, warning=made.warning)])
 
 
@@ -67,13 +66,20 @@ def with_status(seen: Observation, outcomes: Sequence[Outcome]) -> Observation:
     )
 
 
-def creation(obj: Repository) -> Creation:
-    each = [part.create(obj, declared) for part, declared in _declared(obj.spec)]
+async def prepared(obj: Repository, github: Reader) -> tuple[Creation, ...]:
+    """For `creation`: what the parts say that have to read GitHub first."""
+    ready = ((part.prepare, declared) for part, declared in _declared(obj.spec) if part.prepare)
+    return tuple([await prepare(obj, declared, github) for prepare, declared in ready])
+
+
+def creation(obj: Repository, ready: Sequence[Creation]) -> Creation:
+    each = [*ready, *(part.create(obj, declared) for part, declared in _declared(obj.spec))]
     return Creation(
         [difference for one in each for difference in one.differences],
         {name: value for one in each for name, value in one.body.items()},
         _first([one.problem for one in each]),
         "; ".join(filter(None, (one.warning for one in each))),
+        _first([one.obstacle for one in each]),
     )
 
 
