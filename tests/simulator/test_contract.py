@@ -43,7 +43,7 @@ def test_known_omissions_are_no_violation(sim, org, api):
 
 
 def test_a_real_route_that_is_not_simulated_is_recorded_against_the_simulator(api):
-    api.send("GET", "O/hooks")
+    api.send("GET", "O/blocks")
     assert [each.side for each in api.sim.violations(api.org, clear=True)] == ["response"]
 
 

@@ -152,6 +152,8 @@ def includes(held: Level | None, wanted: Level) -> bool:
 
 
 def _scopes_for(permission: str, level: Level) -> tuple[str, ...]:
+    if permission == "organization_hooks":
+        return ("admin:org_hook",)
     if (permission, level) == ("members", "read"):
         return ("admin:org", "read:org", "write:org")
     return ("admin:org",) if permission.startswith(("members", "organization_")) else ("repo",)

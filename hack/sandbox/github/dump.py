@@ -4,7 +4,7 @@ import msgspec
 
 from sandbox.github import organization_roles, properties, render, rules
 from sandbox.github.model import DeployKey, Entry, Environment, Json, Org, Repo, Team, User, Vault
-from sandbox.github.rest import autolinks, labels, pages
+from sandbox.github.rest import autolinks, hooks, labels, pages
 from sandbox.github.rest.environments import reviewers
 from sandbox.github.rest.organization import settings_of
 from sandbox.github.world import World
@@ -31,6 +31,8 @@ def dump(world: World, org: Org) -> Json:
         "organization_roles": _role_holders(org),
         "apps": {world.apps_by_id[app].slug: {"id": app} for app in org.installations},
         **_vault(org, org.vault),
+        "dependabot_secrets": _vault(org, org.dependabot)["secrets"],
+        "hooks": hooks.dumped(org),
     }
 
 
@@ -103,6 +105,8 @@ def _repo(world: World, repo: Repo) -> Json:
         },
         "environments": {each.name: _environment(org, each) for each in repo.environments.values()},
         **_vault(org, repo.vault),
+        "dependabot_secrets": _vault(org, repo.dependabot)["secrets"],
+        "hooks": hooks.dumped(repo),
     }
 
 

@@ -169,6 +169,8 @@ class Simulator:
         `custom_properties: {name: definition}` and `property_values: {repository: {name: value}}`
         are as REST takes them.
 
+        `hooks` is `[{config, repository, events, active, name, by_oauth_app}]`.
+
         It also takes `deploy_keys: {repository: [{key, title, read_only}]}` and the organisation's
         `rulesets: [{name, conditions, target, enforcement, rules, bypass_actors}]`.
         """
@@ -200,6 +202,8 @@ class Simulator:
             organization_roles: {name: {teams: [slug], users: [login]}}, those that are held
             apps: {slug: {id}}, those that are installed
             secrets, variables: {NAME: {value, updated_at, visibility, repositories: [name]}}
+            dependabot_secrets: as secrets, here and in each repository
+            hooks: [{id, events, active, url, content_type, insecure_ssl, secret}], likewise
             repositories: {name: {
                 id, name, visibility, private, description, archived, default_branch and every
                 other setting under its REST name, template: name, topics, branches,

@@ -90,6 +90,19 @@ class DeployKey:
 
 
 @dataclass(eq=False)
+class Hook:
+    id: int
+    created: float
+    updated: float
+    config: Json
+    events: set[str]
+    active: bool
+    name: str = "web"
+    by_oauth_app: bool = False
+    """No credential here is an OAuth app's, so none is shown such a hook."""
+
+
+@dataclass(eq=False)
 class Entry:
     """A secret or a variable. Only an organisation's has a visibility."""
 
@@ -253,6 +266,8 @@ class Repo:
     invited_at: list[float] = field(default_factory=list)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
     deploy_keys: dict[int, DeployKey] = field(default_factory=dict)
+    hooks: dict[int, Hook] = field(default_factory=dict)
+    dependabot: Vault = field(default_factory=Vault)
     custom_properties: dict[str, str | list[str]] = field(default_factory=dict)
     environments: dict[str, Environment] = field(default_factory=dict)
     vault: Vault = field(default_factory=Vault)
@@ -293,6 +308,8 @@ class Org:
     teams: dict[int, Team] = field(default_factory=dict)
     teams_by_slug: dict[str, Team] = field(default_factory=dict)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
+    hooks: dict[int, Hook] = field(default_factory=dict)
+    dependabot: Vault = field(default_factory=Vault)
     enterprise: Enterprise | None = None
     properties: dict[str, Json] = field(default_factory=dict)
     """The definitions of its own custom properties, by their exact names."""
@@ -324,8 +341,9 @@ class Org:
         self.public_repos.discard(repo.id)
         for team in list(repo.teams):
             self.teams[team].revoke(repo)
-        for entry in (*self.vault.secrets.values(), *self.vault.variables.values()):
-            entry.selected.discard(repo.id)
+        for entries in (self.vault.secrets, self.vault.variables, self.dependabot.secrets):
+            for entry in entries.values():
+                entry.selected.discard(repo.id)
 
     def expire_invitations(self, now: float) -> None:
         # They are kept oldest first, so this looks at one invitation unless some are due.

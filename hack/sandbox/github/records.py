@@ -10,6 +10,7 @@ ALL_PERMISSIONS: Permissions = {
     "actions": "write",
     "administration": "write",
     "contents": "write",
+    "dependabot_secrets": "write",
     "environments": "write",
     "issues": "write",
     "metadata": "read",
@@ -22,9 +23,12 @@ ALL_PERMISSIONS: Permissions = {
     "organization_custom_properties": "admin",
     "repository_custom_properties": "write",
     "organization_secrets": "write",
+    "organization_dependabot_secrets": "write",
+    "organization_hooks": "write",
+    "repository_hooks": "write",
     "organization_actions_variables": "write",
 }
-ALL_SCOPES = ("repo", "admin:org", "delete_repo")
+ALL_SCOPES = ("repo", "admin:org", "admin:org_hook", "delete_repo")
 
 
 class Token(msgspec.Struct, frozen=True):

@@ -5,9 +5,9 @@ import msgspec
 from sandbox.github import conditions, properties, roles, rules
 from sandbox.github.actions_policy import Policy
 from sandbox.github.errors import ControlError
-from sandbox.github.model import Json, Member, Org, Repo, Ruleset, Team
+from sandbox.github.model import Hook, Json, Member, Org, Repo, Ruleset, Team
 from sandbox.github.repository_parts import Autolink, Label, Site
-from sandbox.github.rest import deploy_keys
+from sandbox.github.rest import deploy_keys, hooks
 from sandbox.github.rest.rulesets import check_admissible
 from sandbox.github.rest.teams import add_team
 from sandbox.github.rules import BypassActor, Enforcement, Rule, Target
@@ -28,6 +28,15 @@ class SeededKey(msgspec.Struct, forbid_unknown_fields=True):
     key: str
     title: str = ""
     read_only: bool = False
+
+
+class SeededHook(msgspec.Struct, forbid_unknown_fields=True):
+    config: Json
+    repository: str | None = None
+    events: set[str] = msgspec.field(default_factory=lambda: {"push"})
+    active: bool = True
+    name: str = "web"
+    by_oauth_app: bool = False
 
 
 class SeededRuleset(msgspec.Struct, forbid_unknown_fields=True):
@@ -58,6 +67,7 @@ class Seed(msgspec.Struct, forbid_unknown_fields=True):
     teams: list[SeededTeam] = []
     parts: dict[str, SeededParts] = {}
     deploy_keys: dict[str, list[SeededKey]] = {}
+    hooks: list[SeededHook] = []
     rulesets: list[SeededRuleset] = []
     custom_properties: dict[str, Json] = {}
     property_values: dict[str, dict[str, properties.Value]] = {}
@@ -114,6 +124,16 @@ def _furnish(world: World, org: Org, seed: Seed) -> None:
         _add_parts(world, _repo(world, org, name), parts)
     for name, keys in seed.deploy_keys.items():
         _add_keys(world, _repo(world, org, name), keys)
+    for hook in seed.hooks:
+        _add_hook(world, org, hook)
+
+
+def _add_hook(world: World, org: Org, seeded: SeededHook) -> None:
+    """Add a hook unchecked, as one that older rules have let in."""
+    holder = _repo(world, org, seeded.repository) if seeded.repository else org
+    now, config = org.now(), hooks.stored_config(seeded.config)
+    hook = Hook(world.next_id(), now, now, config, seeded.events, seeded.active, seeded.name)
+    hook.by_oauth_app, holder.hooks[hook.id] = seeded.by_oauth_app, hook
 
 
 def _add_parts(world: World, repo: Repo, seeded: SeededParts) -> None:

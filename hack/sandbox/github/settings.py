@@ -121,6 +121,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     be on Enterprise Server 3.16."""
     numbers_as_text: tuple[str, ...] = ()
     """Names whose number reads back as text, at any depth of a rule's parameters."""
+    busy_hooks: bool = False
+    """A repository's hooks have another `last_response` at every read."""
+    dependabot_ids: Literal["text", "either"] = "text"
+    """How the PUT of an organisation's Dependabot secret takes the IDs of its repositories."""
     link_beside_total: bool = True
     """False: a list that has a `total_count` sends no `Link`, as variables may not."""
     access_source: bool = True

@@ -1,5 +1,7 @@
 """Actions secrets and variables, of an organisation, a repository or an environment.
 
+Dependabot's secrets work alike, under names and keys of their own, and not in an environment.
+
 Each scope has its own key, and all keys share one `key_id`, so a value sealed for another scope
 passes that check and then fails to open.
 """
@@ -42,6 +44,10 @@ class Store:
     def shared(self) -> bool:
         return self.prefix.startswith(ORG)
 
+    @property
+    def dependabot(self) -> bool:
+        return self.prefix.endswith("/dependabot")
+
     def entries(self, call: Call) -> dict[str, Entry]:
         vault = self.vault(call)
         return vault.secrets if self.noun == "secrets" else vault.variables
@@ -71,8 +77,8 @@ def _checked_value(value: bytes) -> str:
     return value.decode(errors="backslashreplace")
 
 
-def _repo_ids(call: Call, default: object = ABSENT) -> set[int]:
-    sent = call.value("selected_repository_ids", list[int | str], default)
+def _repo_ids(call: Call, default: object = ABSENT, kind: object = list[int | str]) -> set[int]:
+    sent = call.value("selected_repository_ids", kind, default)
     ids = {number(str(each)) for each in sent}
     if not ids <= call.org.repos.keys():
         raise ApiError(422, "One or more repositories could not be found in the organization.")
@@ -84,7 +90,8 @@ def _sharing(store: Store, call: Call, kept: Entry | None) -> tuple[str | None, 
     if not store.shared:
         return None, set()
     visibility = call.value("visibility", Visibility, kept.visibility if kept else ABSENT)
-    ids = _repo_ids(call, kept.selected if kept else [])
+    as_text = store.dependabot and call.settings.dependabot_ids == "text"
+    ids = _repo_ids(call, kept.selected if kept else [], list[str] if as_text else list[int | str])
     return visibility, ids if visibility == "selected" else set()
 
 
@@ -97,8 +104,8 @@ def _show(store: Store, call: Call, entry: Entry) -> Json:
     body |= {"value": entry.value} if store.noun == "variables" else {}
     body |= {"visibility": entry.visibility} if entry.visibility else {}
     if entry.visibility == "selected":
-        actions = f"{call.base}/orgs/{call.org.login}/actions"
-        body["selected_repositories_url"] = f"{actions}/{store.noun}/{entry.name}/repositories"
+        root = call.base + store.prefix.format(org=call.org.login)
+        body["selected_repositories_url"] = f"{root}/{store.noun}/{entry.name}/repositories"
     return body
 
 
@@ -204,7 +211,8 @@ def _select(call: Call, entry: Entry, ids: set[int]) -> Answer:
 
 
 def set_selected(store: Store, call: Call) -> Answer:
-    return _select(call, _selective(store, call), _repo_ids(call))
+    kind = list[int] if store.dependabot else list[int | str]
+    return _select(call, _selective(store, call), _repo_ids(call, kind=kind))
 
 
 def add_selected(store: Store, call: Call) -> Answer:
@@ -249,7 +257,17 @@ def _environment_vault(call: Call) -> Vault:
     return named_environment(call).vault
 
 
+def _org_dependabot(call: Call) -> Vault:
+    return call.org.dependabot
+
+
+def _repo_dependabot(call: Call) -> Vault:
+    return call.repo.dependabot
+
+
 for _store in (
+    Store("secrets", ORG + "/dependabot", "organization_dependabot_secrets", 1000, _org_dependabot),
+    Store("secrets", REPO + "/dependabot", "dependabot_secrets", 100, _repo_dependabot),
     Store("secrets", ORG + "/actions", "organization_secrets", 1000, _org_vault),
     Store("secrets", REPO + "/actions", "secrets", 100, _repo_vault),
     Store("secrets", ENVIRONMENT, "environments", 100, _environment_vault),
