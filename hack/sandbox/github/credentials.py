@@ -43,6 +43,8 @@ ORG_WIDE = (
     *("security_products", "enforced_security", "security_updates_off", "security_updates_paused"),
     *("new_sites", "certificate_delay", "certificate_outcome", "pages_busy"),
     *("default_labels", "label_colors", "autolink_prefixes", "most_labels", "most_autolinks"),
+    "apps_that_write",
+    "status_reporters",
     "seats",
     "idp_synced_teams",
     "invitations",

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sandbox.github import organization_roles, properties, render, rules
+from sandbox.github import organization_roles, properties, protection, render, rules
 from sandbox.github.model import DeployKey, Entry, Environment, Json, Org, Repo, Team, User, Vault
 from sandbox.github.rest import autolinks, hooks, labels, pages
 from sandbox.github.rest.environments import reviewers
@@ -95,6 +95,7 @@ def _repo(world: World, repo: Repo) -> Json:
         "labels": labels.dumped(repo),
         "autolinks": autolinks.dumped(repo),
         "rulesets": _rulesets(org, repo),
+        "branch_protections": protection.dumped(world, repo),
         "deploy_keys": [_deploy_key(org, key) for key in repo.deploy_keys.values()],
         "custom_properties": repo.custom_properties,
         "teams": _by_slug(org, repo.teams),

@@ -4,10 +4,10 @@ Nothing is refused here. Even a request with a revoked token or a broken body is
 organisation, so that it is logged and can be matched by a fault.
 """
 
-import re
 import time
 from typing import Any
 
+import graphql
 import msgspec
 from aiohttp import web
 
@@ -20,7 +20,6 @@ from sandbox.github.world import World
 
 ENTERPRISE_PREFIX = "/api/v3"
 GRAPHQL_PATHS = ("/graphql", "/api/graphql")
-MUTATION = re.compile(r"\s*mutation\b")
 
 
 class Exchange:
@@ -46,7 +45,8 @@ class Exchange:
         self.org = self.credential.org if self.credential else world.orgs.get(named.lower())
         self.settings = self.credential.settings if self.credential else Settings()
 
-        write = self._is_write(request.method)
+        mutation = _mutation(self.body) if self.graphql else ""
+        write = bool(mutation) if self.graphql else self._is_write(request.method)
         self.entry = LoggedRequest(
             cursor=0,
             method=request.method,
@@ -56,6 +56,7 @@ class Exchange:
             credential=self.credential.label if self.credential else None,
             started=time.time(),
             write=write,
+            mutation=mutation,
             resource="graphql" if self.graphql else "core",
             body=self.body if write else None,
         )
@@ -80,9 +81,22 @@ class Exchange:
         return world.apps.get(jwt_issuer(self._token) or "")
 
     def _is_write(self, method: str) -> bool:
-        if self.graphql:
-            return isinstance(self.body, dict) and bool(MUTATION.match(str(self.body.get("query"))))
         return method not in ("GET", "HEAD") and not (self.route and self.route.jwt)
+
+
+def _mutation(body: Any) -> str:
+    """The name of the first mutation that a GraphQL request would run. Empty for a query."""
+    text = body.get("query") if isinstance(body, dict) else None
+    if not isinstance(text, str) or "mutation" not in text:
+        return ""
+    try:
+        operation = graphql.get_operation_ast(graphql.parse(text), body.get("operationName"))
+    except graphql.GraphQLError:
+        return ""
+    if operation is None or operation.operation is not graphql.OperationType.MUTATION:
+        return ""
+    first = operation.selection_set.selections[0]
+    return first.name.value if isinstance(first, graphql.FieldNode) else "mutation"
 
 
 def _parse(content: bytes) -> tuple[Any, bool]:

@@ -37,7 +37,7 @@ class Fault:
     def _matches(self, entry: LoggedRequest, unhindered: bool) -> bool:
         return (
             (self.credential == entry.credential if self.credential else not unhindered)
-            and self.method in (None, entry.method)
+            and self.method in (None, entry.verb)
             and self.write in (None, entry.write)
             and (self.path is None or self.path.search(entry.path) is not None)
         )

@@ -211,6 +211,7 @@ class Simulator:
                 security: [feature that is on], labels: {name: {color, description}},
                 pages: {build_type, branch, path, cname, https_enforced, public} or None,
                 autolinks: {prefix: {url_template, is_alphanumeric}},
+                branch_protections: {pattern: {id, each field of GraphQL's input}},
                 deploy_keys: [{id, title, key, read_only, enabled}],
                 custom_properties: {name: value}, without inherited defaults,
                 collaborators: {login: role}, invitations: {login: {id, role, expired}},
@@ -418,7 +419,8 @@ class Simulator:
         """Apply `effect` to `times` matching requests (None: to all), after letting `skip` pass.
 
         `path` is a regular expression searched for in `LoggedRequest.path`; GraphQL is
-        `/graphql`. Where several faults match a request, the oldest takes it.
+        `/graphql`, and `method` is compared with `verb`. Where several faults match a request, the
+        oldest takes it.
         """
         match = {"method": method, "path": path, "write": write, "skip": skip, "times": times}
         made = self.call("inject", org=org, effect=effect, credential=credential, **match)

@@ -1,7 +1,8 @@
 """Primary and secondary rate limits, for one user or installation, on the simulated clock.
 
 Where the documentation leaves room, the limit is the tighter one: points are counted over all
-routes together, a 304 counts as any other read, and every POST creates content.
+routes together, a 304 counts as any other read, and every POST creates content, as does
+every mutation that makes something.
 """
 
 import math

@@ -152,6 +152,13 @@ class Ruleset:
 
 
 @dataclass(eq=False)
+class BranchProtection:
+    id: int
+    pattern: str
+    values: Json
+
+
+@dataclass(eq=False)
 class Enterprise:
     """The enterprise account above one organisation. It is there for its rulesets alone."""
 
@@ -265,6 +272,7 @@ class Repo:
     invitations: dict[User, Invitation] = field(default_factory=dict)
     invited_at: list[float] = field(default_factory=list)
     rulesets: dict[int, Ruleset] = field(default_factory=dict)
+    branch_protections: dict[int, BranchProtection] = field(default_factory=dict)
     deploy_keys: dict[int, DeployKey] = field(default_factory=dict)
     hooks: dict[int, Hook] = field(default_factory=dict)
     dependabot: Vault = field(default_factory=Vault)

@@ -94,6 +94,18 @@ class LoggedRequest(msgspec.Struct, kw_only=True):
     charged: int = 0
     """Primary quota: requests for `core`, points for `graphql`."""
     rate_limited: bool = False
+    mutation: str = ""
+    """The name of a GraphQL mutation."""
+
+    @property
+    def verb(self) -> str:
+        """The method. For a mutation, which is always a POST, the one that REST would take."""
+        if not self.mutation or self.mutation.startswith("create"):
+            return self.method
+        return "DELETE" if self.mutation.startswith("delete") else "PATCH"
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.path} {self.mutation}".rstrip()
 
 
 class Violation(msgspec.Struct, frozen=True):

@@ -74,6 +74,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """The letter case that is stored. Either way, prefixes collide whatever their case."""
     most_labels: int | None = None
     most_autolinks: int | None = None
+    apps_that_write: dict[str, tuple[str, ...]] = {}
+    """For the slug of a registered App, globs of the repositories whose contents it may write."""
+    status_reporters: dict[str, str] = {}
+    """For the context of a status check, the slug of the App that last reported it."""
     seats: int | None = None
     """Inviting beyond this many members and invitees is 422."""
     idp_synced_teams: tuple[str, ...] = ()
@@ -111,6 +115,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     ignored_fields: tuple[str, ...] = ()
     """Body fields that any write accepts and ignores; `vulnerability_alerts` names that toggle."""
     omitted_environment_fields: Literal["reset", "keep"] = "reset"
+    omitted_protection_fields: Literal["reset", "keep"] = "reset"
+    """What `updateBranchProtectionRule` does with a field that its input leaves out."""
+    idle_protection_fields: Literal["drop", "keep"] = "drop"
+    """What becomes of a branch protection's setting while the switch above it is off."""
     repository_busy: float = 0
     """For how long after a generate, rename or change of visibility a PATCH is refused as still
     in progress, and a generated repository has no branches."""

@@ -5,6 +5,7 @@ These are sent:
     repository          created, deleted, edited, renamed, transferred (to the new owner only),
                         archived, unarchived, publicized, privatized
     repository_ruleset  created, edited, deleted (an organisation's has no `repository`)
+    branch_protection_rule  created, edited, deleted
     deploy_key          created, deleted
     custom_property     created, updated, deleted
     custom_property_values  updated

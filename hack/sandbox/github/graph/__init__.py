@@ -1,1 +1,1 @@
-"""GraphQL queries, executed against GitHub's own schema. Mutations are not simulated."""
+"""GraphQL queries and mutations, executed against GitHub's own schema."""

@@ -94,10 +94,15 @@ class Engine:
             "resetAt": render.timestamp(quota.reset),
         }
         rate_limit = {**report, **usage} if call.settings.rate_limit_headers else None
+        root = nodes.mutation(call) if call.write else nodes.query(call) | {"rateLimit": rate_limit}
+        if call.write:
+            call.world.before_write(call.credential.org)
+        if entry.verb == "POST" and call.write:
+            call.create_content()
         result = graphql.execute_sync(
             schema,
             document,
-            root_value=nodes.query(call) | {"rateLimit": rate_limit},
+            root_value=root,
             variable_values=variables,
             operation_name=name,
             field_resolver=_Resolver(call, _over(cost, call.settings.graphql_resource_limit_above)),

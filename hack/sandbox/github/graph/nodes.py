@@ -12,6 +12,7 @@ from sandbox.github import render, roles, rules
 from sandbox.github.call import Call
 from sandbox.github.graph import labels, rulesets
 from sandbox.github.graph.common import connection, failure, forbidden, guarded, matching, user
+from sandbox.github.graph.protection import Protections
 from sandbox.github.model import (
     DeployKey,
     Enterprise,
@@ -77,6 +78,10 @@ def query(call: Call) -> Json:
         "node": lambda arguments: _node(call, arguments["id"]),
         "nodes": lambda arguments: [_node(call, each) for each in arguments["ids"]],
     }
+
+
+def mutation(call: Call) -> Json:
+    return Protections(call, team).mutations()
 
 
 def _unresolved(what: str) -> Exception:
@@ -321,6 +326,7 @@ def repository(call: Call, repo: Repo) -> Json:
         "labels": labels.field(call, repo),
         "rulesets": partial(_rulesets, call, repo),
         "ruleset": partial(_find_ruleset, call, repo),
+        "branchProtectionRules": partial(Protections(call, team).listed, repo),
         "deployKeys": guarded(call, may("administration"), keys),
         "environments": guarded(call, may("actions"), environments),
         "collaborators": partial(_collaborators, call, repo),

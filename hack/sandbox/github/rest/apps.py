@@ -49,7 +49,12 @@ def _installation(call: Call, org: Org, app_id: int) -> Json:
     app, installation = call.world.apps_by_id[app_id], org.installations[app_id]
     credential = call.world.apps.get(str(app_id))
     names = dict.fromkeys(("name", "slug"), org.login)
-    return _app_fields(call, app) | {
+    writes = org.settings.apps_that_write.get(app.slug)
+    fields = _app_fields(call, app)
+    if writes is not None:
+        fields["permissions"] |= {"contents": "write"}
+    selection = "all" if writes is None or "*" in writes else "selected"
+    return fields | {
         "id": installation,
         "app_id": app.id,
         "app_slug": app.slug,
@@ -57,7 +62,7 @@ def _installation(call: Call, org: Org, app_id: int) -> Json:
         "account": render.account(call.base, org) | names | DATES,
         "target_id": org.id,
         "target_type": "Organization",
-        "repository_selection": credential.selection if credential else "all",
+        "repository_selection": credential.selection if credential else selection,
         "access_tokens_url": f"{call.base}/app/installations/{installation}/access_tokens",
         "repositories_url": f"{call.base}/installation/repositories",
         "html_url": f"{render.WEB}/installations/{installation}",

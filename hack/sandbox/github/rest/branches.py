@@ -3,13 +3,24 @@
 import hashlib
 import re
 
+from sandbox.github import protection
 from sandbox.github.call import Answer, Call
 from sandbox.github.errors import ApiError, invalid
 from sandbox.github.model import Json
+from sandbox.github.rest.rulesets import plan_refusal
 from sandbox.github.router import REPO, route
 
 BRANCH = REPO + "/branches/{branch}"
 BAD_NAME = re.compile(r"[\s~^:?*\[\\]|\.\.|^refs/|^$")
+PROTECTION_SWITCHES = {
+    "enforce_admins": "isAdminEnforced",
+    "required_signatures": "requiresCommitSignatures",
+    "required_linear_history": "requiresLinearHistory",
+    "required_conversation_resolution": "requiresConversationResolution",
+    "allow_force_pushes": "allowsForcePushes",
+    "allow_deletions": "allowsDeletions",
+    "lock_branch": "lockBranch",
+}
 
 
 def _readable(call: Call) -> list[str]:
@@ -28,6 +39,10 @@ def _commit(call: Call, name: str, back: int = 0) -> Json:
     return {"sha": sha, "url": _url(call, "commits", sha)}
 
 
+def _is_protected(call: Call, name: str) -> bool:
+    return protection.applying_to(call.repo, name) is not None
+
+
 def _whole(call: Call, name: str) -> Json:
     head, people = _commit(call, name), {"author": None, "committer": None}
     url, first = head["url"], not call.repo.later_commits.get(name)
@@ -39,13 +54,13 @@ def _whole(call: Call, name: str) -> Json:
         "commit": people | {"url": url, "message": message, "comment_count": 0, "tree": head},
         "parents": [] if first else [_commit(call, name, back=1)],
     }
-    own = _url(call, "branches", name)
+    own, protected = _url(call, "branches", name), _is_protected(call, name)
     return {
         "name": name,
         "commit": head | people | commit,
         "_links": {"self": own, "html": own},
-        "protected": False,
-        "protection": {"enabled": False},
+        "protected": protected,
+        "protection": {"enabled": protected},
         "protection_url": own + "/protection",
     }
 
@@ -53,7 +68,7 @@ def _whole(call: Call, name: str) -> Json:
 @route("GET", REPO + "/branches")
 def list_branches(call: Call) -> Answer:
     def show(name: str) -> Json:
-        return {"name": name, "commit": _commit(call, name), "protected": False}
+        return {"name": name, "commit": _commit(call, name), "protected": _is_protected(call, name)}
 
     return call.page(sorted(_readable(call)), show)
 
@@ -67,6 +82,23 @@ def get_branch(call: Call) -> Answer:
         url = _url(call, "branches", present)
         raise ApiError(301, "Moved Permanently", {"location": url}, url=url)
     raise ApiError(404, "Branch not found")
+
+
+@route("GET", BRANCH + "/protection", "administration")
+def get_protection(call: Call) -> Answer:
+    """The switches of the rule that applies, even if that is a pattern's. Not its sections."""
+    if refusal := plan_refusal(call.repo):
+        raise refusal
+    name = call.params["branch"]
+    if name not in call.repo.branches_at(call.now):
+        raise ApiError(404, "Branch not found")
+    if (rule := protection.applying_to(call.repo, name)) is None:
+        raise ApiError(404, "Branch not protected")
+    url = _url(call, "branches", name, "protection")
+    body: Json = {ours: {"enabled": rule.values[it]} for ours, it in PROTECTION_SWITCHES.items()}
+    for switch in ("enforce_admins", "required_signatures"):
+        body[switch]["url"] = f"{url}/{switch}"
+    return Answer(200, {"url": url, **body})
 
 
 @route("POST", BRANCH + "/rename", "contents")
