@@ -20,7 +20,7 @@ MAX_MESSAGE = 400
 # How a message begins.
 _SECONDARY = re.compile(
     r"you have (exceeded|triggered) an? (secondary rate limit|abuse detection)"
-    r"|you have created too many repositories, too quickly",
+    r"|you have created too many repositories, too quickly|was submitted too quickly",
     re.I,
 )
 _PRIMARY = re.compile(r"(API )?rate limit (already )?exceeded", re.I)
@@ -120,6 +120,19 @@ def failure(
         return errors.Moved(message)
     if response.status == 404:
         return errors.NotFound(message)
+    return _refusal(response, problem, message)
+
+
+def refused_mutation(response: Response, name: str) -> errors.GitHubError:
+    """As `failure`, for the errors in the 200 that answers a GraphQL mutation."""
+    problem = _problem(response)
+    message = f"GitHub refused {name}: {_text(problem) or 'no explanation'}"
+    if any(_type_of(each) == "NOT_FOUND" for each in problem.details):
+        return errors.NotFound(message)
+    return _refusal(response, problem, message)
+
+
+def _refusal(response: Response, problem: _Problem, message: str) -> errors.GitHubError:
     if any(map(_ARCHIVED.fullmatch, problem.messages)):
         return errors.Archived(message)
     if response.status == 409 or any(map(_BUSY.fullmatch, problem.messages)):

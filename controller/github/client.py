@@ -4,6 +4,7 @@ A write is sent once. One that gets no answer may have happened, so the retry re
 """
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +15,7 @@ import tenacity
 from yarl import URL
 
 from controller.clock import now
-from controller.github import classify
+from controller.github import classify, mutations
 from controller.github.auth import App, Credential, Installation, bearer
 from controller.github.endpoint import Endpoint
 from controller.github.errors import Refused, Unauthorized, Unavailable
@@ -35,6 +36,8 @@ YOUNG_TOKEN_WAITS = (0.5, 1.5)
 # Repeated bad logins lock a user out, so a refused credential is left alone for a while.
 FIRST_REFUSAL_COOLDOWN = 10.0
 LONGEST_REFUSAL_COOLDOWN = 300.0
+# Users' text travels in variables, so in a document this word can only begin an operation.
+_MUTATION = re.compile(r"\bmutation\b")
 
 _Attempt = Callable[[str], Awaitable[Response]]
 
@@ -111,6 +114,8 @@ class Client:
     async def query(
         self, priority: RequestPriority, query: str, variables: Mapping[str, Any]
     ) -> Response:
+        if _MUTATION.search(query):
+            raise PermissionError("a mutation is a write, and cannot be sent as a query")
         body = msgspec.json.encode({"query": query, "variables": variables})
         self._check_open(GRAPHQL)
         response = await self._signed(
@@ -123,7 +128,7 @@ class Client:
     ) -> None:
         """Waits for a write's turn, or raises `Queued`. `closing`: it closes an exposure."""
         gate, place, lane = self.gate, priority.place, Lane.of(request)
-        gate.check(CORE)
+        gate.check(_resource_of(request))
         express = gate.line.admit_write(place, lane, closing=closing) if place else False
         await gate.pacer.write_turn(
             lane, tenant=place.claim.tenant if place else "", express=express
@@ -135,15 +140,17 @@ class Client:
         if self._read_only:
             raise PermissionError("this client cannot write")
         body = b"" if request.body is None else msgspec.json.encode(request.body)
+        resource = _resource_of(request)
         async with self.gate.pacer.writing():
             with self._timed(WRITE_POINTS, by_check=False):
                 response = await self._signed(
                     lambda authorization: self._exchange(
-                        CORE, request.method, request.path, authorization, body, guard=guard
+                        resource, request.method, request.path, authorization, body, guard=guard
                     )
                 )
         classify.check_is_githubs(response)
-        return _successful(response, request.method, request.path, request.private)
+        response = _successful(response, request.method, request.path, request.private)
+        return mutations.outcome(request, response) if request.mutation else response
 
     async def _get_parsed(self, priority: RequestPriority, path: str, kind: type[T]) -> T:
         return (await self._get(priority, path)).parse(kind)
@@ -334,6 +341,11 @@ async def _retried(read: Callable[[], Awaitable[T]]) -> T:
         with attempt:
             return await read()
     raise AssertionError("tenacity returns or raises")
+
+
+def _resource_of(request: Request) -> str:
+    """The quota that a write draws on. GitHub's secondary limits count all writes together."""
+    return GRAPHQL if request.mutation else CORE
 
 
 def _successful(

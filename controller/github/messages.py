@@ -59,6 +59,8 @@ class Request:
     private: tuple[str, ...] = field(default=(), repr=False)
     # What `path` begins with the ID of, for a host that has the route only by name.
     by_id_of: "Team | Repository | None" = field(default=None, repr=False)
+    # The name of the GraphQL mutation that `body` holds, if it is one. `mutations.py` builds those.
+    mutation: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,7 +93,7 @@ def test_it_is_created_repaired_edited_and_deleted(case):
     case.world.delete(case.manifest)
 
     case.shows(None)
-    assert [write.split()[0] for write in traffic.writes()] == ["DELETE"]
+    assert [write.split()[0] for write in traffic.writes()] in (["DELETE"], ["MUTATION"])
 
 
 @only(lambda case: case.id in ONE_FOR_EACH_SCOPE and case.readable)

@@ -19,6 +19,7 @@ from controller.github.gate import Gate
 from controller.github.line import Claim, Rank
 from controller.github.messages import Request, Response
 from controller.github.metrics import GitHubMetrics
+from controller.github.mutations import mutation
 from controller.github.pacing import Rates
 from controller.github.priority import RequestPriority
 from sandbox.github.limits import Limiter
@@ -27,6 +28,8 @@ from tests.support.clock import now
 UPDATE = Request("PATCH", "/update")
 CREATE = Request("POST", "/create", creates=True)
 REPOSITORY = Request("POST", "/repository", creates=True, creates_repository=True)
+EDITING_MUTATION = mutation("updateThing", {}, ())
+CREATING_MUTATION = mutation("createThing", {}, (), creates="thing")
 
 
 class Exchange(NamedTuple):
@@ -47,16 +50,17 @@ class TimedGitHub:
     async def prepare(self, endpoint):
         pass
 
-    async def exchange(self, endpoint, method, url, *_):
+    async def exchange(self, endpoint, method, url, _headers, body, _guard):
         path, start = url.removeprefix(endpoint.root), now()
         resource = "graphql" if url == endpoint.graphql else "core"
-        self._limiter.admit(resource, method != "GET" and resource == "core", start)
-        if path in (CREATE.path, REPOSITORY.path):
+        query = resource == "graphql" and b"mutation" not in body
+        self._limiter.admit(resource, method != "GET" and not query, start)
+        if path in (CREATE.path, REPOSITORY.path) or b"createThing" in body:
             self._limiter.create_content(start, repository=path == REPOSITORY.path)
-        await asyncio.sleep(self._query_time() if resource == "graphql" else self._latency())
+        await asyncio.sleep(self._query_time() if query else self._latency())
         self._limiter.record_response_time(resource, now() - start, now())
-        self.log.append(Exchange(start, now(), "QUERY" if resource == "graphql" else method, path))
-        return Response(200, {}, b"{}")
+        self.log.append(Exchange(start, now(), "QUERY" if query else method, path))
+        return Response(200, {}, b'{"data": {"result": {"made": {"id": 1}}}}')
 
     @property
     def writes(self):

@@ -171,10 +171,12 @@ def test_deleting_removes_it_and_deleting_again_does_nothing(case, engine):
     create(case)
     assert engine.delete(case.manifest) == []  # Orphan is the default
     engine.edit(case.manifest, deletionPolicy=case.destructive_policy)
+    traffic = case.github.traffic()
 
     sent = engine.delete(case.manifest)
 
-    assert [change.request.method for change in sent] == ["DELETE"]
+    assert verbs(sent) == [Verb.DELETE]
+    assert [write.split()[0] for write in traffic.writes()] == ["DELETE"]
     assert case.read() is None
     assert engine.delete(case.manifest) == []
 

@@ -100,7 +100,7 @@ class Upgrade:
         eventually(check)
 
     def _assert_undisturbed(self):
-        writes = [f"{each.method} {each.path}" for each in self._github.writes(self._since)]
+        writes = list(map(str, self._github.writes(self._since)))
         assert not writes, f"the upgrade wrote to GitHub: {writes}"
         before = {label(each): _lasting(each) for each in self._managed}
         after = {label(each): _lasting(each) for each in self._current(self._managed)}

@@ -97,10 +97,11 @@ class SimulatedTraffic:
 
     def requests(self, *, provider_checks=True):
         wanted = [r for r in self.log() if provider_checks or not PROVIDER_CHECK.fullmatch(r.path)]
-        return [f"{r.method} {r.path}" for r in wanted]
+        return list(map(str, wanted))
 
     def writes(self):
-        return [f"{r.method} {r.path}" for r in self.log(write=True)]
+        """A mutation is listed by what it does, as in `DELETE /graphql deleteSomething`."""
+        return list(map(str, self.log(write=True)))
 
     def __str__(self):
         return "\n".join(
@@ -203,7 +204,12 @@ class LiveTraffic:
         }
         # A GraphQL query is a POST answered with 200. A POST that creates is answered with 201.
         reads = ("GET", "POST 200")
-        return Counter({key: n for key, n in answers.items() if not key.startswith(reads)})
+        writes = Counter({key: n for key, n in answers.items() if not key.startswith(reads)})
+        # So is a mutation, which shows only as a change that no REST write accounts for.
+        name = "github_platform_operator_changes_total"
+        changes = sum(int(each.value) for each in self._operator.metrics(name).series(name))
+        accepted = sum(n for key, n in writes.items() if key.split()[1].startswith("2"))
+        return writes + Counter(MUTATION=changes - accepted)
 
     def __str__(self):
         return "A live organisation keeps no request log."

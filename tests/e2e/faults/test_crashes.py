@@ -104,7 +104,7 @@ def test_a_create_is_finished_and_nothing_is_made_twice(fleet, proxy, points):
     for point, estate in crash.estates.items():
         assert made[point].items() <= estate.ids().items(), point
         answered = [r for r in traffic[point].log(write=True) if r.status or "after" in point]
-        sent = Counter(f"{r.method} {r.path}" for r in answered)
+        sent = Counter(map(str, answered))
         # Nothing can tell whose value a secret holds, so it is uploaded again.
         assert [w for w, n in sent.items() if n > 1 + ("/secrets/" in w)] == [], point
         crew = estate.world.github.state()["teams"]["crew"]

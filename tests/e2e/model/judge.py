@@ -30,7 +30,7 @@ def removals_among(world, writes, lives):
     for request in writes:
         at = request.started
         aimed = [it for it in lives if at <= it.gone and it.thing.is_aimed_at_by(world, request)]
-        removes = request.method == "DELETE" and not request.path.endswith(world.github.org.owner)
+        removes = request.verb == "DELETE" and not request.path.endswith(world.github.org.owner)
         if removes:
             callers = [it for it in aimed if it.may_remove and it.ended < at]
             removals.append(Removal(request, sorted(callers, key=lambda it: it.ended)))
