@@ -172,7 +172,7 @@ def plan(**given: Any) -> None:
     help="The folder to write to.",
 )
 @click.option(
-    "--all", "everything", is_flag=True, help="Write every kind, also those that need newer CRDs."
+    "--all", "everything", is_flag=True, help="Write every kind and field. They need current CRDs."
 )
 @click.option("--kind", "kinds", metavar="KIND", multiple=True, help="Only this kind. Repeatable.")
 @click.option(

@@ -25,7 +25,8 @@ class Why(Enum):
     SECRET = "Secrets, because GitHub never shows their values"
     INVITATION = "Open invitations, because nobody has accepted them yet"
     NOT_ASKED_FOR = "What only --all or --kind writes"
-    INHERITED = "What belongs to the organisation or the enterprise, and has no kind"
+    INHERITED = "What is inherited from the organisation or the enterprise"
+    NO_KIND = "What no kind manages"
     TEMPORARY = "Temporary forks of security advisories, because GitHub deletes them"
     HIDDEN_ROLE = "Grants whose own role GitHub hides"
     HIDDEN_MEMBER = "Team members who may only be in a child team, which takes GraphQL to tell"
@@ -83,3 +84,8 @@ class Discovery:
     find: Callable[[Search], Awaitable[Iterable[Discovered]]]
     # Where `import` writes those of the organisation itself: a file, or for a parent a folder.
     path: str = ""
+    # Whether a plain `import`, which does not write them, names the organisation's. That takes a
+    # request which a plain `import` may not newly make, so it is not for a new kind.
+    named_when_left: bool = False
+    # What only `--all` and `--kind` write of each, for people: "labels".
+    extras: tuple[str, ...] = ()

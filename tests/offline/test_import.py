@@ -133,6 +133,30 @@ def test_it_says_what_it_skipped_and_why(github, tmp_path):
         assert specs(tmp_path, kind) == {}
 
 
+def test_all_lists_what_no_kind_manages_and_a_plain_import_points_to_it(github, tmp_path):
+    create_repository(github, "api")
+    app = github.simulator.register_app(github.org)
+    github.configure(security_configurations=["Strict"])
+    weak = github.simulator.create_token(
+        github.org, kind="fine-grained", permissions={"metadata": "read"}
+    )
+    traffic = github.traffic()
+
+    plain = imported(github, tmp_path / "plain")
+    asked = traffic.requests()
+    whole = imported(github, tmp_path / "whole", "--all")
+    partial = imported(github, tmp_path / "partial", "--all", token=weak.value)
+
+    assert "as well, pass --all:\n  GitHub" in plain
+    assert not [each for each in asked if re.search("installations|code-security", each)]
+    left = whole.partition("Skipped: What no kind manages\n")[2].partition("\n\n")[0]
+    assert left == f"  installation of the App {app.slug}\n  security configuration Strict"
+    assert "not managed: files" in whole
+    assert "--all" not in whole
+    assert "  App installations: " in partial
+    assert "  security configurations: " in partial
+
+
 def test_what_a_weak_credential_may_not_read_is_named_and_left_unmanaged(github, tmp_path):
     furnish(github)
     permissions = {"metadata": "read", "members": "read"}

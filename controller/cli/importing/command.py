@@ -19,6 +19,7 @@ from controller.kinds import KINDS
 from controller.lifecycle.discovery import Why
 from controller.offline.importing.findings import Findings, Request
 from controller.offline.importing.survey import Survey
+from controller.offline.importing.unmanaged import NOT_LOOKED_AT
 
 MODELS = tuple(kind.model for kind in KINDS)
 _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -54,6 +55,7 @@ def run(
         kinds=frozenset(each.kind for each in models),
         mentioned=frozenset(each.kind for each in MODELS if plain and not each.core),
         everything=not plain,
+        lists_the_rest=everything,
         globs=repositories,
         observe=observe,
         pin_ids=pin_ids,
@@ -77,7 +79,9 @@ def run(
     files.write(out, layout, content, force=force)
     _print(_written(out, layout, found))
     if request.mentioned:
-        _print(["", f"To write {_listed(sorted(request.mentioned))} as well, pass --all."])
+        _print(_left_to_all(request))
+    if everything:
+        _print(["", NOT_LOOKED_AT])
     folder = next(kind.discover.path for kind in KINDS if kind.model.kind == REPOSITORY)
     if repositories and not any(path.startswith(folder) for path in found):
         _print(["", f"No repository matches {' or '.join(repositories)}."])
@@ -102,6 +106,14 @@ def _models(kinds: Iterable[str]) -> Iterator[AnyModel]:
             choices = ", ".join(each.kind.removeprefix("GitHub") for each in MODELS)
             raise click.ClickException(f"--kind: {name!r} is not one of {choices}")
         yield model
+
+
+def _left_to_all(request: Request) -> Iterator[str]:
+    yield ""
+    yield "To write these as well, pass --all:"
+    yield from (f"  {name}" for name in sorted(request.mentioned))
+    for each in (kind.discover for kind in KINDS if kind.discover.extras):
+        yield f"  {_listed(each.extras)} of {each.noun}"
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -56,4 +56,4 @@ def _property(held: dict[str, Any]) -> PropertyValues:
     return PropertyValues(name=held["name"], property_values=values, source=held["source"])
 
 
-DISCOVERY = Discovery("rulesets", find, "rulesets.yaml")
+DISCOVERY = Discovery("rulesets", find, "rulesets.yaml", named_when_left=True)

@@ -13,6 +13,7 @@ from controller.github.directory.repositories import Listed
 from controller.kinds.repository import advisories, settings
 from controller.kinds.repository.model import Features, MergeOptions, RepositorySpec
 from controller.kinds.repository.parts import together
+from controller.kinds.repository.parts.registry import PARTS
 from controller.kinds.repository.remote import ALERTS
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
@@ -90,4 +91,6 @@ def _text(value: str | None) -> str | None:
     return (value or "").strip() or None
 
 
-DISCOVERY = Discovery("repositories", find, "repositories")
+DISCOVERY = Discovery(
+    "repositories", find, "repositories", extras=tuple(part.noun for part in PARTS)
+)

@@ -26,10 +26,12 @@ _POLICIES = ("managementPolicy", "deletionPolicy")
 class Request:
     # The names of the kinds to write.
     kinds: frozenset[str]
-    # Kinds that are not written, of which the organisation's own resources are listed as skipped.
+    # Kinds that are not written, and that `--all` would write.
     mentioned: frozenset[str] = frozenset()
     # Whether they are written with the fields that a plain import leaves out.
     everything: bool = False
+    # Whether to list what no kind manages.
+    lists_the_rest: bool = False
     globs: tuple[str, ...]
     observe: bool
     pin_ids: bool = False

@@ -23,6 +23,7 @@ from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.problems import Stalled
 from controller.lifecycle.watch.prefetch import SUBJECTS
 from controller.offline.access import Access, for_each
+from controller.offline.importing import unmanaged
 from controller.offline.importing.findings import Findings, Request
 from controller.offline.importing.names import file_name, object_name
 
@@ -83,6 +84,8 @@ class Survey:
         await access.patiently(self._verify)
         for name in sorted(self._request.mentioned):
             await access.patiently(partial(self._mention, self._kinds[name]))
+        if self._request.lists_the_rest:
+            await access.patiently(partial(unmanaged.report, self._search(self._found[""])))
         # Parents first, since the others may refer to repositories.
         for kind in sorted(self._needed_in(PROVIDER), key=lambda kind: not kind.parent):
             if kind.parent:
@@ -119,7 +122,7 @@ class Survey:
         ]
 
     async def _mention(self, kind: AnyKind) -> None:
-        if PROVIDER in kind.lives_in:
+        if kind.discover.named_when_left:
             for each in await _discovered(kind, self._search(self._found[""])):
                 self._found[""].skip(Why.NOT_ASKED_FOR, each.label)
 

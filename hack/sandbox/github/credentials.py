@@ -40,6 +40,7 @@ ORG_WIDE = (
     "default_without_required",
     "dropped_values_in_use",
     "omitted_ref_name",
+    "security_configurations",
     *("security_products", "enforced_security", "security_updates_off", "security_updates_paused"),
     *("new_sites", "certificate_delay", "certificate_outcome", "pages_busy"),
     *("default_labels", "label_colors", "autolink_prefixes", "most_labels", "most_autolinks"),

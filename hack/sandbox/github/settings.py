@@ -53,6 +53,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     security_products: Literal["separate", "bundled", "none"] = "separate"
     """What private repositories can have: Code Security and Secret Protection, Advanced Security,
     or nothing, as on `free`. Their `security_and_analysis` is then empty."""
+    security_configurations: tuple[str, ...] = ()
+    """The names of the organisation's own. They are listed, and have no effect."""
     enforced_security: dict[str, tuple[str, ...]] = {}
     """By repository, the features that a security configuration enforces. Naming one is 422, even
     with its present value, and the rest of that PATCH is applied."""

@@ -267,7 +267,7 @@ def test_import_writes_keys_only_when_asked(github, keys, tmp_path):
     traffic = github.traffic()
     report, found = written()
     assert found == {}
-    assert "GitHubDeployKey and GitHubOrganizationRuleset as well, pass --all" in report
+    assert "\n  GitHubDeployKey\n" in report.partition("as well, pass --all:")[2]
     assert not [it for it in traffic.log() if "keys" in f"{it.path} {it.body}".lower()]
     for flag in ("--all", "--kind=ghdeploykey"):
         report, found = written(flag)

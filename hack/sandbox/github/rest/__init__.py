@@ -25,6 +25,7 @@ from sandbox.github.rest import (
     repositories,
     rulesets,
     security,
+    security_configurations,
     teams,
 )
 
@@ -49,5 +50,6 @@ __all__ = [
     "repositories",
     "rulesets",
     "security",
+    "security_configurations",
     "teams",
 ]
