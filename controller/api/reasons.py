@@ -18,6 +18,7 @@ class Reason(StrEnum):
     ACCESS_LOST = "AccessLost"
     AWAITING_GITHUB = "AwaitingGitHub"
     BYPASS_ACTOR_UNAVAILABLE = "BypassActorUnavailable"
+    CERTIFICATE_PENDING = "CertificatePending"
     CHANGE_NOT_APPLIED = "ChangeNotApplied"
     CHANGE_REFUSED = "ChangeRefused"
     CREDENTIALS_INVALID = "CredentialsInvalid"
@@ -53,7 +54,7 @@ class Reason(StrEnum):
 
 
 # Not Ready, though the operator has done all that the spec asks of it.
-APPLIED = (Reason.INVITATION_PENDING, Reason.DRIFT_DETECTED)
+APPLIED = (Reason.INVITATION_PENDING, Reason.DRIFT_DETECTED, Reason.CERTIFICATE_PENDING)
 
 # A removal waits by design, which is no fault of the object's.
 REMOVAL_WAITS = (Reason.REMOVAL_PENDING, Reason.REMOVAL_HELD)

@@ -49,12 +49,23 @@ class Who(NamedTuple):
         return user.id == self.id if self.id else same_name(user.login, self.login)
 
 
+class _Plan(State, frozen=True):
+    name: str = ""
+
+
 class Organization(State, frozen=True):
     id: int
     login: str
     default_repository_permission: str | None = None
     public_repos: int | None = None
     total_private_repos: int | None = None
+    members_can_create_private_pages: bool | None = None
+    plan: _Plan | None = None
+
+    @property
+    def plan_name(self) -> str:
+        """Empty where GitHub does not show it."""
+        return self.plan.name if self.plan else ""
 
 
 class CredentialRole(State, frozen=True):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from controller.api.base import AnyObject
-from controller.api.reasons import PROVISIONING_TIMEOUT, REMOVAL_WAITS, STALLED, Reason
+from controller.api.reasons import APPLIED, PROVISIONING_TIMEOUT, REMOVAL_WAITS, STALLED, Reason
 from controller.api.references import Ref
 from controller.clock import now
 from controller.health.survey import pause_after
@@ -18,7 +18,7 @@ from controller.lifecycle.reconcile.context import Context
 POLL_INTERVAL = 0.2
 MAX_NAMED = 20
 
-_ANSWERS = (Reason.RECONCILIATION_SUSPENDED, Reason.INVITATION_PENDING, *REMOVAL_WAITS)
+_ANSWERS = (Reason.RECONCILIATION_SUSPENDED, *APPLIED, *REMOVAL_WAITS)
 # Waits that are taken from stored status at a start, because confirming them may need GitHub.
 _STORED_WAITS = (
     Reason.DEPENDENCY_UNAVAILABLE,

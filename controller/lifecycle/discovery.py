@@ -25,6 +25,7 @@ class Why(Enum):
     SECRET = "Secrets, because GitHub never shows their values"
     INVITATION = "Open invitations, because nobody has accepted them yet"
     NOT_ASKED_FOR = "What only --all or --kind writes"
+    DEFAULT = "What GitHub gives every new repository"
     INHERITED = "What is inherited from the organisation or the enterprise"
     NO_KIND = "What no kind manages"
     TEMPORARY = "Temporary forks of security advisories, because GitHub deletes them"

@@ -214,6 +214,123 @@ spec:
               webCommitSignoffRequired:
                 type: boolean
                 description: Commits made on the web site must be signed off.
+              security:
+                type: object
+                properties:
+                  advancedSecurity:
+                    type: boolean
+                    description: GitHub Advanced Security, where it is sold as one product.
+                  codeSecurity:
+                    type: boolean
+                    description: GitHub Code Security, where it is sold by itself.
+                  secretScanning:
+                    type: boolean
+                    description: Alerts for secrets in the repository.
+                  secretScanningPushProtection:
+                    type: boolean
+                    description: Refuses pushes that hold a secret. It needs secret scanning.
+                  dependabotSecurityUpdates:
+                    type: boolean
+                    description: Pull requests for vulnerable dependencies. It needs Dependabot alerts.
+                  privateVulnerabilityReporting:
+                    type: boolean
+                    description: Anyone can report a vulnerability privately. For public repositories.
+                description: Security features to turn on or off.
+              pages:
+                type: object
+                properties:
+                  enabled:
+                    type: boolean
+                    description: 'Whether there is a site. Omitted: true with `buildType` or `source`,
+                      else unmanaged.'
+                  buildType:
+                    type: string
+                    enum:
+                    - legacy
+                    - workflow
+                    description: 'Built from `source`, or by an Actions workflow. Omitted: `legacy` with
+                      `source`.'
+                  source:
+                    type: object
+                    properties:
+                      branch:
+                        type: string
+                        minLength: 1
+                        description: The branch. It must exist.
+                      path:
+                        type: string
+                        enum:
+                        - /
+                        - /docs
+                        description: 'The folder. Omitted: created as `/`, then unmanaged.'
+                    required:
+                    - branch
+                    description: What a `legacy` site is built from.
+                  cname:
+                    type: string
+                    description: Its own domain. An empty string removes it.
+                  httpsEnforced:
+                    type: boolean
+                    description: Redirect HTTP to HTTPS, once the domain has its certificate.
+                  public:
+                    type: boolean
+                    description: Anyone can read it. A private repository's site has to say which.
+                description: Its GitHub Pages site.
+              labels:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      minLength: 1
+                      maxLength: 50
+                      description: Its name. A label that differs only in letter case is renamed.
+                    color:
+                      type: string
+                      pattern: ^#?[0-9A-Fa-f]{6}$
+                      description: 'Six hex digits, in quotes. Omitted: GitHub chooses, then unmanaged.'
+                    description:
+                      type: string
+                      maxLength: 100
+                      description: What it is for. An empty string clears it.
+                    previousNames:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 50
+                      x-kubernetes-list-type: set
+                      description: A label with one of these is renamed, and stays on its issues.
+                  required:
+                  - name
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+                description: Labels that it has. Any others are left alone.
+              autolinks:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    keyPrefix:
+                      type: string
+                      minLength: 1
+                      description: What a reference begins with, such as `TICKET-`.
+                    urlTemplate:
+                      type: string
+                      minLength: 1
+                      description: Where it leads. `<num>` stands for what follows the prefix.
+                    isAlphanumeric:
+                      type: boolean
+                      description: '`<num>` matches letters too. Omitted: created true, then unmanaged.'
+                  required:
+                  - keyPrefix
+                  - urlTemplate
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - keyPrefix
+                description: Autolinks that it has. Any others are left alone.
               archived:
                 type: boolean
                 description: Read-only. Archiving comes after all else, and unarchiving before.
@@ -532,6 +649,20 @@ spec:
                     type: string
                     description: Default message of a squash.
                 description: Its merge settings, if the credential may see them.
+              pagesURL:
+                type: string
+                description: The address of its Pages site. Present while the spec has `pages`.
+              labelIDs:
+                type: object
+                additionalProperties:
+                  type: string
+                description: The node ID of each declared label, by its lower-case name.
+              numericAutolinks:
+                type: array
+                items:
+                  type: string
+                x-kubernetes-list-type: set
+                description: The declared autolinks that match only digits, where the spec does not say.
               firstBranchPending:
                 type: boolean
                 description: This object has just created it, and may still rename its first branch.

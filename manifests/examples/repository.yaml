@@ -18,6 +18,17 @@ spec:
   mergeOptions:
     allowMergeCommit: false
     allowSquashMerge: true
+  security:
+    dependabotSecurityUpdates: true
+  pages:
+    enabled: false
+  labels:
+    - name: needs review
+      color: "fbca04"
+      description: Waits for a maintainer
+  autolinks: # these need a paid GitHub plan
+    - keyPrefix: PAY-
+      urlTemplate: https://tickets.example.com/browse/PAY-<num>
 ---
 # On a private repository, rulesets and environments need a paid GitHub plan.
 apiVersion: github.k8sready.com/v1alpha1

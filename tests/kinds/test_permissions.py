@@ -80,6 +80,11 @@ VARIANTS = {
         "first branch": {"autoInit": True, "defaultBranch": "trunk"},
         "template": template,
         "internal": {"visibility": "internal"},
+        "security": {"security": {"secretScanning": True}},
+        "labels": {"labels": [{"name": "triage"}]},
+        "autolinks": {"autolinks": [{"keyPrefix": "T-", "urlTemplate": "https://t.example/<num>"}]},
+        "pages": {"pages": {"buildType": "workflow", "public": True}},
+        "private site": {"pages": {"buildType": "workflow", "public": False}},
     },
     "ruleset": {
         "team": bypassing_team,
@@ -104,7 +109,7 @@ EXAMPLES = [
     for name, extra in {"": {}, **VARIANTS.get(case.id, {})}.items()
 ]
 # These take a plan, and no further permission.
-FOR_THE_PLAN = ("internal", "evaluate")
+FOR_THE_PLAN = ("private site", "internal", "evaluate")
 every_example = pytest.mark.parametrize(
     ("case_type", "extra"), [each for each in EXAMPLES if not each.id.endswith(FOR_THE_PLAN)]
 )
@@ -179,7 +184,7 @@ def credential(github, sort, needs):
 
 def read_in_bulk(example, requests):
     """Whether no repository or team was read on its own, in a part that GraphQL has."""
-    in_bulk = r"/repositories/\d+|.*/(vulnerability-alerts|collaborators|keys|members)"
+    in_bulk = r"/repositories/\d+|.*/(vulnerability-alerts|labels|collaborators|keys|members)"
     alone = [it for it in requests if re.fullmatch(f"GET ({in_bulk})", it) and "/orgs/" not in it]
     reads = BY_NAME[example.case.kind].reads
     expected = example.case.parent_kind != "GitHubProviderConfig" or any(it.bulk for it in reads)

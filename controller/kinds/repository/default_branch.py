@@ -46,9 +46,13 @@ class Branch(Enum):
     BY_RENAMING = auto()
 
 
+def can_be_branch(name: str) -> bool:
+    return not _NO_BRANCH_NAME.search(name)
+
+
 def has_first_branch(spec: RepositorySpec) -> bool:
     """Whether a create leaves a branch that may have to be renamed."""
-    named = spec.default_branch and not _NO_BRANCH_NAME.search(spec.default_branch)
+    named = spec.default_branch and can_be_branch(spec.default_branch)
     return bool(named and (spec.auto_init or spec.template))
 
 
@@ -56,7 +60,7 @@ async def observe(obj: Repository, repository: state.Repository, github: Reader)
     wanted = obj.spec.default_branch
     if wanted is None or wanted == repository.default_branch or not github.exact:
         return Branch.NOT_READ
-    if _NO_BRANCH_NAME.search(wanted):
+    if not can_be_branch(wanted):
         return Branch.MISSING
     try:
         if await remote.branch(github, repository, wanted):
@@ -98,7 +102,7 @@ def before_creation(spec: RepositorySpec) -> Observation:
     absent, wanted = Observation(exists=False), spec.default_branch
     if wanted is None:
         return absent
-    if _NO_BRANCH_NAME.search(wanted):
+    if not can_be_branch(wanted):
         return replace(absent, warning=_missing(wanted))
     if not has_first_branch(spec):
         return replace(
@@ -126,7 +130,7 @@ def with_status(
 
 
 def _missing(wanted: str) -> str:
-    if _NO_BRANCH_NAME.search(wanted):
+    if not can_be_branch(wanted):
         return f"spec.defaultBranch: {shown(wanted)} cannot be the name of a branch"
     return (
         f"spec.defaultBranch: the repository has no branch {shown(wanted)}, so GitHub will refuse "

@@ -8,9 +8,13 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from controller.api.base import InEffect, ManagedSpec, ManagedStatus
-from controller.api.fields import FIXED, SET, Id, Text, Validation, Value, doc, not_both
+from controller.api.fields import FIXED, SET, Id, Text, Validation, Value, doc, keyed_by, not_both
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
+from controller.kinds.repository.parts.autolinks.model import Autolink, problem_of_autolinks
+from controller.kinds.repository.parts.labels.model import Label, problem_of_labels
+from controller.kinds.repository.parts.pages.model import Pages
+from controller.kinds.repository.parts.security.model import Security
 
 # GitHub may rewrite other characters to `-`, and the result could be somebody else's repository.
 _NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,100}")
@@ -133,6 +137,16 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     web_commit_signoff_required: Annotated[
         bool | None, doc("Commits made on the web site must be signed off.")
     ] = None
+    security: Annotated[Security | None, doc("Security features to turn on or off.")] = None
+    pages: Annotated[Pages | None, doc("Its GitHub Pages site.")] = None
+    labels: Annotated[
+        Annotated[tuple[Label, ...], keyed_by("name")] | None,
+        doc("Labels that it has. Any others are left alone."),
+    ] = None
+    autolinks: Annotated[
+        Annotated[tuple[Autolink, ...], keyed_by("keyPrefix")] | None,
+        doc("Autolinks that it has. Any others are left alone."),
+    ] = None
     archived: Annotated[
         bool | None, doc("Read-only. Archiving comes after all else, and unarchiving before.")
     ] = None
@@ -187,7 +201,14 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
                     f"spec.topics: {topic[:60]!r} is not a topic; use up to 50 letters, digits "
                     "and hyphens, and no hyphen first"
                 )
-        return self.merge_options.problem() if self.merge_options else None
+        problems = (
+            self.merge_options.problem() if self.merge_options else None,
+            self.security.problem(self.vulnerability_alerts) if self.security else None,
+            self.pages.problem() if self.pages else None,
+            problem_of_labels(self.labels or ()),
+            problem_of_autolinks(self.autolinks or ()),
+        )
+        return next(filter(None, problems), None)
 
     def without_effect(self, in_effect: InEffect) -> Iterator[str]:
         yield from super().without_effect(in_effect)
@@ -200,6 +221,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
             yield "spec.recreatePolicy: has no effect; a pinned repository is never created"
         if self.allow_forking is False and self.visibility == "public":
             yield "spec.allowForking: has no effect; anyone can fork a public repository"
+        yield from self.pages.without_effect() if self.pages else ()
 
 
 class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
@@ -221,6 +243,17 @@ class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     merge_options: Annotated[
         ObservedMergeOptions | None, doc("Its merge settings, if the credential may see them.")
     ] = None
+    pages_url: Annotated[
+        str | None, doc("The address of its Pages site. Present while the spec has `pages`.")
+    ] = field(default=None, name="pagesURL")
+    label_ids: Annotated[
+        dict[str, str] | None, doc("The node ID of each declared label, by its lower-case name.")
+    ] = field(default=None, name="labelIDs")
+    numeric_autolinks: Annotated[
+        tuple[str, ...],
+        SET,
+        doc("The declared autolinks that match only digits, where the spec does not say."),
+    ] = ()
     first_branch_pending: Annotated[
         bool, doc("This object has just created it, and may still rename its first branch.")
     ] = False

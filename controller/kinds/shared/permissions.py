@@ -34,6 +34,14 @@ async def _shows_environment_secrets(github: Reader, scope: Scope) -> bool | Non
     return await _answers(github, scope.in_repository.path + inside)
 
 
+async def _shows_site(github: Reader, scope: Scope) -> bool | None:
+    """Without the permission it is 403, and without a site 404."""
+    if scope.repository is None or not scope.repository.private:
+        return None
+    await github.exists(scope.repository.path + "/pages")
+    return True
+
+
 async def _shows_merge_settings(_github: Reader, scope: Scope) -> bool | None:
     repository = scope.repository
     if repository is None or repository.archived:
@@ -73,6 +81,10 @@ SECRETS = Permission(
 VARIABLES = Permission(
     name="actions_variables", title="Variables", probes=(_in_repository("actions", "variables"),)
 )
+ISSUES = Permission(
+    name="issues", title="Issues", probes=(_in_repository("labels", open_if_public=True),)
+)
+PAGES = Permission(name="pages", title="Pages", probes=(Probe(READ, _shows_site),))
 # Only an event needs it.
 DEPLOYMENTS = Permission(name="deployments", title="Deployments")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from controller.github.errors import NotFound, Refused
 from controller.github.reader import Reader
-from controller.github.state import Scope, State
+from controller.github.state import Organization, Scope
 from controller.lifecycle.permissions import Level, Need, Permission, Plan, Probe
 from controller.offline.doctor.credential import Identity, Sort
 from controller.offline.doctor.traffic import Traffic
@@ -33,19 +33,10 @@ class Held(NamedTuple):
     private: str = ""
 
 
-class _Plan(State, frozen=True):
-    name: str = ""
-
-
-class _Billed(State, frozen=True):
-    plan: _Plan | None = None
-
-
 async def plan_of(github: Reader, traffic: Traffic) -> Plan | None:
     if traffic.server_version:
         return Plan.ENTERPRISE
-    plan = (await github.get(github.org_path(), _Billed)).plan
-    return _PLANS.get(plan.name) if plan else None
+    return _PLANS.get((await github.get(github.org_path(), Organization)).plan_name)
 
 
 class Grants:

@@ -82,6 +82,13 @@ class Part(Generic[Declared, Held]):
 AnyPart = Part[Any, Any]
 
 
+def ends_private(obj: Repository, repository: state.Repository | None) -> bool:
+    """Whether the repository is private or internal once the spec has been applied."""
+    if obj.spec.visibility:
+        return obj.spec.visibility != "public"
+    return repository is None or repository.private
+
+
 def update(
     repository: state.Repository, request: Request, *differences: Difference, **traits: Any
 ) -> Change:

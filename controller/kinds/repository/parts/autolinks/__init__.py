@@ -1,0 +1,1 @@
+"""`spec.autolinks`: the prefixes that GitHub turns into links."""

@@ -1,0 +1,1 @@
+"""`spec.labels`: the labels of issues and pull requests."""

@@ -1,0 +1,1 @@
+"""`spec.pages`: the GitHub Pages site."""

@@ -1,0 +1,1 @@
+"""`spec.security`: secret scanning, Dependabot security updates and the like."""
