@@ -69,10 +69,19 @@ def fixed_choice(one: str, other: str) -> Validation:
 
 
 @cache
+def marked_fields(holder: type[Value], mark: str) -> tuple[str, ...]:
+    fields = msgspec.structs.fields(holder)
+    marks = {each.name: getattr(each.type, "__metadata__", ()) for each in fields}
+    return tuple(name for name in marks if any(mark in (it.extra or ()) for it in marks[name]))
+
+
 def pinned_fields(status: type[Value]) -> tuple[str, ...]:
     """The names of the fields that are marked `PINNED`."""
-    fields = msgspec.structs.fields(status)
-    return tuple(each.name for each in fields if PINNED in getattr(each.type, "__metadata__", ()))
+    return marked_fields(status, "pinned")
+
+
+def unpublished_fields(holder: type[Value]) -> tuple[str, ...]:
+    return marked_fields(holder, "unpublished")
 
 
 UNCHANGED = Validation("self == oldSelf", "this field cannot be changed")
@@ -80,6 +89,8 @@ FIXED = Meta(extra_json_schema={"x-kubernetes-validations": [UNCHANGED.schema]})
 # Marks a status field that says whom a name in the spec stands for. It is kept when the object
 # gives up its resource, so that a login or slug which has changed hands lets no stranger in.
 PINNED = Meta(extra={"pinned": True})
+# Marks a field that the engine expects, and that a kind has no use for. No manifest can have it.
+UNPUBLISHED = Meta(extra={"unpublished": True})
 SET = Meta(extra_json_schema={"x-kubernetes-list-type": "set"})
 
 Text = Annotated[str, Meta(min_length=1)]

@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import inspect
 
+from controller.api.fields import unpublished_fields
+
 Schema = dict[str, Any]
 
 
@@ -65,9 +67,10 @@ def _leaf(node: inspect.Type) -> Schema:
 
 
 def _object(node: inspect.StructType) -> Schema:
+    published = (each for each in node.fields if each.name not in unpublished_fields(node.cls))
     schema: Schema = {
         "type": "object",
-        "properties": {field.encode_name: _property(field) for field in node.fields},
+        "properties": {field.encode_name: _property(field) for field in published},
     }
     if required := [field.encode_name for field in node.fields if field.required]:
         schema["required"] = required

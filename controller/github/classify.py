@@ -135,8 +135,10 @@ def refused_mutation(response: Response, name: str) -> errors.GitHubError:
 def _refusal(response: Response, problem: _Problem, message: str) -> errors.GitHubError:
     if any(map(_ARCHIVED.fullmatch, problem.messages)):
         return errors.Archived(message)
-    if response.status == 409 or any(map(_BUSY.fullmatch, problem.messages)):
+    if any(map(_BUSY.fullmatch, problem.messages)):
         return errors.Busy(message)
+    if response.status == 409:
+        return errors.Busy(message, presumed=True)
     return errors.Refused(message + _advice(response))
 
 

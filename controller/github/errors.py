@@ -56,7 +56,10 @@ class Undecodable(Unavailable):
 
 
 class Busy(GitHubError):
-    pass
+    def __init__(self, message: str, *, presumed: bool = False) -> None:
+        super().__init__(message)
+        # GitHub has only answered 409, which on some routes is a lasting refusal.
+        self.presumed = presumed
 
 
 class Unauthorized(GitHubError):

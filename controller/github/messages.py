@@ -55,6 +55,8 @@ class Request:
     # Also against its tighter limit on new repositories.
     creates_repository: bool = False
     plaintext: Plaintext | None = None
+    # Set where a 409 is a refusal, and no race: what it means, to go before GitHub's own words.
+    if_conflict: str = ""
     # Values in `body` that no message may show, though GitHub's answer repeats them.
     private: tuple[str, ...] = field(default=(), repr=False)
     # What `path` begins with the ID of, for a host that has the route only by name.

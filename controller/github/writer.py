@@ -11,7 +11,7 @@ from controller.clock import now
 from controller.github import aliases
 from controller.github.cache import keys
 from controller.github.cache.view import Consistency, OrgCache, View
-from controller.github.errors import Refused, SealingFailed
+from controller.github.errors import Busy, Refused, SealingFailed
 from controller.github.messages import Plaintext, Request, Response
 from controller.github.priority import RequestPriority
 from controller.github.state import State
@@ -48,6 +48,10 @@ class Writer:
         view = View(self._cache, self._priority, Consistency.FRESH, now())
         try:
             return await aliases.write(view, sealed, guard)
+        except Busy as conflict:
+            if request.if_conflict and conflict.presumed:
+                raise Refused(f"{request.if_conflict}: {conflict}") from None
+            raise
         except Refused:
             if request.plaintext:
                 snapshots.invalidate(keys.public_key(request.plaintext.key_path, self._scope_ids))

@@ -9,6 +9,7 @@ from controller.kinds.collaborator.kind import KIND as COLLABORATOR
 from controller.kinds.deploy_key.kind import KIND as DEPLOY_KEY
 from controller.kinds.environment.kind import KIND as ENVIRONMENT
 from controller.kinds.member.kind import KIND as MEMBER
+from controller.kinds.organization.kind import KIND as ORGANIZATION
 from controller.kinds.organization_ruleset.kind import KIND as ORGANIZATION_RULESET
 from controller.kinds.repository.kind import KIND as REPOSITORY
 from controller.kinds.ruleset.kind import KIND as RULESET
@@ -25,6 +26,7 @@ KINDS: tuple[AnyKind, ...] = (
     TEAM,
     TEAM_MEMBERSHIP,
     REPOSITORY,
+    ORGANIZATION,
     TEAM_ACCESS,
     COLLABORATOR,
     RULESET,

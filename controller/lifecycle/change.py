@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any
 
+from controller.api.base import Access
 from controller.github.classify import readable
 from controller.github.messages import Request
 from controller.lifecycle.contrast import briefly, encoded
@@ -87,6 +88,16 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
+class Removes:
+    """What an edit takes away, which makes it a removal."""
+
+    # In words that can follow "the removal of".
+    subject: str
+    # Set if a grant could take its place, and so has to go first.
+    access: Access | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Change:
     verb: Verb
     # What it changes, in words: "repository api". Status stores a hash of it, so do not reword it.
@@ -107,6 +118,8 @@ class Change:
     may_be_early: bool = False
     # If GitHub refuses or ignores it, the later changes are still sent, except one that freezes.
     independent: bool = False
+    # Of a change that `diff` returns: it waits under the removal limits, and the others go ahead.
+    removes: Removes | None = None
     # It can only follow an earlier change in the list. It is shown and never sent: once that one
     # has been made, the next comparison asks for it again.
     foreseen: bool = False

@@ -17,6 +17,7 @@ NAME = "github-platform-operator"
 COPIED = ("manifests/grafana/dashboard.json", "manifests/prometheus/alerts.yaml")
 # Existing releases spread the kinds over three roles. A kind not named here is in "manager".
 ROLE_OF_KIND = {
+    "GitHubOrganization": "organization",
     "GitHubOrganizationMember": "organization",
     "GitHubTeam": "organization",
     "GitHubTeamMembership": "organization",

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from controller.api.base import GROUP, ManagedSpec, Unreadable
-from controller.api.fields import Value
+from controller.api.fields import Value, unpublished_fields
 from controller.api.model import VERSION, AnyModel
 from controller.github.errors import Refused
 from controller.lifecycle.discovery import Why
@@ -117,7 +117,8 @@ def _mistake(model: AnyModel, manifest: Manifest) -> str | None:
 def _plain(value: Any) -> Any:
     """Spells out a default that says something, such as `Orphan`, and no other."""
     if isinstance(value, Value):
-        given = ((each, getattr(value, each.name)) for each in _fields(type(value)))
+        fields = (it for it in _fields(type(value)) if it.name not in unpublished_fields(type(value)))
+        given = ((each, getattr(value, each.name)) for each in fields)
         return {
             each.encode_name: _plain(held) for each, held in given if held or held != each.default
         }

@@ -1,0 +1,1 @@
+"""GitHubOrganization: the settings of the organisation itself, and its Actions policy."""

@@ -1,0 +1,93 @@
+"""A repository's Actions policy. `shared/actions_policy` has what both levels share."""
+
+from contextlib import suppress
+from typing import Any, cast
+
+from controller.github import state
+from controller.github.errors import Refused
+from controller.github.reader import Reader
+from controller.kinds.repository.parts.part import Creation, Outcome, Part, Repository
+from controller.kinds.shared.actions_policy import compare as policy
+from controller.kinds.shared.actions_policy import discover, remote, risks
+from controller.kinds.shared.actions_policy.model import (
+    ORGANIZATION_POLICY,
+    OrganizationActions,
+    RepositoryActions,
+    Values,
+)
+from controller.kinds.shared.permissions import ADMINISTRATION, READ, WRITE
+from controller.lifecycle.discovery import Search, Why
+from controller.lifecycle.kind import Read
+from controller.lifecycle.permissions import Need, Permissions, When
+
+
+async def observe(
+    declared: RepositoryActions, repository: state.Repository, github: Reader
+) -> remote.Held:
+    scope = state.Scope(github.organization, repository)
+    return await remote.read(github, scope, declared.declared())
+
+
+def compare(
+    obj: Repository, declared: RepositoryActions, repository: state.Repository, held: remote.Held
+) -> Outcome:
+    public = obj.spec.visibility == "public" if obj.spec.visibility else not repository.private
+    wanted, scope = _applicable(declared, public=public), obj.scope._replace(repository=repository)
+    found = policy.compare(wanted, held, scope, f"repository {repository.name}")
+    warnings = [found.warning, _overruled(obj, wanted)]
+    if public and declared.access_level:
+        warnings.append("actions.accessLevel has no effect in a public repository")
+    return Outcome(found.changes, found.problem, warning="; ".join(filter(None, warnings)))
+
+
+def create(obj: Repository, declared: RepositoryActions) -> Creation:
+    return Creation(policy.drifts(_applicable(declared, public=obj.spec.visibility == "public"), {}))
+
+
+def _applicable(declared: RepositoryActions, *, public: bool) -> Values:
+    return {n: it for n, it in declared.declared().items() if not (public and n == "access_level")}
+
+
+def _overruled(obj: Repository, wanted: Values) -> str:
+    """A warning if the organisation's object is stricter, which GitHub may not show here."""
+    for ref, other in obj.others.tagged([ORGANIZATION_POLICY]).items():
+        above: OrganizationActions = cast(Any, other.spec).actions
+        names = policy.looser(wanted, above.declared())
+        if names and not other.status.owned_by and obj.others.counts(ref, other):
+            return f"{ref} is stricter than {policy.listed(names)}, and overrules it"
+    return ""
+
+
+async def describe(repository: state.Repository, search: Search) -> RepositoryActions | None:
+    if repository.archived:
+        return None
+    scope = search.scope._replace(repository=repository)
+    values = await discover.read_whole(search, scope)
+    # GitHub would refuse to set them again.
+    if overruled := policy.looser(values, await _of_organization(search)):
+        what = f"{policy.listed(overruled)} of {repository.name}"
+        search.skip(Why.INEXPRESSIBLE, f"{what} (the organisation is stricter)")
+    kept = {name: value for name, value in values.items() if name not in overruled}
+    return discover.as_spec(RepositoryActions, kept, search, scope)
+
+
+async def _of_organization(search: Search) -> Values:
+    scope = state.Scope(search.scope.organization)
+    with suppress(Refused):
+        return (await remote.read(search.github, scope, dict(policy.STRICTEST_FIRST))).values
+    return {}
+
+
+PART = Part(
+    attribute="actions",
+    noun="Actions policy",
+    observe=observe,
+    compare=compare,
+    create=create,
+    describe=describe,
+    judges=risks.OF_A_REPOSITORY,
+    permissions=Permissions(
+        (Need(ADMINISTRATION, WRITE, READ, When("`actions`", lambda spec: bool(spec.actions))),)
+    ),
+    reads=policy.READS,
+)

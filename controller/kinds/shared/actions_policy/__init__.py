@@ -1,0 +1,1 @@
+"""What GitHub Actions may do, as the organisation and each repository decide it."""
