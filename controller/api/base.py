@@ -148,6 +148,15 @@ class Former(Value, frozen=True, kw_only=True):
     removal: Annotated[Ticket | None, doc("Its place among the removals that wait.")] = None
 
 
+class RemovingEdit(Value, frozen=True, kw_only=True):
+    change: Annotated[str, doc("Fingerprint of the change.")]
+    subject: Annotated[str, doc("What it takes away.")]
+    ticket: Annotated[int, doc("When it was first seen, in microseconds since 1970.")] = 0
+    needs_approval: Annotated[bool, doc("It is held even if it fits the limits.")] = False
+    released: Annotated[bool, doc("Its turn has come, so it may have been sent.")] = False
+    cancelled: Annotated[bool, doc("It was cancelled, and the spec still asks for it.")] = False
+
+
 class Access(NamedTuple):
     """The access that an object gives. An empty part stands for all that a team has."""
 
@@ -184,6 +193,9 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
     ] = None
     former: Annotated[
         tuple[Former, ...], doc("Earlier targets whose removal waits under the removal limits.")
+    ] = ()
+    removing_edits: Annotated[
+        tuple[RemovingEdit, ...], doc("Edits that count as removals, and wait under those limits.")
     ] = ()
     identity: Annotated[
         Identity | None,

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
-from controller.api.base import GROUP, Condition, Conditioned, Fact, Status
+from controller.api.base import GROUP, Condition, Conditioned, Fact, ManagedStatus, Status
 from controller.api.reasons import (
     PROVISIONING_TIMEOUT,
     READY,
@@ -138,8 +138,11 @@ def _renewed(kept: Condition, metadata: ObjectMeta) -> Condition:
 
 
 def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool) -> Phase:
-    if metadata.deleting or verdict.reason in REMOVAL_WAITS:
+    if metadata.deleting:
         return Phase.DELETING
+    if verdict.reason in REMOVAL_WAITS:
+        only_edits = isinstance(status, ManagedStatus) and status.removing_edits and not status.former
+        return Phase.PROVISIONING if only_edits else Phase.DELETING
     if isinstance(verdict, Settled):
         return Phase.READY
     if isinstance(verdict, Suspended):

@@ -1,4 +1,4 @@
-"""Says which removals an object asks for: of its resource once it is deleted, and of old targets.
+"""Says which removals an object asks for: of its resource, of old targets, and by edits.
 
 This only looks at the one object, so a removal counts from the moment it is asked for, whatever it
 then waits for. `deletion.py` says whether it is carried out at all, and `limits.py` when.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from controller.api.base import ORPHAN, Former, Managed, ManagedSpec, ManagedStatus, Status
+from controller.api.base import ORPHAN, Former, Managed, ManagedSpec, ManagedStatus, RemovingEdit, Status
 from controller.api.references import Ref
 from controller.api.removals import HeldRemoval
 from controller.lifecycle.decide.location import Location, has_new_target, parent_chain
@@ -25,8 +25,10 @@ from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem
 
 MAX_SUBJECT = 120
+# Stands where a deletion policy would, for a removal that an edit asks for.
+EDIT = "Edit"
 
-_NOT_RECORDED = (*Status.__struct_encode_fields__, "former", "removal", "drift")
+_NOT_RECORDED = (*Status.__struct_encode_fields__, "former", "removal", "removingEdits", "drift")
 
 
 class Removal(NamedTuple):
@@ -40,6 +42,8 @@ class Removal(NamedTuple):
     is_repository: bool
     # The number of the ticket that status stores, or 0.
     ticket: int
+    # It is held even if it fits the limits.
+    needs_approval: bool = False
 
     @property
     def order(self) -> tuple[bool, Ref, str]:
@@ -56,6 +60,17 @@ class Removal(NamedTuple):
 
 def may_remove(obj: Managed) -> bool:
     """A quick test that is true of every object for which `removals_of` gives anything."""
+    return bool(_edits(obj)) or _applies_policy(obj)
+
+
+def _edits(obj: Managed) -> list[RemovingEdit]:
+    # `approve` also asks about providers and the operator's status.
+    if not isinstance(obj.status, ManagedStatus) or obj.metadata.deleting or obj.spec.observes:
+        return []
+    return [each for each in obj.status.removing_edits if not each.cancelled]
+
+
+def _applies_policy(obj: Managed) -> bool:
     spec, status = obj.spec, obj.status
     if not isinstance(spec, ManagedSpec) or spec.deletion_policy == ORPHAN or spec.observes:
         return False
@@ -66,7 +81,8 @@ def may_remove(obj: Managed) -> bool:
 
 
 def removals_of(cache: ObjectCache, kind: str, obj: Managed) -> Iterator[Removal]:
-    if not may_remove(obj):
+    yield from (removal_by_edit(kind, obj, each) for each in _edits(obj))
+    if not _applies_policy(obj):
         return
     yield from (removal(kind, as_former(obj, each)) for each in obj.status.former)
     removes = obj.status.claimed and not left_by_repin(obj)
@@ -88,6 +104,19 @@ def removal(kind: str, obj: Managed) -> Removal:
         f"{name} in {inside}" if inside else name,
         bool(spec.repository_name),
         ticket.number if ticket and ticket.policy == policy else 0,
+    )
+
+
+def removal_by_edit(kind: str, obj: Managed, edit: RemovingEdit) -> Removal:
+    return Removal(
+        Ref(kind, obj.metadata.key),
+        (obj.metadata.uid, edit.change, edit.needs_approval),
+        obj.status.provider_config_ref,
+        EDIT,
+        edit.subject,
+        is_repository=False,
+        ticket=edit.ticket,
+        needs_approval=edit.needs_approval,
     )
 
 

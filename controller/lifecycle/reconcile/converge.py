@@ -26,6 +26,7 @@ from controller.lifecycle.reconcile import barring
 from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.object_state import NEVER
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.reconcile.removing_edits import RemovingEdits
 from controller.lifecycle.reconcile.sending import Sender
 
 # How old a read may be when a write rests on it.
@@ -42,9 +43,9 @@ class Convergence:
         prepared: Prepared,
         client: OrgClient,
         exclusive: asyncio.Lock,
-        still_due: Callable[[], bool] = lambda: True,
+        still_due: Callable[[], bool] | None = None,
     ) -> None:
-        """`still_due` is asked just as each write leaves."""
+        """A deletion gives `still_due`, which is asked just as each write leaves."""
         self._run = run
         self._prepared = prepared
         self._client = client
@@ -55,7 +56,9 @@ class Convergence:
         )
         self._priority = run.request_priority(urgent=edited or postponed)
         writer = client.writer(self._priority, prepared.location.scope_ref.ids)
-        self._sender = Sender(run, prepared.location.provider, writer, still_due)
+        edits = self._removing_edits = RemovingEdits(run, prepared.location)
+        due = still_due or edits.are_still_due
+        self._sender = Sender(run, prepared.location.provider, writer, due)
         # A first reconcile after a start can share the fresh reads of its neighbours.
         self._not_before = run.state.news_at or (NEVER if edited else run.started)
         # When the oldest answer behind the last comparison was read.
@@ -68,7 +71,9 @@ class Convergence:
         async with AsyncExitStack() as held:
             found = found or await self._converge(held)
         self._adopt(found)
-        self._run.set_status(unapplied_change="", applied_spec=self._run.spec.fingerprint())
+        self._run.set_status(unapplied_change="")
+        if not self._run.status.removing_edits:
+            self._run.set_status(applied_spec=self._run.spec.fingerprint())
         await barring.update_own(self._run, found)
         if found.problem:
             raise found.problem
@@ -102,7 +107,7 @@ class Convergence:
         # A new value is all but sure to need a write, and so fresh reads.
         recorded = any(map(any, run.status.source_versions.values()))
         rotated = recorded and not run.context.sources.applied(run.obj)
-        if not_before is None or rotated:
+        if not_before is None or rotated or run.status.removing_edits:
             return None
         reader = self._client.reader(self._priority, Consistency.CACHED, not_before)
         found = await compare_cached(self._prepared, run.obj, reader)
@@ -122,12 +127,14 @@ class Convergence:
         for _ in range(MAX_ROUNDS):
             with self._patient_after_create(AccessLost):
                 found = await self._compare_fresh(held)
+            if found.changes:
+                run.note_pending_work()
+                self._adopt(found)
+            found = await self._removing_edits.keep_back(found)
             if not found.changes:
                 run.state.note_outstanding(())
                 return found
-            run.note_pending_work()
             self._priority.repairing = True
-            self._adopt(found)
             await self._send_due(found)
         raise _unsettled()
 

@@ -22,7 +22,7 @@ def begin(run: ManagedReconciliation, chain: ParentChain) -> None:
     """Marks the status as only observed. Raises `Drifted` if GitHub lacks one of the parents."""
     if not run.status.observing:
         run.note_pending_work()
-    run.set_status(observing=True, owned_by="", pending_create="")
+    run.set_status(observing=True, owned_by="", pending_create="", removing_edits=())
     if parent := chain.missing:
         subject = readable(run.spec.shown_name)
         run.status = without_identity(run.status, chain.provider)

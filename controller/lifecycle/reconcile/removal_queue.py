@@ -120,6 +120,9 @@ class RemovalQueue:
             return turn._replace(done=True)
         if turn.fate is not Fate.OPEN or limits is None:
             return turn
+        if removal.needs_approval:
+            self._hold(home)
+            return turn._replace(fate=Fate.HELD)
         if (left := rules.delay_left(limits, entry.ticket, self._clock())) > 0:
             return turn._replace(delay_left=left)
         return (
@@ -133,6 +136,8 @@ class RemovalQueue:
         organization, limits = self._organization(home), self.limits(home)
         entry = organization.entries.get(removal.key) or self._enter(removal, home)
         ledger = organization.ledger
+        if entry.counted_in is not None:
+            return
         if limits is None or rules.fate(ledger, entry.ticket) is Fate.APPROVED:
             entry.counted_in = 0
             return
@@ -147,6 +152,9 @@ class RemovalQueue:
         """Whether a restart would still count a removal that is done, once its object is gone."""
         entry = self._organization(home).entries.get(removal.key)
         return entry is None or (entry.counted_in or 0) <= self._stored(home).revision
+
+    def wake(self, ref: Ref, after: float) -> None:
+        self._enqueue(ref, after)
 
     # For the reconcile of a provider
 
@@ -202,11 +210,16 @@ class RemovalQueue:
         recent = rules.recent(organization.ledger, self._clock())
         if not (joining and limits and rules.excess(limits, Count.of(waiting), recent)):
             return False
+        self._hold(home)
+        return True
+
+    def _hold(self, home: Home) -> None:
+        organization = self._organizations[home]
+        joining = organization.waiting(Fate.OPEN)
         through = max(each.ticket for each in joining)
         organization.revise(rules.with_hold(organization.ledger, through, secrets.token_hex(8)))
         self._wake(joining)
         self._publish(home, after=0)
-        return True
 
     def _wake(self, entries: list[_Entry]) -> None:
         for each in entries:

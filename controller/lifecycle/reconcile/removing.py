@@ -41,11 +41,8 @@ from controller.lifecycle.reconcile.reconciliation import (
     ManagedReconciliation,
 )
 from controller.lifecycle.reconcile.removal_queue import Turn
+from controller.lifecycle.reconcile.removal_waits import wait_for_turn, yield_to_grants
 
-# How long a removal of access waits at most for a grant that could replace it, and how often it
-# checks on that.
-LONGEST_YIELD = 600.0
-YIELD_POLL = 2.0
 # With this many earlier targets still to be removed, an object takes no new one.
 MAX_FORMER = 10
 CANCELLED = Leave("left in GitHub: its removal was cancelled", "RemovalCancelled")
@@ -161,8 +158,8 @@ class Remover:
                 asked = removal(self._name, part.obj)
                 turn = queue.turn(asked, home)
                 if not turn.done:
-                    _wait_for(turn, location, asked.subject)
-                    self._yield_to_grants(run, location, own=replacement_unsent)
+                    wait_for_turn(turn, location, asked.subject)
+                    yield_to_grants(run, run.spec.access, location, own=replacement_unsent)
                     await self._delete_external(part, location)
                     queue.note_done(asked, home)
                 if not queue.is_counted(asked, home):
@@ -176,17 +173,6 @@ class Remover:
             return False
         known = points_at(self._context.cache, old, location)
         return may_live_in(self._context.cache, old, location) if known is None else known
-
-    def _yield_to_grants(
-        self, run: ManagedReconciliation, location: Location, *, own: bool
-    ) -> None:
-        """Raises while a grant that could replace this access is unsent, perhaps its `own`."""
-        if run.spec.access is None:
-            return
-        grant = run.ref if own else self._context.replacements.on_its_way(run.obj, location)
-        if grant and run.state.note_yielding(now()) < LONGEST_YIELD:
-            message = f"the removal waits for {grant}, which may give the same access"
-            raise Deferred(Reason.REMOVAL_PENDING, message, YIELD_POLL)
 
     async def _delete_external(self, run: ManagedReconciliation, location: Location) -> None:
         context = self._context
@@ -213,20 +199,6 @@ class Remover:
         turn = self._turn(obj)
         stopped = turn and turn.fate in (Fate.HELD, Fate.CANCELLED)
         return not stopped and isinstance(deletion(self._context.cache, self._name, obj), Delete)
-
-
-def _wait_for(turn: Turn, location: Location, subject: str) -> None:
-    """Raises while the removal is held, or in its delay."""
-    provider = location.provider.metadata.name
-    if turn.fate is Fate.HELD:
-        raise Waiting(
-            Reason.REMOVAL_HELD,
-            f"the removal of {subject} is held, as too many were asked for at once; to approve "
-            f"or cancel them, run: kubectl github approve {provider}",
-        )
-    if turn.delay_left:
-        message = f"the removal of {subject} waits for spec.removals.delay of its provider"
-        raise Deferred(Reason.REMOVAL_PENDING, message, turn.delay_left)
 
 
 def _announce(run: ManagedReconciliation, leave: Leave) -> None:

@@ -7,7 +7,7 @@ swaps a direct grant for a team's, the new grant has to go first.
 from functools import partial
 from typing import cast
 
-from controller.api.base import AnyObject, Managed, ManagedSpec
+from controller.api.base import Access, AnyObject, Managed, ManagedSpec
 from controller.api.references import Ref
 from controller.lifecycle.decide.location import Location, parent_chain
 from controller.lifecycle.object_cache import ObjectCache, folded
@@ -24,25 +24,22 @@ class Replacements:
         for kind, store in cache.stores.items():
             store.subscribe(partial(self._on_object, kind))
 
-    def on_its_way(self, leaving: Managed, location: Location) -> Ref | None:
-        """A grant that is unsent or being retried, and may give the access that `leaving` gave.
+    def on_its_way(self, leaving: Managed, taken: Access, location: Location) -> Ref | None:
+        """A grant that is unsent or being retried, and may give the access that `leaving` takes.
 
         One that waits for an invitation, or for something that is missing, does not count.
         """
-        if leaving.spec.access is None:
-            return None
         for ref in self._unsettled:
             grant = cast(Managed, self._cache.get(ref))
             unsent = not grant.generation_observed or self._states.is_being_retried(grant)
             other = grant.metadata.uid != leaving.metadata.uid
-            if unsent and other and self._may_replace(grant, leaving, location):
+            if unsent and other and self._may_replace(grant, taken, location):
                 return ref
         return None
 
-    def _may_replace(self, grant: Managed, leaving: Managed, location: Location) -> bool:
-        given, taken = grant.spec.access, leaving.spec.access
+    def _may_replace(self, grant: Managed, taken: Access, location: Location) -> bool:
+        given = grant.spec.access
         assert given
-        assert taken
         if given.login and taken.login and folded(given.login) != folded(taken.login):
             return False
         try:

@@ -75,6 +75,8 @@ class Entry:
     # Why it could not become Ready, as "Reason: message".
     error: str = ""
     removal: Asked | None = None
+    # One for each of its changes that says it is a removal.
+    removing_edits: tuple[Asked, ...] = ()
     # Of a provider.
     tally: Tally | None = None
 

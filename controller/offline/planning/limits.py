@@ -20,8 +20,9 @@ def of_providers(
 ) -> Iterator[Entry]:
     """The entries that limits call for. The providers in `assumed` are not among the files."""
     asked: dict[Home, list[Asked]] = defaultdict(list)
-    for each in filter(None, (entry.removal for entry in entries)):
-        asked[each.provider.spec.home].append(each)
+    for entry in entries:
+        for each in filter(None, (entry.removal, *entry.removing_edits)):
+            asked[each.provider.spec.home].append(each)
     for home, removals in sorted(asked.items()):
         provider = removals[0].provider
         count = Count.of([each.is_repository for each in removals])

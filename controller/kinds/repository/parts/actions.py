@@ -41,7 +41,8 @@ def compare(
 
 
 def create(obj: Repository, declared: RepositoryActions) -> Creation:
-    return Creation(policy.drifts(_applicable(declared, public=obj.spec.visibility == "public"), {}))
+    wanted = _applicable(declared, public=obj.spec.visibility == "public")
+    return Creation(policy.drifts(wanted, {}), warning=_overruled(obj, wanted))
 
 
 def _applicable(declared: RepositoryActions, *, public: bool) -> Values:

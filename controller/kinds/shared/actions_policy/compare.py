@@ -89,6 +89,9 @@ def _hidden(wanted: Values, held: Held) -> tuple[tuple[str, ...], Problem | None
 
 
 def _changes(wanted: Values, actual: Values, scope: Scope, subject: str) -> Iterator[Change]:
+    # Each of these can be written only once an earlier change has brought GitHub that far.
+    public = scope.repository is not None and not scope.repository.private
+    too_early = {SELECTED: actual.get("allowed_actions") != "selected", ACCESS: public}
     for section in SECTIONS:
         if differing := drifts(section.of(wanted), actual):
             yield Change(
@@ -98,6 +101,7 @@ def _changes(wanted: Values, actual: Values, scope: Scope, subject: str) -> Iter
                 differing,
                 reobserve_after=section is PERMISSIONS,
                 independent=True,
+                foreseen=too_early.get(section, False),
             )
 
 

@@ -1,0 +1,41 @@
+"""The waits that every removal has under limits, whether a deletion policy or an edit asks for it."""
+
+from controller.api.base import Access
+from controller.api.reasons import Reason
+from controller.clock import now
+from controller.lifecycle.decide.limits import Fate
+from controller.lifecycle.decide.location import Location
+from controller.lifecycle.problems import Deferred, Waiting
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.reconcile.removal_queue import Turn
+
+# How long a removal of access waits at most for a grant that could replace it, and how often it
+# checks on that.
+LONGEST_YIELD = 600.0
+YIELD_POLL = 2.0
+
+
+def wait_for_turn(turn: Turn, location: Location, subject: str) -> None:
+    """Raises while the removal is held, or in its delay."""
+    provider = location.provider.metadata.name
+    if turn.fate is Fate.HELD:
+        raise Waiting(
+            Reason.REMOVAL_HELD,
+            f"the removal of {subject} is held, as too many were asked for at once; to approve "
+            f"or cancel them, run: kubectl github approve {provider}",
+        )
+    if turn.delay_left:
+        message = f"the removal of {subject} waits for spec.removals.delay of its provider"
+        raise Deferred(Reason.REMOVAL_PENDING, message, turn.delay_left)
+
+
+def yield_to_grants(
+    run: ManagedReconciliation, taken: Access | None, location: Location, *, own: bool = False
+) -> None:
+    """Raises while a grant that could replace this access is unsent, perhaps the object's `own`."""
+    if taken is None:
+        return
+    grant = run.ref if own else run.context.replacements.on_its_way(run.obj, taken, location)
+    if grant and run.state.note_yielding(now()) < LONGEST_YIELD:
+        message = f"the removal waits for {grant}, which may give the same access"
+        raise Deferred(Reason.REMOVAL_PENDING, message, YIELD_POLL)
