@@ -315,8 +315,6 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
     actor_sort: ClassVar[str] = ""
     # Whoever may write this kind can make anyone an owner, so all may take its word on a login.
     vouches: ClassVar[bool] = False
-    # Its resource can make GitHub refuse the writes of any other object in the organisation.
-    sets_policy: ClassVar[bool] = False
 
     deletion_policy: str = ORPHAN
 

@@ -23,6 +23,7 @@ rules:
   - githubenvironments
   - githuborganizationmembers
   - githuborganizationrulesets
+  - githuborganizations
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -44,6 +45,7 @@ rules:
   - githubenvironments/status
   - githuborganizationmembers/status
   - githuborganizationrulesets/status
+  - githuborganizations/status
   - githubproviderconfigs/status
   - githubrepositories/status
   - githubrepositorycollaborators/status
@@ -243,6 +245,7 @@ rules:
   - githubenvironments
   - githuborganizationmembers
   - githuborganizationrulesets
+  - githuborganizations
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -272,6 +275,7 @@ rules:
   - githubenvironments
   - githuborganizationmembers
   - githuborganizationrulesets
+  - githuborganizations
   - githubrepositories
   - githubrepositorycollaborators
   - githubrepositoryrulesets

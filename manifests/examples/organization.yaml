@@ -16,3 +16,15 @@ spec:
   rules:
     - type: deletion
     - type: non_fast_forward
+---
+# The organisation's own settings. Deleting this object changes nothing in GitHub.
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubOrganization
+metadata:
+  name: settings
+spec:
+  defaultRepositoryPermission: read
+  membersCanForkPrivateRepositories: false
+  actions:
+    defaultWorkflowPermissions: read
+    canApprovePullRequestReviews: false

@@ -196,6 +196,38 @@ CONTRACTS = [
         },
     ),
     Contract(
+        "GitHubOrganization",
+        "githuborganizations ghorg",
+        "Organization, Two-Factor, Base Permission",
+        {
+            "providerConfigRef": "p",
+            "displayName": "n",
+            "description": "d",
+            "billingEmail": "b@example.invalid",
+            "defaultRepositoryPermission": "none",
+            "membersCanCreateRepositories": False,
+            "deployKeysEnabledForRepositories": False,
+            "actions": {
+                "enabledRepositories": "selected",
+                "selectedRepositoryRefs": [{"name": "r"}],
+                "allowedActions": "selected",
+                "selectedActions": {"verifiedAllowed": True, "patternsAllowed": ["a/*"]},
+                "defaultWorkflowPermissions": "read",
+            },
+        },
+        required="actions.selectedRepositoryRefs.0.name",
+        fixed="providerConfigRef",
+        not_empty="providerConfigRef billingEmail actions.selectedRepositoryRefs.0.name "
+        "actions.selectedActions.patternsAllowed.0",
+        enums={
+            "defaultRepositoryPermission": "none read write admin",
+            "actions.enabledRepositories": "all none selected",
+            "actions.allowedActions": "all local_only selected",
+            "actions.defaultWorkflowPermissions": "read write",
+        },
+        defaults={"providerConfigRef": "default"},
+    ),
+    Contract(
         "GitHubOrganizationRuleset",
         "githuborganizationrulesets ghorgruleset",
         "Organization, Ruleset, Target, Enforcement, Deletion Policy",

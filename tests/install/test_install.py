@@ -21,7 +21,7 @@ from sandbox.manager import API_VERSION, GROUP, crds
 from sandbox.process import LOOPBACK
 from tests.install import image
 from tests.install.helm import BASE, CHART, NAME, NAMESPACE, HelmError, helm
-from tests.support.cases import CASES
+from tests.support.cases import ALL_CASES
 from tests.support.invariants import condition
 from tests.support.stage import Stage
 from tests.support.waiting import PATIENCE, eventually
@@ -76,10 +76,10 @@ def start_from_checkout(stage, pod):
 
 def live_every_kind(worlds):
     """Create, edit and delete one of each, side by side in organisations of their own."""
-    cases = [case_type(worlds.private()) for case_type in CASES]
+    cases = [case_type(worlds.private()) for case_type in ALL_CASES]
     for case in cases:
         case.world.apply(case.world.credential, case.world.provider, *case.parents)
-        case.apply(deletionPolicy=case.destructive_policy)
+        case.apply(**case.destructive)
     for case in cases:
         case.settled()
         case.shows(case.declared)
@@ -93,7 +93,7 @@ def live_every_kind(worlds):
     # As the uninstall guide does it: providers, parents and children all at once.
     cluster.kubectl("delete", "github", "--all", "-A", f"--timeout={PATIENCE}s")
     for case in cases:
-        case.shows(None)
+        case.shows(case.other if case.permanent else None)
 
 
 def check_nothing_was_refused(cluster, operator, pod):

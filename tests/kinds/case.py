@@ -24,6 +24,8 @@ class Case:
     other: object
     parent_kind = "GitHubProviderConfig"
     readable = True  # False: GitHub never gives the setting back, so adoption has to overwrite it
+    # It is never created or deleted, and has no deletion policy: see `tests.support.cases`.
+    permanent = False
 
     def __init__(self, world):
         self.world = world
@@ -79,6 +81,11 @@ class Case:
     def prepare(self):
         if self.parents:
             self.world.establish(*self.parents)
+
+    @property
+    def destructive(self):
+        """The fields that make deleting the object remove the thing, if any can."""
+        return {} if self.permanent else {"deletionPolicy": self.destructive_policy}
 
     def apply(self, **spec):
         self.manifest["spec"] |= spec

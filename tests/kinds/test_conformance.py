@@ -11,14 +11,15 @@ from controller.lifecycle.change import Verb
 from sandbox.manager import CHECKOUT, load_manifests
 from tests.kinds.engine import BY_NAME
 from tests.offline.organisation import command, imported, manifests_in
-from tests.support.cases import CASES, only
+from tests.support.cases import ALL_CASES, only
 from tests.support.manifests import name_of
 
 # GitHub sends no event when one of these changes.
-WITHOUT_WEBHOOKS = {"GitHubEnvironment", "GitHubActionsSecret", "GitHubActionsVariable"}
+WITHOUT_WEBHOOKS = {"GitHubOrganization", "GitHubEnvironment", "GitHubActionsSecret", "GitHubActionsVariable"}
 
 every_kind = pytest.mark.parametrize("name", BY_NAME)
-with_a_setting = only(lambda case: case.setting)
+with_a_setting = only(lambda case: case.setting, ALL_CASES)
+even_if_permanent = only(lambda case: True, ALL_CASES)
 
 
 @pytest.fixture
@@ -57,15 +58,15 @@ def test_every_folder_is_a_kind_of_the_registry():
     folders = {path.parent.name for path in CHECKOUT.glob("controller/kinds/*/kind.py")}
 
     assert folders == set(map(folder_of, BY_NAME))
-    assert {case.kind for case in CASES} <= BY_NAME.keys()
-    assert len({case.id for case in CASES}) == len(CASES)
+    assert {case.kind for case in ALL_CASES} <= BY_NAME.keys()
+    assert len({case.id for case in ALL_CASES}) == len(ALL_CASES)
 
 
 @every_kind
 def test_it_has_a_case_for_each_scope_that_it_lives_in(name):
     module = f"tests.kinds.{folder_of(name)}.case"
 
-    cases = [case for case in CASES if case.kind == name and case.__module__ == module]
+    cases = [case for case in ALL_CASES if case.kind == name and case.__module__ == module]
 
     assert {case.parent_kind for case in cases} == set(BY_NAME[name].lives_in), f"see {module}"
 
@@ -105,10 +106,11 @@ def test_it_has_documented_webhook_events_or_is_known_to_have_none(name):
 # The comparison
 
 
+@even_if_permanent
 def test_what_is_applied_leaves_no_diff(case, engine):
     sent = create(case)
 
-    assert verbs(sent)[0] is Verb.CREATE
+    assert verbs(sent)[0] is (Verb.UPDATE if case.permanent else Verb.CREATE)
     assert case.read() == case.declared
     assert case.status().items() <= engine.status(case.manifest).items()
     checked, fresh = drift_check(case), engine.compare(case.manifest)
@@ -116,7 +118,7 @@ def test_what_is_applied_leaves_no_diff(case, engine):
     assert checked.observation == fresh.observation
 
 
-@only(lambda case: case.readable)
+@only(lambda case: case.readable, ALL_CASES)
 def test_a_match_is_adopted_without_a_write(case, engine):
     case.prepare()
     case.put(case.declared)
@@ -205,6 +207,7 @@ def test_it_is_planned_inside_parents_that_do_not_exist_yet(case, plan):
         assert [request for request in result.requests if re.search(inside, request)] == []
 
 
+@even_if_permanent
 def test_it_is_imported_and_the_plan_of_that_is_empty(case, engine, github, tmp_path):
     create(case)
     model = BY_NAME[case.kind].model

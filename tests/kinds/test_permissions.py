@@ -23,7 +23,7 @@ from tests.offline.organisation import (
     imported,
     manifests_in,
 )
-from tests.support.cases import CASES
+from tests.support.cases import ALL_CASES
 from tests.support.remote import SimulatedOrg
 
 SORTS = ("app", "fine-grained", "classic")
@@ -72,13 +72,28 @@ def selected_by_reference(case):
     return {"conditions": made["spec"]["conditions"]}
 
 
+def running_actions(case):
+    refs = [{"name": selected(case)["metadata"]["name"]}]
+    policy = {"allowedActions": "selected", "selectedActions": {"verifiedAllowed": True}}
+    return {"actions": policy | {"enabledRepositories": "selected", "selectedRepositoryRefs": refs}}
+
+
 VARIANTS = {
+    "organization": {
+        "actions": running_actions,
+        "internal": {"membersCanCreateInternalRepositories": True},
+        "private and not internal": {
+            "membersCanCreatePublicRepositories": False,
+            "membersCanCreatePrivateRepositories": True,
+        },
+    },
     "repository": {
         "alerts": {"vulnerabilityAlerts": True},
         "merging": {"mergeOptions": {"allowAutoMerge": True}},
         "default branch": {"autoInit": True, "defaultBranch": "main"},
         "first branch": {"autoInit": True, "defaultBranch": "trunk"},
         "template": template,
+        "actions": {"actions": {"shaPinningRequired": True, "accessLevel": "organization"}},
         "internal": {"visibility": "internal"},
         "security": {"security": {"secretScanning": True}},
         "labels": {"labels": [{"name": "triage"}]},
@@ -105,7 +120,7 @@ VARIANTS = {
 }
 EXAMPLES = [
     pytest.param(case, extra, id=f"{case.id} {name}".strip())
-    for case in CASES
+    for case in ALL_CASES
     for name, extra in {"": {}, **VARIANTS.get(case.id, {})}.items()
 ]
 # These take a plan, and no further permission.
@@ -129,7 +144,7 @@ class Example:
                 parent["spec"] |= {"visibility": "private", "autoInit": True}
         case.prepare()
         spec = extra(case) if callable(extra) else extra
-        case.apply(deletionPolicy=case.destructive_policy, **spec)
+        case.apply(**case.destructive, **spec)
         return cls(case)
 
     @property
@@ -153,8 +168,9 @@ class Example:
         assert self.check()
         assert engine.converge(case.manifest)
         assert case.read() == wanted
-        assert engine.delete(case.manifest)
-        assert case.read() is None
+        if not case.permanent:
+            assert engine.delete(case.manifest)
+            assert case.read() is None
         return requests
 
     def check(self):

@@ -36,6 +36,7 @@ def checks(*contexts, **more):
     return [{"context": each, **more} for each in contexts]
 
 
+PATTERNS = "actions.selectedActions.patternsAllowed"
 # The expected dangers, then each field with its old and its new value.
 CASES = {
     "Repository": [
@@ -51,7 +52,31 @@ CASES = {
         ("weakening", ("vulnerabilityAlerts", True, False)),
         ("weakening", ("webCommitSignoffRequired", True, False)),
         ("weakening?", ("defaultBranch", "main", "dev")),
+        ("weakening", ("actions.defaultWorkflowPermissions", NEW, "write")),
+        ("", ("actions.allowedActions", NEW, "all"), ("actions.enabled", NEW, False)),
+        ("exposure", ("actions.accessLevel", "none", "organization")),
+        ("", ("actions.accessLevel", "organization", "user")),
         ("weakening?", ("aFieldThatNobodyHasJudged", 1, 2)),
+    ],
+    "Organization": [
+        ("admin", ("defaultRepositoryPermission", "write", "admin")),
+        ("exposure", ("defaultRepositoryPermission", "none", "read")),
+        ("removal", ("defaultRepositoryPermission", "admin", "write")),
+        ("removal", ("deployKeysEnabledForRepositories", True, False)),
+        ("exposure", ("deployKeysEnabledForRepositories", False, True)),
+        ("exposure", ("membersCanCreatePublicRepositories", False, True)),
+        ("exposure", ("membersCanForkPrivateRepositories", False, True)),
+        ("", ("membersCanCreatePublicPages", True, False), ("displayName", "a", "b")),
+        ("weakening", ("actions.allowedActions", "local_only", "selected")),
+        ("", ("actions.allowedActions", "all", "selected"), (PATTERNS, None, ["a/*"])),
+        ("weakening", (PATTERNS, ["a/*"], ["a/*", "b/*"])),
+        ("weakening", (PATTERNS, ["a/*", "!a/b"], ["a/*"])),
+        ("", (PATTERNS, ["a/*", "b/*"], ["a/*", "!a/b"])),
+        ("weakening", ("actions.selectedActions.verifiedAllowed", False, True)),
+        ("weakening", ("actions.shaPinningRequired", True, False)),
+        ("weakening", ("actions.canApprovePullRequestReviews", False, True)),
+        ("weakening?", ("actions.enabledRepositories", "all", "none")),
+        ("weakening?", ("actions.selectedRepositoryRefs", [1], [1, 2])),
     ],
     "OrganizationMember": [
         ("admin", ("role", NEW, "admin")),

@@ -56,6 +56,10 @@ class Manifests:
         spec = {"providerConfigRef": self.provider_name, "name": name}
         return self.object("GitHubRepository", name, spec, **overrides)
 
+    def organization_settings(self, **overrides):
+        spec = {"providerConfigRef": self.provider_name}
+        return self.object("GitHubOrganization", "settings", spec, **overrides)
+
     def ruleset(self, repository, name="main", **overrides):
         spec = {
             "repositoryRef": ref(repository),

@@ -9,7 +9,8 @@ from controller.api.base import ManagedSpec, ManagedStatus
 from controller.api.fields import UNPUBLISHED, Text, doc
 from controller.api.model import ORGANIZATION_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import ProviderName, Ref, provider_ref
-from controller.kinds.shared.actions_policy.model import ORGANIZATION_POLICY, OrganizationActions
+from controller.kinds.shared.actions_policy.model import OrganizationActions
+from controller.kinds.shared.organization import ORGANIZATION_POLICY, ORGANIZATION_SETTINGS
 
 MAX_DESCRIPTION = 160
 
@@ -17,8 +18,6 @@ Flag = bool | None
 
 
 class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
-    sets_policy: ClassVar[bool] = True
-
     provider_config_ref: ProviderName = "default"
 
     display_name: Annotated[str | None, doc("The name on its profile. The login stays.")] = None
@@ -86,6 +85,7 @@ class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
         return (ref.within(namespace) for ref in refs or ())
 
     def tags(self) -> Iterator[Hashable]:
+        yield ORGANIZATION_SETTINGS
         if self.actions:
             yield ORGANIZATION_POLICY
 

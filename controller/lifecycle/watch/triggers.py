@@ -9,7 +9,7 @@ from typing import Any
 
 from controller.api.base import AnyObject, ManagedSpec, ManagedStatus
 from controller.api.model import Model
-from controller.api.reasons import IN_USE, Reason
+from controller.api.reasons import IN_USE, READY, Reason
 from controller.api.references import PROVIDER, Ref
 from controller.clock import now
 from controller.kube.objects import HasMetadata, Key
@@ -145,7 +145,9 @@ class Triggers:
         for ref, other in {
             ref: it for tag in tags for ref, it in self._cache.awaiting(tag)
         }.items():
-            if not (other.status.ready and other.generation_observed):
+            # A refusal that it has yet to report may be out of date by now.
+            refused = self._states.of(other).take_refusal()
+            if refused or not (other.status.ready and other.generation_observed):
                 self._wake(ref)
 
     def _wake_users(self, provider: Ref) -> None:
@@ -226,7 +228,7 @@ def _progress(obj: AnyObject | None) -> Hashable:
     """Changes when an object may have brought GitHub nearer to its spec."""
     if obj is None or not isinstance(obj.status, ManagedStatus):
         return None
-    return obj.status.reason, obj.status.applied_spec
+    return obj.status.condition(READY), obj.status.applied_spec
 
 
 def _claim(obj: AnyObject | None) -> Hashable:

@@ -367,7 +367,7 @@ spec:
                           description: Its name.
                         policy:
                           type: string
-                          description: The deletion policy that would be applied.
+                          description: The deletion policy that would be applied, or `Edit`.
                         subject:
                           type: string
                           description: To what, by its name in GitHub.

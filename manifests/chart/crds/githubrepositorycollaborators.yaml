@@ -282,6 +282,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:

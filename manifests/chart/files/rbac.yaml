@@ -73,6 +73,7 @@ organization:
   - github.k8sready.com
   resources:
   - githuborganizationmembers
+  - githuborganizations
   - githubteammemberships
   - githubteams
   verbs:
@@ -84,6 +85,7 @@ organization:
   - github.k8sready.com
   resources:
   - githuborganizationmembers/status
+  - githuborganizations/status
   - githubteammemberships/status
   - githubteams/status
   verbs:
@@ -158,6 +160,7 @@ viewer:
   - githubenvironments
   - githuborganizationmembers
   - githuborganizationrulesets
+  - githuborganizations
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -180,6 +183,7 @@ editor:
   - githubenvironments
   - githuborganizationmembers
   - githuborganizationrulesets
+  - githuborganizations
   - githubrepositories
   - githubrepositorycollaborators
   - githubrepositoryrulesets

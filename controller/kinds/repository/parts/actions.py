@@ -10,11 +10,11 @@ from controller.kinds.repository.parts.part import Creation, Outcome, Part, Repo
 from controller.kinds.shared.actions_policy import compare as policy
 from controller.kinds.shared.actions_policy import discover, remote, risks
 from controller.kinds.shared.actions_policy.model import (
-    ORGANIZATION_POLICY,
     OrganizationActions,
     RepositoryActions,
     Values,
 )
+from controller.kinds.shared.organization import ORGANIZATION_POLICY
 from controller.kinds.shared.permissions import ADMINISTRATION, READ, WRITE
 from controller.lifecycle.discovery import Search, Why
 from controller.lifecycle.kind import Read

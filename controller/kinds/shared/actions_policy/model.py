@@ -10,8 +10,6 @@ from controller.api.references import RepositoryRef
 
 MAX_PATTERNS = 1000
 MAX_REPOSITORY_REFS = 1000
-# Finds the objects that declare an organisation's policy.
-ORGANIZATION_POLICY = ("organization Actions policy",)
 
 # Values by their REST names. One that is unmanaged, or that GitHub does not show, has no entry.
 Values = dict[str, Any]
