@@ -69,7 +69,7 @@ def fixed_choice(one: str, other: str) -> Validation:
 
 
 @cache
-def marked_fields(holder: type[Value], mark: str) -> tuple[str, ...]:
+def marked_fields(holder: type[msgspec.Struct], mark: str) -> tuple[str, ...]:
     fields = msgspec.structs.fields(holder)
     marks = {each.name: getattr(each.type, "__metadata__", ()) for each in fields}
     return tuple(name for name in marks if any(mark in (it.extra or ()) for it in marks[name]))
@@ -80,7 +80,7 @@ def pinned_fields(status: type[Value]) -> tuple[str, ...]:
     return marked_fields(status, "pinned")
 
 
-def unpublished_fields(holder: type[Value]) -> tuple[str, ...]:
+def unpublished_fields(holder: type[msgspec.Struct]) -> tuple[str, ...]:
     return marked_fields(holder, "unpublished")
 
 

@@ -62,6 +62,7 @@ data:
   resource.customizations.health.github.k8sready.com_GitHubDeployKey: *health
   resource.customizations.health.github.k8sready.com_GitHubEnvironment: *health
   resource.customizations.health.github.k8sready.com_GitHubOperatorStatus: *health
+  resource.customizations.health.github.k8sready.com_GitHubOrganization: *health
   resource.customizations.health.github.k8sready.com_GitHubOrganizationMember: *health
   resource.customizations.health.github.k8sready.com_GitHubOrganizationRuleset: *health
   resource.customizations.health.github.k8sready.com_GitHubRepository: *health

@@ -370,7 +370,7 @@ spec:
                           description: Its name.
                         policy:
                           type: string
-                          description: The deletion policy that would be applied.
+                          description: The deletion policy that would be applied, or `Edit`.
                         subject:
                           type: string
                           description: To what, by its name in GitHub.
@@ -727,6 +727,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -1059,6 +1087,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -1392,6 +1448,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -1787,6 +1871,59 @@ spec:
                 x-kubernetes-list-map-keys:
                 - keyPrefix
                 description: Autolinks that it has. Any others are left alone.
+              actions:
+                type: object
+                properties:
+                  allowedActions:
+                    type: string
+                    enum:
+                    - all
+                    - local_only
+                    - selected
+                    description: 'Which actions and reusable workflows may run. `local_only`: the organisation''s
+                      own.'
+                  selectedActions:
+                    type: object
+                    properties:
+                      githubOwnedAllowed:
+                        type: boolean
+                        description: Allow the actions that GitHub makes.
+                      verifiedAllowed:
+                        type: boolean
+                        description: Allow those of the Marketplace's verified creators.
+                      patternsAllowed:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        maxItems: 1000
+                        description: All other actions to allow, such as `docker/*` or `octo/setup@v2`.
+                          Order is ignored.
+                    description: 'With `allowedActions: selected`, what may run besides those.'
+                  shaPinningRequired:
+                    type: boolean
+                    description: Workflows must name each action by its full commit SHA.
+                  defaultWorkflowPermissions:
+                    type: string
+                    enum:
+                    - read
+                    - write
+                    description: What `GITHUB_TOKEN` may do in a workflow that does not say.
+                  canApprovePullRequestReviews:
+                    type: boolean
+                    description: Workflows may open and approve pull requests.
+                  enabled:
+                    type: boolean
+                    description: Whether workflows run at all.
+                  accessLevel:
+                    type: string
+                    enum:
+                    - none
+                    - organization
+                    - user
+                    description: Whose workflows may use the actions in this repository, if it is not
+                      public.
+                description: What GitHub Actions may do in it.
               archived:
                 type: boolean
                 description: Read-only. Archiving comes after all else, and unarchiving before.
@@ -1992,6 +2129,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -2122,6 +2287,490 @@ spec:
               firstBranchPending:
                 type: boolean
                 description: This object has just created it, and may still rename its first branch.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: githuborganizations.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubOrganization
+    listKind: GitHubOrganizationList
+    plural: githuborganizations
+    singular: githuborganization
+    shortNames:
+    - ghorg
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Organization
+      type: string
+      jsonPath: .status.organization
+    - name: Two-Factor
+      type: boolean
+      jsonPath: .status.twoFactorRequirementEnabled
+    - name: Base Permission
+      type: string
+      jsonPath: .status.defaultRepositoryPermission
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: The settings of the organisation itself, which is never created or deleted.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              providerConfigRef:
+                type: string
+                minLength: 1
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: Name of the GitHubProviderConfig that gives the organisation and credential.
+                default: default
+              displayName:
+                type: string
+                description: The name on its profile. The login stays.
+              description:
+                type: string
+                maxLength: 160
+                description: The text on its profile.
+              company:
+                type: string
+                description: The company on its profile.
+              blog:
+                type: string
+                description: The web site on its profile.
+              location:
+                type: string
+                description: The place on its profile.
+              email:
+                type: string
+                description: The public e-mail address on its profile.
+              twitterUsername:
+                type: string
+                description: The X handle on its profile.
+              billingEmail:
+                type: string
+                minLength: 1
+                description: Where receipts go. It is not public.
+              defaultRepositoryPermission:
+                type: string
+                enum:
+                - admin
+                - none
+                - read
+                - write
+                description: 'The base permission: every member''s role on every repository. Lowering
+                  is a removal.'
+              hasOrganizationProjects:
+                type: boolean
+                description: The organisation can have projects.
+              hasRepositoryProjects:
+                type: boolean
+                description: Its repositories can have projects.
+              membersCanCreateRepositories:
+                type: boolean
+                description: Members can create repositories of at least one visibility.
+              membersCanCreatePublicRepositories:
+                type: boolean
+                description: They can create public ones.
+              membersCanCreatePrivateRepositories:
+                type: boolean
+                description: They can create private ones. Without public ones, it needs GitHub Enterprise.
+              membersCanCreateInternalRepositories:
+                type: boolean
+                description: They can create internal ones. It needs GitHub Enterprise.
+              membersCanCreatePages:
+                type: boolean
+                description: Members can publish Pages sites of at least one visibility.
+              membersCanCreatePublicPages:
+                type: boolean
+                description: They can publish public ones. Not on Enterprise Server.
+              membersCanCreatePrivatePages:
+                type: boolean
+                description: They can publish private ones. Not on Enterprise Server.
+              membersCanForkPrivateRepositories:
+                type: boolean
+                description: Private repositories may allow forks.
+              webCommitSignoffRequired:
+                type: boolean
+                description: Commits made on the web site must be signed off, in every repository.
+              deployKeysEnabledForRepositories:
+                type: boolean
+                description: Deploy keys can be added and used. Turning it off is a removal.
+              actions:
+                type: object
+                properties:
+                  allowedActions:
+                    type: string
+                    enum:
+                    - all
+                    - local_only
+                    - selected
+                    description: 'Which actions and reusable workflows may run. `local_only`: the organisation''s
+                      own.'
+                  selectedActions:
+                    type: object
+                    properties:
+                      githubOwnedAllowed:
+                        type: boolean
+                        description: Allow the actions that GitHub makes.
+                      verifiedAllowed:
+                        type: boolean
+                        description: Allow those of the Marketplace's verified creators.
+                      patternsAllowed:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        maxItems: 1000
+                        description: All other actions to allow, such as `docker/*` or `octo/setup@v2`.
+                          Order is ignored.
+                    description: 'With `allowedActions: selected`, what may run besides those.'
+                  shaPinningRequired:
+                    type: boolean
+                    description: Workflows must name each action by its full commit SHA.
+                  defaultWorkflowPermissions:
+                    type: string
+                    enum:
+                    - read
+                    - write
+                    description: What `GITHUB_TOKEN` may do in a workflow that does not say.
+                  canApprovePullRequestReviews:
+                    type: boolean
+                    description: Workflows may open and approve pull requests.
+                  enabledRepositories:
+                    type: string
+                    enum:
+                    - all
+                    - none
+                    - selected
+                    description: In which repositories workflows may run.
+                  selectedRepositoryRefs:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          x-kubernetes-validations:
+                          - rule: self == oldSelf
+                            message: this field cannot be changed
+                          description: Name of a GitHubRepository in this namespace.
+                      required:
+                      - name
+                    maxItems: 1000
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - name
+                    description: 'With `enabledRepositories: selected`, all of them. An empty list: none.'
+                description: What GitHub Actions may do. No repository can allow more.
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of what is about to be created, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
+              twoFactorRequirementEnabled:
+                type: boolean
+                description: Everyone with access needs two-factor authentication. Set in GitHub only.
+              defaultRepositoryBranch:
+                type: string
+                description: The first branch of a new repository. Set in GitHub only.
+              membersCanDeleteRepositories:
+                type: boolean
+                description: A repository's admins can delete or transfer it. Set in GitHub only.
+              membersCanChangeRepoVisibility:
+                type: boolean
+                description: They can change its visibility. Set in GitHub only.
+              membersCanInviteOutsideCollaborators:
+                type: boolean
+                description: They can invite outside collaborators. Set in GitHub only.
+              membersCanDeleteIssues:
+                type: boolean
+                description: They can delete issues. Set in GitHub only.
+              membersCanCreateTeams:
+                type: boolean
+                description: Members can create teams. Set in GitHub only.
+              membersCanViewDependencyInsights:
+                type: boolean
+                description: Members can see dependency insights. Set in GitHub only.
+              readersCanCreateDiscussions:
+                type: boolean
+                description: Read access is enough to start a discussion. Set in GitHub only.
+              displayCommenterFullNameSettingEnabled:
+                type: boolean
+                description: Comments in private repositories show their author's full name. Set in GitHub
+                  only.
+              defaultRepositoryPermission:
+                type: string
+                description: The base permission, as last seen.
+              organizationID:
+                type: integer
+                format: int64
+                description: The organisation's ID in GitHub.
+              url:
+                type: string
+                description: Its web address.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2401,6 +3050,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -2731,6 +3408,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -3176,6 +3881,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -3719,6 +4452,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -4094,6 +4855,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -4473,6 +5262,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -4883,6 +5700,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:
@@ -5333,6 +6178,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:

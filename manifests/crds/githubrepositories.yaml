@@ -331,6 +331,59 @@ spec:
                 x-kubernetes-list-map-keys:
                 - keyPrefix
                 description: Autolinks that it has. Any others are left alone.
+              actions:
+                type: object
+                properties:
+                  allowedActions:
+                    type: string
+                    enum:
+                    - all
+                    - local_only
+                    - selected
+                    description: 'Which actions and reusable workflows may run. `local_only`: the organisation''s
+                      own.'
+                  selectedActions:
+                    type: object
+                    properties:
+                      githubOwnedAllowed:
+                        type: boolean
+                        description: Allow the actions that GitHub makes.
+                      verifiedAllowed:
+                        type: boolean
+                        description: Allow those of the Marketplace's verified creators.
+                      patternsAllowed:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        maxItems: 1000
+                        description: All other actions to allow, such as `docker/*` or `octo/setup@v2`.
+                          Order is ignored.
+                    description: 'With `allowedActions: selected`, what may run besides those.'
+                  shaPinningRequired:
+                    type: boolean
+                    description: Workflows must name each action by its full commit SHA.
+                  defaultWorkflowPermissions:
+                    type: string
+                    enum:
+                    - read
+                    - write
+                    description: What `GITHUB_TOKEN` may do in a workflow that does not say.
+                  canApprovePullRequestReviews:
+                    type: boolean
+                    description: Workflows may open and approve pull requests.
+                  enabled:
+                    type: boolean
+                    description: Whether workflows run at all.
+                  accessLevel:
+                    type: string
+                    enum:
+                    - none
+                    - organization
+                    - user
+                    description: Whose workflows may use the actions in this repository, if it is not
+                      public.
+                description: What GitHub Actions may do in it.
               archived:
                 type: boolean
                 description: Read-only. Archiving comes after all else, and unarchiving before.
@@ -536,6 +589,34 @@ spec:
                   - providerConfigRef
                   - record
                 description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
               identity:
                 type: object
                 properties:

@@ -217,8 +217,7 @@ CONTRACTS = [
         },
         required="actions.selectedRepositoryRefs.0.name",
         fixed="providerConfigRef",
-        not_empty="providerConfigRef billingEmail actions.selectedRepositoryRefs.0.name "
-        "actions.selectedActions.patternsAllowed.0",
+        not_empty="providerConfigRef billingEmail actions.selectedRepositoryRefs.0.name",
         enums={
             "defaultRepositoryPermission": "none read write admin",
             "actions.enabledRepositories": "all none selected",

@@ -15,7 +15,12 @@ from tests.support.cases import ALL_CASES, only
 from tests.support.manifests import name_of
 
 # GitHub sends no event when one of these changes.
-WITHOUT_WEBHOOKS = {"GitHubOrganization", "GitHubEnvironment", "GitHubActionsSecret", "GitHubActionsVariable"}
+WITHOUT_WEBHOOKS = {
+    "GitHubOrganization",
+    "GitHubEnvironment",
+    "GitHubActionsSecret",
+    "GitHubActionsVariable",
+}
 
 every_kind = pytest.mark.parametrize("name", BY_NAME)
 with_a_setting = only(lambda case: case.setting, ALL_CASES)

@@ -6,13 +6,12 @@ title or mode has to remove the key first.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from controller.api.base import Object
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
-from controller.github.classify import readable
 from controller.github.reader import Reader
 from controller.kinds.deploy_key import public_key, remote
 from controller.kinds.deploy_key.discover import DISCOVERY
@@ -21,7 +20,7 @@ from controller.kinds.deploy_key.permissions import PERMISSIONS
 from controller.kinds.deploy_key.public_key import PublicKey
 from controller.kinds.deploy_key.risks import RISKS
 from controller.kinds.shared.permissions import DEPLOYMENTS
-from controller.lifecycle.change import Change, Difference, FromResponse, Removes, Verb, differences
+from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
 from controller.lifecycle.cluster import Cluster, Source
 from controller.lifecycle.kind import ABSENT, Event, Kind, Observation, Read, Resolved
 from controller.lifecycle.problems import Stalled, invalid
@@ -114,9 +113,7 @@ def diff(obj: DeployKey, observed: Observed) -> Iterator[Change]:
     if drifts:
         yield _addition(obj, observed, drifts)
     for each in observed.former:
-        # Whoever holds the old key is locked out, which one bad commit could do to every deployer.
-        what = f"the former deploy key {each.name} of {obj.scope.in_repository.name}"
-        yield replace(_removal(obj, each, "former "), removes=Removes(readable(what)))
+        yield _removal(obj, each, "former ")
 
 
 def delete(obj: DeployKey, observed: Observed) -> Iterator[Change]:

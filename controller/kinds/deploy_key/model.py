@@ -1,5 +1,6 @@
 """The GitHubDeployKey resource."""
 
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal
 
@@ -10,6 +11,7 @@ from controller.api.fields import Text, Validation, doc, exactly_one_of
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import SourceRef
 from controller.kinds.deploy_key import public_key
+from controller.kinds.shared.organization import ORGANIZATION_SETTINGS
 from controller.kinds.shared.sources import SecretOrConfigMap, sources_in
 
 # The field that names the key's source.
@@ -60,6 +62,9 @@ class DeployKeySpec(InRepositorySpec, frozen=True, kw_only=True):
 
     def sources(self, namespace: str) -> dict[str, SourceRef]:
         return sources_in(namespace, {SOURCE: self.key_from})
+
+    def awaits(self) -> Iterator[Hashable]:
+        yield ORGANIZATION_SETTINGS
 
     def problem(self) -> str | None:
         if not self.title.strip():

@@ -59,7 +59,9 @@ def compare(
         old = None if observed.listed is None else sorted(observed.listed)
         drift = repositories.with_names(Difference(REFS_FIELD, old, sorted(observed.wanted)))
         request = remote.enable_actions_in(scope, observed.wanted)
-        listing = Change(Verb.UPDATE, subject, request, (drift,), independent=True, foreseen=old is None)
+        listing = Change(
+            Verb.UPDATE, subject, request, (drift,), independent=True, foreseen=old is None
+        )
         # Directly after the mode, since no workflow runs between the two.
         at = sum(each.reobserve_after for each in found.changes)
         found = replace(found, changes=(*found.changes[:at], listing, *found.changes[at:]))

@@ -30,14 +30,18 @@ async def _spec(search: Search) -> OrganizationSpec:
 def _own(held: remote.Organization) -> dict[str, Any]:
     values = settings.observed(held)
     # Under an umbrella that is off, the specific flags say nothing.
-    umbrellas = (it for it in (settings.REPOSITORIES, settings.PAGES) if values.get(it.name) is False)
+    umbrellas = (
+        it for it in (settings.REPOSITORIES, settings.PAGES) if values.get(it.name) is False
+    )
     idle = {name for each in umbrellas for name in each.specific}
     return {name: value for name, value in values.items() if value != "" and name not in idle}
 
 
 async def _policy(search: Search) -> OrganizationActions:
     scope = search.scope
-    policy = discover.as_spec(OrganizationActions, await discover.read_whole(search, scope), search, scope)
+    policy = discover.as_spec(
+        OrganizationActions, await discover.read_whole(search, scope), search, scope
+    )
     if policy.enabled_repositories != "selected":
         return policy
     ids = await search.github.read(remote.ENABLED_REPOSITORIES, scope)

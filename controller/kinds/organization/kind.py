@@ -42,7 +42,9 @@ async def observe(obj: Organization, github: Reader) -> Observed:
     if obj.spec.actions is None or _is_namesake(obj, held):
         return Observed(held)
     try:
-        return Observed(held, await actions.observe(obj.spec.actions, obj.inputs, obj.scope, github))
+        return Observed(
+            held, await actions.observe(obj.spec.actions, obj.inputs, obj.scope, github)
+        )
     except Refused as refusal:
         problem = problem_of(refusal)
         return Observed(held, refusal=problem.saying(f"cannot read its Actions policy: {refusal}"))

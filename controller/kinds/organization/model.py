@@ -1,7 +1,7 @@
 """The GitHubOrganization resource. Settings have their REST names, but for `display_name`."""
 
 from collections.abc import Hashable, Iterator
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
@@ -40,7 +40,9 @@ class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
     members_can_create_repositories: Annotated[
         Flag, doc("Members can create repositories of at least one visibility.")
     ] = None
-    members_can_create_public_repositories: Annotated[Flag, doc("They can create public ones.")] = None
+    members_can_create_public_repositories: Annotated[Flag, doc("They can create public ones.")] = (
+        None
+    )
     members_can_create_private_repositories: Annotated[
         Flag, doc("They can create private ones. Without public ones, it needs GitHub Enterprise.")
     ] = None

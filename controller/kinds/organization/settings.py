@@ -20,11 +20,19 @@ Values = dict[str, Any]
 BASE = "default_repository_permission"
 DEPLOY_KEYS = "deploy_keys_enabled_for_repositories"
 BASE_PERMISSIONS = ("none", "read", "write", "admin")
-PROFILE = ("display_name", "description", "company", "blog", "location", "email", "twitter_username")
+PROFILE = (
+    "display_name",
+    "description",
+    "company",
+    "blog",
+    "location",
+    "email",
+    "twitter_username",
+)
 
 
 class Umbrella(NamedTuple):
-    """A flag that GitHub derives from more specific ones, and that overwrites them if it is sent."""
+    """A flag that GitHub derives from more specific ones, and that overwrites them if sent."""
 
     name: str
     # Those that turning it on stands for, and any further one that turning it off does.

@@ -15,6 +15,8 @@ from controller.kinds.repository.parts.autolinks.model import Autolink, problem_
 from controller.kinds.repository.parts.labels.model import Label, problem_of_labels
 from controller.kinds.repository.parts.pages.model import Pages
 from controller.kinds.repository.parts.security.model import Security
+from controller.kinds.shared.actions_policy.model import RepositoryActions
+from controller.kinds.shared.organization import ORGANIZATION_SETTINGS
 
 # GitHub may rewrite other characters to `-`, and the result could be somebody else's repository.
 _NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,100}")
@@ -147,6 +149,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
         Annotated[tuple[Autolink, ...], keyed_by("keyPrefix")] | None,
         doc("Autolinks that it has. Any others are left alone."),
     ] = None
+    actions: Annotated[RepositoryActions | None, doc("What GitHub Actions may do in it.")] = None
     archived: Annotated[
         bool | None, doc("Read-only. Archiving comes after all else, and unarchiving before.")
     ] = None
@@ -189,6 +192,9 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     def parent(self, namespace: str) -> Ref:
         return provider_ref(self.provider_config_ref)
 
+    def awaits(self) -> Iterator[Hashable]:
+        yield ORGANIZATION_SETTINGS
+
     def problem(self) -> str | None:
         if not _NAME.fullmatch(self.name):
             return "spec.name: use 1 to 100 letters, digits, '.', '_' and '-'"
@@ -207,6 +213,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
             self.pages.problem() if self.pages else None,
             problem_of_labels(self.labels or ()),
             problem_of_autolinks(self.autolinks or ()),
+            self.actions.problem() if self.actions else None,
         )
         return next(filter(None, problems), None)
 

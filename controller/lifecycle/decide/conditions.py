@@ -141,7 +141,9 @@ def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool
     if metadata.deleting:
         return Phase.DELETING
     if verdict.reason in REMOVAL_WAITS:
-        only_edits = isinstance(status, ManagedStatus) and status.removing_edits and not status.former
+        only_edits = (
+            isinstance(status, ManagedStatus) and status.removing_edits and not status.former
+        )
         return Phase.PROVISIONING if only_edits else Phase.DELETING
     if isinstance(verdict, Settled):
         return Phase.READY

@@ -10,7 +10,15 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from controller.api.base import ORPHAN, Former, Managed, ManagedSpec, ManagedStatus, RemovingEdit, Status
+from controller.api.base import (
+    ORPHAN,
+    Former,
+    Managed,
+    ManagedSpec,
+    ManagedStatus,
+    RemovingEdit,
+    Status,
+)
 from controller.api.references import Ref
 from controller.api.removals import HeldRemoval
 from controller.lifecycle.decide.location import Location, has_new_target, parent_chain

@@ -1,4 +1,4 @@
-"""The waits that every removal has under limits, whether a deletion policy or an edit asks for it."""
+"""The waits of every removal under limits, whether a deletion policy or an edit asks for it."""
 
 from controller.api.base import Access
 from controller.api.reasons import Reason

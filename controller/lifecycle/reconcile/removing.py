@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from controller.api.base import Managed, ManagedSpec, Ticket
 from controller.api.reasons import Reason
-from controller.clock import now
 from controller.github.cache.view import Consistency
 from controller.github.errors import NotFound, Refused
 from controller.lifecycle.comparison import ParentGone, Prepared, locate
@@ -31,7 +30,7 @@ from controller.lifecycle.decide.ownership import Conflict, Ownership
 from controller.lifecycle.decide.removals import as_former, declared_again, former, removal
 from controller.lifecycle.identity import repinned
 from controller.lifecycle.kind import AnyKind
-from controller.lifecycle.problems import EXPECTED, Deferred, Problem, Superseded, Waiting
+from controller.lifecycle.problems import EXPECTED, Problem, Superseded, Waiting
 from controller.lifecycle.reconcile import credentials
 from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.context import Context

@@ -1,8 +1,8 @@
 """Keeps back a change that says it is a removal, until the removal limits let it go.
 
-Only a comparison with GitHub can tell that an edit removes something, so unlike a deletion it counts
-from the reconcile that finds it. From then on `status.removingEdits` stands for it: the queue counts
-and lists it from there, through any restart, until a comparison no longer asks for the change.
+Only a comparison with GitHub can tell that an edit removes something, so unlike a deletion it
+counts from the reconcile that finds it. From then on `status.removingEdits` stands for it: the
+queue counts and lists it from there, through any restart, until no comparison asks for the change.
 """
 
 import dataclasses
@@ -32,7 +32,9 @@ class RemovingEdits:
         token = run.metadata.annotations.requested_at
         requested = token not in ("", run.status.last_handled_reconcile_at)
         # A person's request takes up again what had been cancelled before it.
-        self._asked_again = {it.change for it in run.status.removing_edits if requested and it.cancelled}
+        self._asked_again = {
+            it.change for it in run.status.removing_edits if requested and it.cancelled
+        }
 
     async def keep_back(self, found: Comparison) -> Comparison:
         """The comparison without the removals that have to wait, and with that as its problem."""
@@ -45,7 +47,9 @@ class RemovingEdits:
         kept = []
         for key in stored | asked:
             edit = stored.get(key)
-            edit, wait = self._judge(key, asked[key], edit) if key in asked else self._end(stored[key])
+            edit, wait = (
+                self._judge(key, asked[key], edit) if key in asked else self._end(stored[key])
+            )
             kept += [edit] if edit else []
             waits |= {key: wait} if wait else {}
         run.set_status(removing_edits=tuple(kept))

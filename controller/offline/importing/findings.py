@@ -117,7 +117,9 @@ def _mistake(model: AnyModel, manifest: Manifest) -> str | None:
 def _plain(value: Any) -> Any:
     """Spells out a default that says something, such as `Orphan`, and no other."""
     if isinstance(value, Value):
-        fields = (it for it in _fields(type(value)) if it.name not in unpublished_fields(type(value)))
+        fields = (
+            it for it in _fields(type(value)) if it.name not in unpublished_fields(type(value))
+        )
         given = ((each, getattr(value, each.name)) for each in fields)
         return {
             each.encode_name: _plain(held) for each, held in given if held or held != each.default

@@ -35,7 +35,15 @@ from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Waiting
 from controller.offline.access import Access
 from controller.offline.planning import limits, policies
-from controller.offline.planning.entries import Asked, Entry, Mode, Step, caveats, described, steps_of
+from controller.offline.planning.entries import (
+    Asked,
+    Entry,
+    Mode,
+    Step,
+    caveats,
+    described,
+    steps_of,
+)
 from controller.offline.planning.holds import Holds
 from controller.offline.planning.identities import Identities
 from controller.offline.planning.predict import predict
@@ -213,7 +221,9 @@ class _Planner:
         status = _status(seen, chain.location())
         if entry.mode is Mode.MANAGED:
             adoption = policies.of_adoption(seen) if self._has_base else ()
-            edits = (Asked(chain.provider, is_repository=False) for it in seen.changes if it.removes)
+            edits = (
+                Asked(chain.provider, is_repository=False) for it in seen.changes if it.removes
+            )
             entry = replace(entry, policy_notes=adoption, removing_edits=tuple(edits))
             self._holds.note_changes(entry.ref, seen)
             status = await predict(kind, status, seen, self._session.overlay(chain.provider))

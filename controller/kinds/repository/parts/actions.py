@@ -12,12 +12,11 @@ from controller.kinds.shared.actions_policy import discover, remote, risks
 from controller.kinds.shared.actions_policy.model import (
     OrganizationActions,
     RepositoryActions,
-    Values,
 )
+from controller.kinds.shared.actions_policy.values import Values
 from controller.kinds.shared.organization import ORGANIZATION_POLICY
 from controller.kinds.shared.permissions import ADMINISTRATION, READ, WRITE
 from controller.lifecycle.discovery import Search, Why
-from controller.lifecycle.kind import Read
 from controller.lifecycle.permissions import Need, Permissions, When
 
 

@@ -1,5 +1,6 @@
 """Every part of a repository."""
 
+from controller.kinds.repository.parts.actions import PART as ACTIONS
 from controller.kinds.repository.parts.autolinks.part import PART as AUTOLINKS
 from controller.kinds.repository.parts.labels.part import PART as LABELS
 from controller.kinds.repository.parts.pages.part import PART as PAGES
@@ -9,6 +10,7 @@ from controller.kinds.repository.parts.security.part import PART as SECURITY
 # Their changes are sent in this order, after those of the repository's own settings.
 PARTS: tuple[AnyPart, ...] = (
     SECURITY,
+    ACTIONS,
     LABELS,
     AUTOLINKS,
     # Last, since GitHub answers 409 during a deployment, and that ends the reconcile.

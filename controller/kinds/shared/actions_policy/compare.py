@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 
 from controller.api.reasons import Reason
 from controller.github.state import Scope
-from controller.kinds.shared.actions_policy.model import Values, field_of
+from controller.kinds.shared.actions_policy.model import field_of
 from controller.kinds.shared.actions_policy.remote import (
     ACCESS,
     PERMISSIONS,
     SECTIONS,
     SELECTED,
-    WORKFLOW,
     Held,
     Section,
 )
+from controller.kinds.shared.actions_policy.values import Values
 from controller.lifecycle.change import Change, Difference, Verb, differences
 from controller.lifecycle.kind import Read
 from controller.lifecycle.problems import Problem, RetryThenStall, Stalled
@@ -114,7 +114,9 @@ def _body(section: Section, wanted: Values, actual: Values) -> Values:
 
 
 def _read_of(section: Section) -> Read:
-    return Read(None, lambda obj: bool(obj.spec.actions and section.of(obj.spec.actions.declared())))
+    return Read(
+        None, lambda obj: bool(obj.spec.actions and section.of(obj.spec.actions.declared()))
+    )
 
 
 READS = tuple(map(_read_of, SECTIONS))

@@ -4,11 +4,12 @@ from typing import TypeVar
 
 import msgspec
 
+from controller.github.state import Scope
 from controller.kinds.shared.actions_policy import remote
 from controller.kinds.shared.actions_policy.compare import listed
-from controller.kinds.shared.actions_policy.model import ActionsPolicy, SelectedActions, Values
+from controller.kinds.shared.actions_policy.model import ActionsPolicy, SelectedActions
+from controller.kinds.shared.actions_policy.values import Values
 from controller.lifecycle.discovery import Search, Why
-from controller.github.state import Scope
 
 Policy = TypeVar("Policy", bound=ActionsPolicy)
 

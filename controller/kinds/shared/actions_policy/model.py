@@ -1,18 +1,16 @@
 """The `actions` field of an organisation and of a repository. Attributes have their REST names."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 from msgspec.structs import asdict
 
 from controller.api.fields import Text, Value, doc, keyed_by
 from controller.api.references import RepositoryRef
+from controller.kinds.shared.actions_policy.values import Values, normalized
 
 MAX_PATTERNS = 1000
 MAX_REPOSITORY_REFS = 1000
-
-# Values by their REST names. One that is unmanaged, or that GitHub does not show, has no entry.
-Values = dict[str, Any]
 
 
 class SelectedActions(Value, frozen=True, kw_only=True):
@@ -86,14 +84,6 @@ class OrganizationActions(ActionsPolicy, frozen=True, kw_only=True):
         if self.selected_repository_refs is not None and self.enabled_repositories != "selected":
             return "spec.actions.selectedRepositoryRefs: needs `enabledRepositories: selected`"
         return super().problem()
-
-
-def normalized(values: Values) -> Values:
-    """The values in the form in which they are compared."""
-    known = {name: value for name, value in values.items() if value is not None}
-    if "patterns_allowed" in known:
-        known["patterns_allowed"] = sorted({each.strip() for each in known["patterns_allowed"]})
-    return known
 
 
 def field_of(name: str) -> str:

@@ -11,7 +11,7 @@ from controller.github.errors import Busy
 from controller.github.messages import Request, path
 from controller.github.reader import Reader
 from controller.github.state import Scope, State
-from controller.kinds.shared.actions_policy.model import Values, normalized
+from controller.kinds.shared.actions_policy.values import Values, normalized
 
 
 class _Permissions(State, frozen=True):

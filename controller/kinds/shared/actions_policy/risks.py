@@ -31,7 +31,7 @@ def _list_widens(edit: Edit) -> bool:
 
 
 def _shared_further(edit: Edit) -> bool:
-    return edit.new != "none" and edit.old != "organization"
+    return bool(edit.new != "none" and edit.old != "organization")
 
 
 JUDGES: dict[str, Judge] = {
