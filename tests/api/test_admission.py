@@ -147,6 +147,7 @@ CONTRACTS = [
                 "squashMergeCommitMessage": "PR_BODY",
             },
             "template": {"owner": "o", "repository": "t", "includeAllBranches": True},
+            "actions": {"enabled": True, "accessLevel": "user"},
             "deletionPolicy": "Archive",
         },
         required="name template.owner template.repository",
@@ -155,6 +156,7 @@ CONTRACTS = [
         not_empty="providerConfigRef name defaultBranch template.owner template.repository",
         enums={
             "visibility": "public private internal",
+            "actions.accessLevel": "none user organization",
             "mergeOptions.mergeCommitTitle": "PR_TITLE MERGE_MESSAGE",
             "mergeOptions.mergeCommitMessage": "PR_BODY PR_TITLE BLANK",
             "mergeOptions.squashMergeCommitTitle": "PR_TITLE COMMIT_OR_PR_TITLE",

@@ -15,14 +15,15 @@ LONGEST_YIELD = 600.0
 YIELD_POLL = 2.0
 
 
-def wait_for_turn(turn: Turn, location: Location, subject: str) -> None:
-    """Raises while the removal is held, or in its delay."""
+def wait_for_turn(turn: Turn, location: Location, subject: str, *, again: bool = False) -> None:
+    """Raises while the removal is held, or in its delay. `again`: it was once cancelled."""
     provider = location.provider.metadata.name
     if turn.fate is Fate.HELD:
+        why = "it was cancelled before" if again else "too many were asked for at once"
         raise Waiting(
             Reason.REMOVAL_HELD,
-            f"the removal of {subject} is held, as too many were asked for at once; to approve "
-            f"or cancel them, run: kubectl github approve {provider}",
+            f"the removal of {subject} is held, as {why}; to approve or cancel them, run: "
+            f"kubectl github approve {provider}",
         )
     if turn.delay_left:
         message = f"the removal of {subject} waits for spec.removals.delay of its provider"

@@ -80,7 +80,7 @@ class RemovingEdits:
         if turn.fate is Fate.CANCELLED:
             return replace(edit, cancelled=True), _cancelled(edit)
         try:
-            wait_for_turn(turn, self._location, edit.subject)
+            wait_for_turn(turn, self._location, edit.subject, again=edit.needs_approval)
             yield_to_grants(self._run, removes.access, self._location)
         except Waiting as wait:
             if isinstance(wait, Deferred):

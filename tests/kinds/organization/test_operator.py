@@ -60,7 +60,7 @@ def test_a_held_edit_ends_by_taking_it_back_and_a_cancelled_one_needs_approval(w
     world.edit(settings, description="anvils")
     world.not_ready(settings, "ChangeRefused")
     world.request_pass(settings)
-    world.not_ready(settings, "RemovalHeld")
+    assert "cancelled before" in message(world.not_ready(settings, "RemovalHeld"))
     held(world, 1)
 
     world.delete(settings)
