@@ -11,6 +11,8 @@ Schema = dict[str, Any]
 
 # Under this key an object's schema holds its `Validation` values, for checks without a cluster.
 VALIDATIONS = "validations"
+# And under this, a field that takes several types holds the schema of each.
+CHOICES = "choices"
 
 
 def schema_of(kind: type[Any]) -> Schema:
@@ -22,11 +24,11 @@ def checkable_schema(kind: type[Any]) -> Schema:
 
 
 def _published(schema: Schema) -> Schema:
-    result = {name: value for name, value in schema.items() if name != VALIDATIONS}
+    result = {name: value for name, value in schema.items() if name not in (VALIDATIONS, CHOICES)}
     if "properties" in result:
         result["properties"] = {n: _published(each) for n, each in result["properties"].items()}
-    if "items" in result:
-        result["items"] = _published(result["items"])
+    for inner in result.keys() & {"items", "additionalProperties"}:
+        result[inner] = _published(result[inner])
     return result
 
 
@@ -36,8 +38,10 @@ def _schema(node: inspect.Type) -> Schema:
             return _merged(_schema(node.type), node.extra_json_schema or {})
         case inspect.UnionType():
             present = [each for each in node.types if not isinstance(each, inspect.NoneType)]
-            # A structural schema has one type for a field, so a choice is checked on decoding.
-            return _schema(present[0] if len(present) == 1 else inspect.AnyType())
+            if len(present) == 1:
+                return _schema(present[0])
+            # A structural schema has one type for a field, so the API server checks no choice.
+            return _schema(inspect.AnyType()) | {CHOICES: [*map(_schema, present)]}
         case inspect.StructType():
             return _object(node)
         case inspect.VarTupleType():

@@ -6,12 +6,14 @@ two are compared, `discover.py` how GitHub's side is listed and written as a spe
 """
 
 from controller.kinds.collaborator.kind import KIND as COLLABORATOR
+from controller.kinds.custom_property.kind import KIND as CUSTOM_PROPERTY
 from controller.kinds.deploy_key.kind import KIND as DEPLOY_KEY
 from controller.kinds.environment.kind import KIND as ENVIRONMENT
 from controller.kinds.member.kind import KIND as MEMBER
 from controller.kinds.organization.kind import KIND as ORGANIZATION
 from controller.kinds.organization_ruleset.kind import KIND as ORGANIZATION_RULESET
 from controller.kinds.repository.kind import KIND as REPOSITORY
+from controller.kinds.role_assignment.kind import KIND as ROLE_ASSIGNMENT
 from controller.kinds.ruleset.kind import KIND as RULESET
 from controller.kinds.secret.kind import KIND as SECRET
 from controller.kinds.team.kind import KIND as TEAM
@@ -25,6 +27,8 @@ KINDS: tuple[AnyKind, ...] = (
     MEMBER,
     TEAM,
     TEAM_MEMBERSHIP,
+    ROLE_ASSIGNMENT,
+    CUSTOM_PROPERTY,
     REPOSITORY,
     ORGANIZATION,
     TEAM_ACCESS,

@@ -1539,6 +1539,747 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: githuborganizationroleassignments.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubOrganizationRoleAssignment
+    listKind: GitHubOrganizationRoleAssignmentList
+    plural: githuborganizationroleassignments
+    singular: githuborganizationroleassignment
+    shortNames:
+    - ghorgrole
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Organization
+      type: string
+      jsonPath: .status.organization
+    - name: Role
+      type: string
+      jsonPath: .spec.role
+    - name: Team
+      type: string
+      jsonPath: .spec.teamSlug
+    - name: Username
+      type: string
+      jsonPath: .spec.username
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: One role in the organisation, given to one team or one member.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Orphan
+                - Revoke
+                description: 'What deleting this object does: leave the role, or take this one role away.'
+                default: Orphan
+              providerConfigRef:
+                type: string
+                minLength: 1
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: Name of the GitHubProviderConfig that gives the organisation and credential.
+                default: default
+              role:
+                type: string
+                minLength: 1
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: A predefined or custom role, such as `all_repo_read`, by its name.
+              teamSlug:
+                type: string
+                minLength: 1
+                description: Any team's slug, with or without a GitHubTeam. An edit must mean the same
+                  team.
+              username:
+                type: string
+                minLength: 1
+                description: A member's login, in any letter case. An edit must mean the same user.
+              userID:
+                type: integer
+                format: int64
+                minimum: 1
+                description: Pins the user by GitHub's ID. Editing it applies the deletion policy to the
+                  old one.
+            required:
+            - role
+            x-kubernetes-validations:
+            - rule: '(has(self.teamSlug) ? 1 : 0) + (has(self.username) ? 1 : 0) == 1'
+              message: set exactly one of teamSlug, username
+            - rule: '!(has(self.teamSlug) && has(self.userID))'
+              message: set teamSlug or userID, not both
+            - rule: has(self.teamSlug) == has(oldSelf.teamSlug)
+              message: teamSlug and username cannot take each other's place
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of what is about to be created, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
+              role:
+                type: string
+                description: The role's name, as last seen.
+              roleId:
+                type: integer
+                format: int64
+                description: The role's ID in GitHub. It outlives a rename.
+              assignment:
+                type: string
+                description: '`direct`, or `mixed` if the role also comes through a team.'
+              holderType:
+                type: string
+                description: '`team` or `user`.'
+              holder:
+                type: string
+                description: The team's slug or the user's login, as last seen.
+              holderId:
+                type: integer
+                format: int64
+                description: Their ID in GitHub. It outlives a rename.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: githubcustomproperties.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubCustomProperty
+    listKind: GitHubCustomPropertyList
+    plural: githubcustomproperties
+    singular: githubcustomproperty
+    shortNames:
+    - ghproperty
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Organization
+      type: string
+      jsonPath: .status.organization
+    - name: Property
+      type: string
+      jsonPath: .spec.name
+    - name: Type
+      type: string
+      jsonPath: .spec.valueType
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: The definition of a custom property, of which each repository can have a value.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Delete
+                - Orphan
+                description: 'What deleting this object does: leave the property, or delete it and all
+                  its values.'
+                default: Orphan
+              providerConfigRef:
+                type: string
+                minLength: 1
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: Name of the GitHubProviderConfig that gives the organisation and credential.
+                default: default
+              name:
+                type: string
+                minLength: 1
+                maxLength: 75
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: The property's name. GitHub cannot rename one.
+              valueType:
+                type: string
+                enum:
+                - multi_select
+                - single_select
+                - string
+                - true_false
+                - url
+                description: What its values are. GitHub cannot change the type of a property that exists.
+              required:
+                type: boolean
+                description: 'Every repository has a value: its own, or else `defaultValue`.'
+              defaultValue:
+                x-kubernetes-preserve-unknown-fields: true
+                description: 'Of a required property: a string, or a list for a `multi_select`. Empty
+                  clears it.'
+              description:
+                type: string
+                description: One line about it. An empty string clears it.
+              allowedValues:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                minItems: 1
+                maxItems: 200
+                x-kubernetes-list-type: set
+                description: All the choices of a `single_select` or a `multi_select`, in order.
+              valuesEditableBy:
+                type: string
+                enum:
+                - org_actors
+                - org_and_repo_actors
+                description: 'Who may set it on a repository. Omitted: created as `org_actors`, then unmanaged.'
+              requireExplicitValues:
+                type: boolean
+                description: A new repository has to be given a value of its own.
+            required:
+            - name
+            - valueType
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of what is about to be created, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
+              propertyName:
+                type: string
+                description: The property's name, as GitHub spells it.
+              valueType:
+                type: string
+                description: Its type, as last seen.
+              valuesEditableBy:
+                type: string
+                description: Who may set it, as last seen.
+              sourceType:
+                type: string
+                description: 'Who defines it: `organization` or `enterprise`.'
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: githubrepositories.github.k8sready.com
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -1924,6 +2665,12 @@ spec:
                     description: Whose workflows may use the actions in this repository, if it is not
                       public.
                 description: What GitHub Actions may do in it.
+              customProperties:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: 'Values of custom properties by name: a string, or a list for a `multi_select`.
+                  An empty one unsets it. Other properties are left alone.'
               archived:
                 type: boolean
                 description: Read-only. Archiving comes after all else, and unarchiving before.

@@ -19,9 +19,11 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubcustomproperties
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationroleassignments
   - githuborganizationrulesets
   - githuborganizations
   - githubproviderconfigs
@@ -41,9 +43,11 @@ rules:
   resources:
   - githubactionssecrets/status
   - githubactionsvariables/status
+  - githubcustomproperties/status
   - githubdeploykeys/status
   - githubenvironments/status
   - githuborganizationmembers/status
+  - githuborganizationroleassignments/status
   - githuborganizationrulesets/status
   - githuborganizations/status
   - githubproviderconfigs/status
@@ -241,9 +245,11 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubcustomproperties
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationroleassignments
   - githuborganizationrulesets
   - githuborganizations
   - githubproviderconfigs
@@ -271,9 +277,11 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubcustomproperties
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationroleassignments
   - githuborganizationrulesets
   - githuborganizations
   - githubrepositories

@@ -384,6 +384,12 @@ spec:
                     description: Whose workflows may use the actions in this repository, if it is not
                       public.
                 description: What GitHub Actions may do in it.
+              customProperties:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: 'Values of custom properties by name: a string, or a list for a `multi_select`.
+                  An empty one unsets it. Other properties are left alone.'
               archived:
                 type: boolean
                 description: Read-only. Archiving comes after all else, and unarchiving before.

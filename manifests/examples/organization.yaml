@@ -28,3 +28,16 @@ spec:
   actions:
     defaultWorkflowPermissions: read
     canApprovePullRequestReviews: false
+---
+# Every repository has a tier, by which rulesets can select it. Only the organisation may change it.
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubCustomProperty
+metadata:
+  name: tier
+spec:
+  name: tier
+  valueType: single_select
+  allowedValues: [critical, standard, sandbox]
+  required: true
+  defaultValue: standard
+  valuesEditableBy: org_actors

@@ -50,3 +50,13 @@ spec:
   username: your_contractor
   permission: pull
   deletionPolicy: Revoke
+---
+# The team can read every repository, also those that are made later.
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubOrganizationRoleAssignment
+metadata:
+  name: payments-reads-all
+spec:
+  role: all_repo_read
+  teamSlug: payments
+  deletionPolicy: Revoke

@@ -17,6 +17,7 @@ from tests.support.manifests import name_of
 # GitHub sends no event when one of these changes.
 WITHOUT_WEBHOOKS = {
     "GitHubOrganization",
+    "GitHubOrganizationRoleAssignment",
     "GitHubEnvironment",
     "GitHubActionsSecret",
     "GitHubActionsVariable",

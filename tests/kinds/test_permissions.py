@@ -15,6 +15,7 @@ from controller.lifecycle.permissions import Level, Plan
 from controller.lifecycle.problems import Problem
 from sandbox.tools import OPENAPI, description
 from tests.kinds.engine import BY_NAME, Engine
+from tests.kinds.shared.properties import define
 from tests.offline.organisation import (
     command,
     create_repository,
@@ -50,6 +51,11 @@ def bypassing_app(case):
 def reviewing_team(case):
     create_team(case.github, "pilots", case.repository_path)
     return {"reviewers": [{"teamSlug": "pilots"}]}
+
+
+def defined_property(case):
+    define(case.github, "tier")
+    return {"customProperties": {"tier": "gold"}}
 
 
 def custom_role(case):
@@ -94,6 +100,7 @@ VARIANTS = {
         "first branch": {"autoInit": True, "defaultBranch": "trunk"},
         "template": template,
         "actions": {"actions": {"shaPinningRequired": True, "accessLevel": "organization"}},
+        "custom properties": defined_property,
         "internal": {"visibility": "internal"},
         "security": {"security": {"secretScanning": True}},
         "labels": {"labels": [{"name": "triage"}]},

@@ -56,6 +56,8 @@ CASES = {
         ("", ("actions.allowedActions", NEW, "all"), ("actions.enabled", NEW, False)),
         ("exposure", ("actions.accessLevel", "none", "organization")),
         ("", ("actions.accessLevel", "organization", "user")),
+        ("weakening?", ("customProperties.tier", "gold", "bronze")),
+        ("", ("customProperties.tier", NEW, "gold")),
         ("weakening?", ("aFieldThatNobodyHasJudged", 1, 2)),
     ],
     "Organization": [
@@ -82,6 +84,18 @@ CASES = {
         ("admin", ("role", NEW, "admin")),
         ("admin", ("role", "member", "admin")),
         ("", ("role", "admin", "member")),
+    ],
+    "OrganizationRoleAssignment": [
+        ("exposure", ("role", NEW, "all_repo_read")),
+        ("admin", ("role", NEW, "all_repo_admin")),
+        ("admin?", ("role", NEW, "Auditor")),
+    ],
+    "CustomProperty": [
+        ("", ("valueType", NEW, "string"), ("valuesEditableBy", NEW, "org_and_repo_actors")),
+        ("weakening", ("valuesEditableBy", "org_actors", "org_and_repo_actors")),
+        ("weakening?", ("required", True, False)),
+        ("weakening?", ("defaultValue", "gold", "bronze")),
+        ("", ("allowedValues", ["a", "b"], ["a"]), ("description", "", "Tier")),
     ],
     "TeamMembership": [("admin", ("role", NEW, "maintainer")), ("", ("role", NEW, "member"))],
     "Team": [

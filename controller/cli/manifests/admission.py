@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from controller.api.fields import UNCHANGED
-from controller.api.schema import VALIDATIONS, Schema
+from controller.api.schema import CHOICES, VALIDATIONS, Schema
 from controller.cli.manifests.documents import Path
 from controller.cli.manifests.mistakes import MAX_COMPARED, did_you_mean, suggestion
 from controller.cli.manifests.scalars import INT64
@@ -42,6 +42,8 @@ class Fault(NamedTuple):
 
 def admit(value: Any, schema: Schema, path: Path, faults: list[Fault]) -> Any:
     """The value as it would be stored. It means nothing once a fault has been added."""
+    if choices := schema.get(CHOICES):
+        schema = next((each for each in choices if each["type"] == _type_of(value)), choices[0])
     expected = schema.get("type")
     if expected is None:
         faults += _repeats_within(value, path)

@@ -4,6 +4,7 @@
 covers.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -119,7 +120,10 @@ def diff(obj: Ruleset, observed: Observed) -> Iterator[Change]:
         for each in selectors.differences(wanted, held)
     )
     selector = compare.Selector(wanted, drifts)
-    return compare.diff(obj, observed.found, rulesets_in(obj.scope), obj.inputs.teams, selector)
+    changes = compare.diff(obj, observed.found, rulesets_in(obj.scope), obj.inputs.teams, selector)
+    # GitHub refuses a property or a value that the same commit has yet to define.
+    early = bool(drifts) and any(obj.spec.awaits())
+    return (dataclasses.replace(each, may_be_early=early) for each in changes)
 
 
 def delete(obj: Ruleset, observed: Observed) -> Iterator[Change]:

@@ -1,6 +1,6 @@
 """The GitHubOrganizationRuleset resource."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
@@ -10,6 +10,7 @@ from controller.api.fields import Text, Validation, Value, doc, exactly_one_of, 
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Model
 from controller.api.references import ProviderName, Ref, RepositoryRef, provider_ref
 from controller.kinds.shared.actors import team_slug_refs
+from controller.kinds.shared.properties.model import definition_tag
 from controller.kinds.shared.rulesets import model as shared
 
 MAX_REPOSITORY_REFS = 1000
@@ -86,6 +87,11 @@ class OrganizationRulesetSpec(ManagedSpec, frozen=True, kw_only=True):
     def uses(self, namespace: str) -> Iterator[Ref]:
         yield from team_slug_refs(self.bypass_actors)
         yield from (ref.within(namespace) for ref in self.conditions.repository_refs or ())
+
+    def awaits(self) -> Iterator[Hashable]:
+        by_property = self.conditions.repository_property or RepositoryProperty()
+        named = (*by_property.include, *by_property.exclude)
+        return (definition_tag(each.name) for each in named if each.source == "custom")
 
     def problem(self) -> str | None:
         if self.target != "push" and self.conditions.ref_name is None:

@@ -12,6 +12,7 @@ from controller.api.fields import FIXED, SET, Id, Text, Validation, Value, doc, 
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
 from controller.kinds.repository.parts.autolinks.model import Autolink, problem_of_autolinks
+from controller.kinds.repository.parts.custom_properties import model as properties
 from controller.kinds.repository.parts.labels.model import Label, problem_of_labels
 from controller.kinds.repository.parts.pages.model import Pages
 from controller.kinds.repository.parts.security.model import Security
@@ -150,6 +151,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
         doc("Autolinks that it has. Any others are left alone."),
     ] = None
     actions: Annotated[RepositoryActions | None, doc("What GitHub Actions may do in it.")] = None
+    custom_properties: properties.CustomProperties = None
     archived: Annotated[
         bool | None, doc("Read-only. Archiving comes after all else, and unarchiving before.")
     ] = None
@@ -192,10 +194,16 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     def parent(self, namespace: str) -> Ref:
         return provider_ref(self.provider_config_ref)
 
+    def tags(self) -> Iterator[Hashable]:
+        return properties.tags_of(self.custom_properties, self.name)
+
     def awaits(self) -> Iterator[Hashable]:
         yield ORGANIZATION_SETTINGS
+        yield from properties.definitions_of(self.custom_properties)
 
     def problem(self) -> str | None:
+        if mistake := properties.mistake_in(self.custom_properties):
+            return mistake
         if not _NAME.fullmatch(self.name):
             return "spec.name: use 1 to 100 letters, digits, '.', '_' and '-'"
         description = (self.description or "").strip()

@@ -53,6 +53,11 @@ async def _shows_repository(_github: Reader, scope: Scope) -> bool | None:
     return True if scope.repository and scope.repository.private else None
 
 
+async def _shows_organization_roles(github: Reader, _scope: Scope) -> bool:
+    await github.get(github.org_path("organization-roles"), object)  # It has no pages.
+    return True
+
+
 def _of_organization(
     name: str, title: str, *probes: Probe, to_read: str = "admin:org"
 ) -> Permission:
@@ -94,6 +99,14 @@ ORGANIZATION_ADMINISTRATION = _of_organization(
     "Administration",
     _in_organization("installations"),
     _in_organization("rulesets", level=WRITE, plan=Plan.TEAM),
+)
+ORGANIZATION_CUSTOM_PROPERTIES = _of_organization(
+    "organization_custom_properties", "Custom properties", _in_organization("properties", "values")
+)
+ORGANIZATION_ROLES = _of_organization(
+    "organization_custom_org_roles",
+    "Custom organization roles",
+    Probe(READ, _shows_organization_roles),
 )
 ORGANIZATION_SECRETS = _of_organization(
     "organization_secrets", "Secrets", _in_organization("actions", "secrets")

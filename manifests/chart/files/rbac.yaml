@@ -5,8 +5,10 @@ manager:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubcustomproperties
   - githubdeploykeys
   - githubenvironments
+  - githuborganizationroleassignments
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
@@ -21,8 +23,10 @@ manager:
   resources:
   - githubactionssecrets/status
   - githubactionsvariables/status
+  - githubcustomproperties/status
   - githubdeploykeys/status
   - githubenvironments/status
+  - githuborganizationroleassignments/status
   - githubproviderconfigs/status
   - githubrepositories/status
   - githubrepositorycollaborators/status
@@ -156,9 +160,11 @@ viewer:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubcustomproperties
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationroleassignments
   - githuborganizationrulesets
   - githuborganizations
   - githubproviderconfigs
@@ -179,9 +185,11 @@ editor:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubcustomproperties
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
+  - githuborganizationroleassignments
   - githuborganizationrulesets
   - githuborganizations
   - githubrepositories

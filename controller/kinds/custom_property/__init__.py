@@ -1,0 +1,1 @@
+"""GitHubCustomProperty: the definition of a property that repositories can have a value of."""

@@ -1,0 +1,1 @@
+"""GitHubOrganizationRoleAssignment: one role in the organisation, of one team or user."""

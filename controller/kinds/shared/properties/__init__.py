@@ -1,0 +1,1 @@
+"""Custom properties: the definitions and the values, which several kinds read."""
