@@ -7,6 +7,7 @@ two are compared, `discover.py` how GitHub's side is listed and written as a spe
 
 from controller.kinds.collaborator.kind import KIND as COLLABORATOR
 from controller.kinds.custom_property.kind import KIND as CUSTOM_PROPERTY
+from controller.kinds.dependabot_secret.kind import KIND as DEPENDABOT_SECRET
 from controller.kinds.deploy_key.kind import KIND as DEPLOY_KEY
 from controller.kinds.environment.kind import KIND as ENVIRONMENT
 from controller.kinds.member.kind import KIND as MEMBER
@@ -20,6 +21,7 @@ from controller.kinds.team.kind import KIND as TEAM
 from controller.kinds.team_access.kind import KIND as TEAM_ACCESS
 from controller.kinds.team_membership.kind import KIND as TEAM_MEMBERSHIP
 from controller.kinds.variable.kind import KIND as VARIABLE
+from controller.kinds.webhook.kind import KIND as WEBHOOK
 from controller.lifecycle.kind import AnyKind
 
 # `plan` goes in this order, so a kind comes after those that it lives in or refers to.
@@ -36,7 +38,9 @@ KINDS: tuple[AnyKind, ...] = (
     RULESET,
     ORGANIZATION_RULESET,
     DEPLOY_KEY,
+    WEBHOOK,
     ENVIRONMENT,
     SECRET,
     VARIABLE,
+    DEPENDABOT_SECRET,
 )

@@ -23,6 +23,7 @@ class Why(Enum):
     """Why something is left out of an import, as the heading of a list."""
 
     SECRET = "Secrets, because GitHub never shows their values"
+    PRIVATE_URL = "URLs that may hold a credential. Put each in its Secret before you apply"
     INVITATION = "Open invitations, because nobody has accepted them yet"
     NOT_ASKED_FOR = "What only --all or --kind writes"
     DEFAULT = "What GitHub gives every new repository"
@@ -90,3 +91,5 @@ class Discovery:
     named_when_left: bool = False
     # What only `--all` and `--kind` write of each, for people: "labels".
     extras: tuple[str, ...] = ()
+    # False if `import` can only list them, so that `--all` is no way to have them written.
+    writes: bool = True

@@ -59,6 +59,7 @@ data:
     return verdict(holds("Ready") and "Healthy" or "Progressing", ready)
   resource.customizations.health.github.k8sready.com_GitHubActionsSecret: *health
   resource.customizations.health.github.k8sready.com_GitHubActionsVariable: *health
+  resource.customizations.health.github.k8sready.com_GitHubDependabotSecret: *health
   resource.customizations.health.github.k8sready.com_GitHubDeployKey: *health
   resource.customizations.health.github.k8sready.com_GitHubEnvironment: *health
   resource.customizations.health.github.k8sready.com_GitHubOperatorStatus: *health
@@ -71,3 +72,4 @@ data:
   resource.customizations.health.github.k8sready.com_GitHubRepositoryTeamAccess: *health
   resource.customizations.health.github.k8sready.com_GitHubTeam: *health
   resource.customizations.health.github.k8sready.com_GitHubTeamMembership: *health
+  resource.customizations.health.github.k8sready.com_GitHubWebhook: *health

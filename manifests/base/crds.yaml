@@ -5691,6 +5691,487 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: githubwebhooks.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubWebhook
+    listKind: GitHubWebhookList
+    plural: githubwebhooks
+    singular: githubwebhook
+    shortNames:
+    - ghhook
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Scope
+      type: string
+      jsonPath: .status.targetScope
+    - name: Repository
+      type: string
+      jsonPath: .status.repository
+    - name: Host
+      type: string
+      jsonPath: .status.host
+    - name: Active
+      type: boolean
+      jsonPath: .status.active
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: A webhook of a repository or the organisation.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Delete
+                - Orphan
+                description: 'What deleting this object does: leave the hook, or delete it.'
+                default: Orphan
+              target:
+                type: object
+                properties:
+                  repositoryRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of a GitHubRepository in this namespace.
+                    required:
+                    - name
+                    description: Store it in a repository.
+                  organization:
+                    type: object
+                    properties:
+                      providerConfigRef:
+                        type: string
+                        minLength: 1
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of the GitHubProviderConfig that gives the organisation and
+                          credential.
+                        default: default
+                    description: Store it in the organisation.
+                x-kubernetes-validations:
+                - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.organization) ? 1 : 0) == 1'
+                  message: set exactly one of repositoryRef, organization
+                description: Where it is stored. Changing it applies the deletion policy to the old place.
+              url:
+                type: string
+                minLength: 1
+                maxLength: 8192
+                description: Where GitHub sends the events. If it holds a credential, use `urlFrom`.
+              urlFrom:
+                type: object
+                properties:
+                  secretKeyRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of a Secret in this namespace.
+                      key:
+                        type: string
+                        minLength: 1
+                        description: Key within the Secret.
+                    required:
+                    - name
+                    - key
+                    description: A key of a Secret, used byte for byte.
+                required:
+                - secretKeyRef
+                description: Where the URL comes from, less any space around it. GitHub follows its changes.
+              secretFrom:
+                type: object
+                properties:
+                  secretKeyRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of a Secret in this namespace.
+                      key:
+                        type: string
+                        minLength: 1
+                        description: Key within the Secret.
+                    required:
+                    - name
+                    - key
+                    description: A key of a Secret, used byte for byte.
+                required:
+                - secretKeyRef
+                description: 'The secret that deliveries are signed with. Omitted: the hook keeps any
+                  that it has.'
+              events:
+                type: array
+                items:
+                  type: string
+                  maxLength: 100
+                  pattern: ^(\*|[a-z][a-z0-9_]*)$
+                minItems: 1
+                maxItems: 200
+                x-kubernetes-list-type: set
+                description: All of the events to send, or `*` for every one. Created with `push`.
+              contentType:
+                type: string
+                enum:
+                - form
+                - json
+                description: How payloads are encoded. Created as `json`.
+              active:
+                type: boolean
+                description: Whether events are sent. Created as `true`.
+              insecureSSL:
+                type: boolean
+                description: '`true`: the receiver''s certificate is not checked. Created as `false`.'
+            required:
+            - target
+            x-kubernetes-validations:
+            - rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+              message: set exactly one of url, urlFrom
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of what is about to be created, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
+              repository:
+                type: string
+                description: The repository's name in GitHub.
+              repositoryId:
+                type: integer
+                format: int64
+                description: The repository's ID in GitHub.
+              targetScope:
+                type: string
+                description: '`repository` or `organization`.'
+              hookID:
+                type: integer
+                format: int64
+                description: The hook's ID in GitHub.
+              host:
+                type: string
+                description: The host of its URL, as last seen.
+              active:
+                type: boolean
+                description: Whether events are sent, as last seen.
+              hasSecret:
+                type: boolean
+                description: Whether it has a secret, as last seen.
+              urlSource:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    description: The Secret's name.
+                  key:
+                    type: string
+                    description: The key in it.
+                  uid:
+                    type: string
+                    description: Its UID.
+                  resourceVersion:
+                    type: string
+                    description: Its version.
+                description: Where the URL that GitHub holds came from.
+              secretSource:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    description: The Secret's name.
+                  key:
+                    type: string
+                    description: The key in it.
+                  uid:
+                    type: string
+                    description: Its UID.
+                  resourceVersion:
+                    type: string
+                    description: Its version.
+                description: Where its secret came from.
+              secretDigest:
+                type: string
+                description: A digest of the secret, keyed by the credential so that it cannot be guessed.
+              uploadedAt:
+                type: string
+                description: When the operator last sent it, by GitHub's clock.
+              remoteUpdatedAt:
+                type: string
+                description: When GitHub says that the hook changed with that.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: githubenvironments.github.k8sready.com
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -6199,19 +6680,6 @@ spec:
                     required:
                     - name
                     description: Store it in a repository.
-                  environmentRef:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                        minLength: 1
-                        x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: this field cannot be changed
-                        description: Name of a GitHubEnvironment in this namespace.
-                    required:
-                    - name
-                    description: Store it in an environment.
                   organization:
                     type: object
                     properties:
@@ -6254,6 +6722,19 @@ spec:
                         description: 'All of the repositories that may use it under `selected`. Empty
                           or omitted: none.'
                     description: Store it in the organisation.
+                  environmentRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of a GitHubEnvironment in this namespace.
+                    required:
+                    - name
+                    description: Store it in an environment.
                 x-kubernetes-validations:
                 - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.environmentRef) ? 1 : 0) + (has(self.organization)
                     ? 1 : 0) == 1'
@@ -6656,19 +7137,6 @@ spec:
                     required:
                     - name
                     description: Store it in a repository.
-                  environmentRef:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                        minLength: 1
-                        x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: this field cannot be changed
-                        description: Name of a GitHubEnvironment in this namespace.
-                    required:
-                    - name
-                    description: Store it in an environment.
                   organization:
                     type: object
                     properties:
@@ -6711,6 +7179,19 @@ spec:
                         description: 'All of the repositories that may use it under `selected`. Empty
                           or omitted: none.'
                     description: Store it in the organisation.
+                  environmentRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of a GitHubEnvironment in this namespace.
+                    required:
+                    - name
+                    description: Store it in an environment.
                 x-kubernetes-validations:
                 - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.environmentRef) ? 1 : 0) + (has(self.organization)
                     ? 1 : 0) == 1'
@@ -7008,6 +7489,445 @@ spec:
               variableName:
                 type: string
                 description: The variable's name.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: githubdependabotsecrets.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubDependabotSecret
+    listKind: GitHubDependabotSecretList
+    plural: githubdependabotsecrets
+    singular: githubdependabotsecret
+    shortNames:
+    - ghdepsecret
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Scope
+      type: string
+      jsonPath: .status.targetScope
+    - name: Repository
+      type: string
+      jsonPath: .status.repository
+    - name: Secret
+      type: string
+      jsonPath: .spec.name
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: A Dependabot secret of a repository or the organisation.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Orphan
+                - Revoke
+                description: 'What deleting this object does: leave the value in GitHub, or remove it.'
+                default: Orphan
+              name:
+                type: string
+                minLength: 1
+                pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: Its name in GitHub, where it is upper-cased. It may not begin with `GITHUB_`.
+              target:
+                type: object
+                properties:
+                  repositoryRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of a GitHubRepository in this namespace.
+                    required:
+                    - name
+                    description: Store it in a repository.
+                  organization:
+                    type: object
+                    properties:
+                      providerConfigRef:
+                        type: string
+                        minLength: 1
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of the GitHubProviderConfig that gives the organisation and
+                          credential.
+                        default: default
+                      visibility:
+                        type: string
+                        enum:
+                        - all
+                        - private
+                        - selected
+                        description: Which repositories may use the value.
+                        default: private
+                      selectedRepositoryRefs:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              x-kubernetes-validations:
+                              - rule: self == oldSelf
+                                message: this field cannot be changed
+                              description: Name of a GitHubRepository in this namespace.
+                          required:
+                          - name
+                        maxItems: 100
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                        - name
+                        description: 'All of the repositories that may use it under `selected`. Empty
+                          or omitted: none.'
+                    description: Store it in the organisation.
+                x-kubernetes-validations:
+                - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.organization) ? 1 : 0) == 1'
+                  message: set exactly one of repositoryRef, organization
+                description: Where it is stored. Changing it applies the deletion policy to the old place.
+              valueFrom:
+                type: object
+                properties:
+                  secretKeyRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of a Secret in this namespace.
+                      key:
+                        type: string
+                        minLength: 1
+                        description: Key within the Secret.
+                    required:
+                    - name
+                    - key
+                    description: A key of a Secret, used byte for byte.
+                required:
+                - secretKeyRef
+                description: Where the value comes from. GitHub follows its changes.
+            required:
+            - name
+            - target
+            - valueFrom
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of what is about to be created, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
+              repository:
+                type: string
+                description: The repository's name in GitHub.
+              repositoryId:
+                type: integer
+                format: int64
+                description: The repository's ID in GitHub.
+              targetScope:
+                type: string
+                description: '`repository`, `environment` or `organization`.'
+              environment:
+                type: string
+                description: The environment's name in GitHub.
+              environmentId:
+                type: integer
+                format: int64
+                description: The environment's ID in GitHub.
+              sourceSecretUid:
+                type: string
+                description: UID of the Secret or ConfigMap whose value GitHub holds.
+              sourceSecretResourceVersion:
+                type: string
+                description: The version of that object.
+              remoteUpdatedAt:
+                type: string
+                description: When GitHub says it last changed, in UTC.
+              secretName:
+                type: string
+                description: The secret's name.
+              sourceSecretKey:
+                type: string
+                description: The key whose value GitHub holds.
+              valueDigest:
+                type: string
+                description: A digest of that value, keyed by the credential so that it cannot be guessed.
+              uploadedAt:
+                type: string
+                description: When the operator last uploaded it, by GitHub's clock.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -20,6 +20,7 @@ rules:
   - githubactionssecrets
   - githubactionsvariables
   - githubcustomproperties
+  - githubdependabotsecrets
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
@@ -33,6 +34,7 @@ rules:
   - githubrepositoryteamaccesses
   - githubteammemberships
   - githubteams
+  - githubwebhooks
   verbs:
   - get
   - list
@@ -44,6 +46,7 @@ rules:
   - githubactionssecrets/status
   - githubactionsvariables/status
   - githubcustomproperties/status
+  - githubdependabotsecrets/status
   - githubdeploykeys/status
   - githubenvironments/status
   - githuborganizationmembers/status
@@ -57,6 +60,7 @@ rules:
   - githubrepositoryteamaccesses/status
   - githubteammemberships/status
   - githubteams/status
+  - githubwebhooks/status
   verbs:
   - patch
 - apiGroups:
@@ -246,6 +250,7 @@ rules:
   - githubactionssecrets
   - githubactionsvariables
   - githubcustomproperties
+  - githubdependabotsecrets
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
@@ -259,6 +264,7 @@ rules:
   - githubrepositoryteamaccesses
   - githubteammemberships
   - githubteams
+  - githubwebhooks
   - githuboperatorstatuses
   verbs:
   - get
@@ -278,6 +284,7 @@ rules:
   - githubactionssecrets
   - githubactionsvariables
   - githubcustomproperties
+  - githubdependabotsecrets
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
@@ -290,6 +297,7 @@ rules:
   - githubrepositoryteamaccesses
   - githubteammemberships
   - githubteams
+  - githubwebhooks
   verbs:
   - get
   - list

@@ -112,19 +112,6 @@ spec:
                     required:
                     - name
                     description: Store it in a repository.
-                  environmentRef:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                        minLength: 1
-                        x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: this field cannot be changed
-                        description: Name of a GitHubEnvironment in this namespace.
-                    required:
-                    - name
-                    description: Store it in an environment.
                   organization:
                     type: object
                     properties:
@@ -167,6 +154,19 @@ spec:
                         description: 'All of the repositories that may use it under `selected`. Empty
                           or omitted: none.'
                     description: Store it in the organisation.
+                  environmentRef:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: this field cannot be changed
+                        description: Name of a GitHubEnvironment in this namespace.
+                    required:
+                    - name
+                    description: Store it in an environment.
                 x-kubernetes-validations:
                 - rule: '(has(self.repositoryRef) ? 1 : 0) + (has(self.environmentRef) ? 1 : 0) + (has(self.organization)
                     ? 1 : 0) == 1'

@@ -45,3 +45,18 @@ spec:
   target:
     repositoryRef:
       name: payments-api
+---
+# Dependabot cannot read Actions secrets, and has its own.
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubDependabotSecret
+metadata:
+  name: payments-registry-token
+spec:
+  name: REGISTRY_TOKEN
+  valueFrom:
+    secretKeyRef:
+      name: payments-deploy
+      key: token
+  target:
+    repositoryRef:
+      name: payments-api

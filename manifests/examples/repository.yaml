@@ -66,3 +66,16 @@ spec:
     name: payments-api
   title: Flux
   key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIYQwLxGLvqPT+YFhupUTRn7HgrxjF7CyY5tCKsqDYKL
+---
+# Switched off until it has your receiver's URL. Add `secretFrom` to have deliveries signed.
+apiVersion: github.k8sready.com/v1alpha1
+kind: GitHubWebhook
+metadata:
+  name: payments-api-ci
+spec:
+  target:
+    repositoryRef:
+      name: payments-api
+  url: https://ci.example.com/github
+  events: [push, pull_request]
+  active: false

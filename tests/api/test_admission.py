@@ -44,13 +44,13 @@ class Contract:
     wide_columns: tuple = ()
 
 
-def actions_contract(kind, names, noun):
+def actions_contract(kind, names, noun, places="Repository, Environment"):
     source = "valueFrom.secretKeyRef"
     shared = "target.organization"
     return Contract(
         kind,
         names,
-        f"Scope, Repository, Environment, {noun}, Deletion Policy",
+        f"Scope, {places}, {noun}, Deletion Policy",
         {
             "name": "_Name1",
             "valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}},
@@ -387,6 +387,31 @@ CONTRACTS = [
     ),
     actions_contract("GitHubActionsSecret", "githubactionssecrets ghsecret", "Secret"),
     actions_contract("GitHubActionsVariable", "githubactionsvariables ghvar", "Variable"),
+    actions_contract(
+        "GitHubDependabotSecret", "githubdependabotsecrets ghdepsecret", "Secret", "Repository"
+    ),
+    Contract(
+        "GitHubWebhook",
+        "githubwebhooks ghhook",
+        "Scope, Repository, Host, Active, Deletion Policy",
+        {
+            "target": {"organization": {"providerConfigRef": "p"}},
+            "url": "https://ci.example/hook",
+            "secretFrom": {"secretKeyRef": {"name": "s", "key": "k"}},
+            "events": ["push"],
+            "contentType": "form",
+            "active": False,
+            "insecureSSL": True,
+            "deletionPolicy": "Delete",
+        },
+        required="target target.organization url secretFrom.secretKeyRef "
+        "secretFrom.secretKeyRef.name secretFrom.secretKeyRef.key",
+        fixed="target.organization.providerConfigRef",
+        not_empty="target.organization.providerConfigRef url secretFrom.secretKeyRef.name "
+        "secretFrom.secretKeyRef.key events",
+        enums={"contentType": "json form", "deletionPolicy": "Orphan Delete"},
+        defaults={"target.organization.providerConfigRef": "default", "deletionPolicy": "Orphan"},
+    ),
 ]
 BY_KIND = {contract.kind.removeprefix("GitHub"): contract for contract in CONTRACTS}
 every_kind = pytest.mark.parametrize("contract", CONTRACTS, ids=list(BY_KIND))
@@ -602,6 +627,16 @@ CREATES = [
     ("DeployKey", {"keyFrom": IN_SECRET | IN_CONFIG_MAP, "key": ABSENT}, False),
     ("DeployKey", {"keyFrom": {}, "key": ABSENT}, False),
     ("DeployKey", {"keyFrom": IN_SECRET}, False),
+    ("Webhook", {"urlFrom": IN_SECRET, "url": ABSENT}, True),
+    ("Webhook", {"urlFrom": IN_SECRET}, False),
+    ("Webhook", {"target": IN_REPOSITORY}, True),
+    ("Webhook", {"target": IN_REPOSITORY | {"organization": {}}}, False),
+    ("Webhook", {"events": ["*"]}, True),
+    ("Webhook", {"events": []}, False),
+    ("Webhook", {"events": ["push", "push"]}, False),
+    ("Webhook", {"events": ["Pull Request"]}, False),
+    ("DependabotSecret", {"target": IN_REPOSITORY}, True),
+    ("DependabotSecret", {"target": IN_REPOSITORY | {"organization": {}}}, False),
     ("Environment", {"waitTimer": 43_200}, True),
     ("Environment", {"waitTimer": 43_201}, False),
     ("Environment", {"waitTimer": -1}, False),
@@ -670,6 +705,23 @@ def test_a_private_key_is_refused_and_not_quoted(idle, key):
         Admission(idle, BY_KIND["DeployKey"]).create({"key": key})
 
     assert key.splitlines()[1][:20] not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"url": "https://ci.example/t0ken", "urlFrom": IN_SECRET}, {"url": "t0ken" * 2000}],
+    ids=["twice", "long"],
+)
+def test_a_refused_hook_does_not_have_its_url_quoted(idle, changes):
+    with pytest.raises(ApiError, match=r"exactly one|Too long") as refusal:
+        Admission(idle, BY_KIND["Webhook"]).create(changes)
+
+    assert "t0ken" not in str(refusal.value)
+
+
+def test_a_dependabot_secret_has_no_environment(idle):
+    with pytest.raises(ApiError, match=r"unknown field .*environmentRef"):
+        Admission(idle, BY_KIND["DependabotSecret"]).create({"target": IN_ENVIRONMENT})
 
 
 def test_every_kind_has_a_contract():

@@ -3,13 +3,13 @@
 `tests/kinds/test_conformance.py` has the rest of what every kind does, without a control plane.
 
 This module can also run against a real organisation. Use one that you can throw away: the tests
-create and delete public and private repositories, teams, rulesets, keys, secrets and
+create and delete public and private repositories, teams, rulesets, keys, hooks, secrets and
 variables, and send invitations.
 Run it serially, as `hack/test tests/e2e/test_lifecycle.py -n0`, with:
 
     LIVE_GITHUB_ORG           the organisation's login; setting it turns the live check on
     LIVE_GITHUB_API_URL       the REST root, such as https://api.github.com; it has no default
-    LIVE_GITHUB_TOKEN         an owner's classic token: repo, admin:org and delete_repo
+    LIVE_GITHUB_TOKEN         an owner's classic token: repo, admin:org, admin:org_hook, delete_repo
     LIVE_GITHUB_SECOND_TOKEN  optional: another, for the changes made behind the operator's back
     LIVE_GITHUB_MEMBER        an account of yours that is a member and not an owner
     LIVE_GITHUB_OUTSIDER      an account of yours outside it. It gets invitations, also as an

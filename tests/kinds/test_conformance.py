@@ -21,6 +21,8 @@ WITHOUT_WEBHOOKS = {
     "GitHubEnvironment",
     "GitHubActionsSecret",
     "GitHubActionsVariable",
+    "GitHubDependabotSecret",
+    "GitHubWebhook",
 }
 
 every_kind = pytest.mark.parametrize("name", BY_NAME)

@@ -123,6 +123,7 @@ VARIANTS = {
     "team-access": {"custom role": custom_role},
     "collaborator": {"custom role": custom_role},
     "organization-secret": {"selected": selected_target},
+    "organization-dependabot-secret": {"selected": selected_target},
     "organization-variable": {"selected": selected_target},
 }
 EXAMPLES = [

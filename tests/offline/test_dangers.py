@@ -117,6 +117,17 @@ CASES = {
         ("admin", ("key", "SHA256:a", "SHA256:b")),
         ("", ("readOnly", False, True)),
     ],
+    "Webhook": [
+        ("exposure", ("url", NEW, "a/..."), ("events", NEW, ["push"]), ("active", NEW, True)),
+        ("exposure", ("url", "a/...", "b/...")),
+        ("exposure?", ("urlFrom", "a/url", "b/url")),
+        ("exposure", ("insecureSSL", False, True)),
+        ("exposure", ("events", ["push"], ["*"])),
+        ("exposure", ("active", False, True)),
+        ("", ("events", ["*"], ["push"]), ("active", True, False), ("insecureSSL", True, False)),
+        ("", ("contentType", "form", "json"), ("secret", None, "digest")),
+    ],
+    "DependabotSecret": [("exposure", ("visibility", NEW, "all")), ("", ("value", NEW, "a"))],
     "ActionsSecret": [
         ("exposure", ("visibility", NEW, "all")),
         ("", ("visibility", NEW, "selected"), (SELECTED, NEW, [1])),

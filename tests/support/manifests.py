@@ -94,6 +94,17 @@ class Manifests:
             spec["keyFrom"] = {field: {**ref(key), "key": "value"}}
         return self.object("GitHubDeployKey", title, spec, **overrides)
 
+    def webhook(self, target, url, secret=None, /, **overrides):
+        """`secret`, and `url` if it is not text, is a Secret that has it under `value`."""
+
+        def source(holder):
+            return {"secretKeyRef": {**ref(holder), "key": "value"}}
+
+        spec = {"target": {"repositoryRef": ref(target)} if "kind" in target else target}
+        spec |= {"url": url} if isinstance(url, str) else {"urlFrom": source(url)}
+        spec |= {"secretFrom": source(secret)} if secret else {}
+        return self.object("GitHubWebhook", "hook", spec, **overrides)
+
     def team_access(self, repository, slug, **overrides):
         spec = {"repositoryRef": ref(repository), "teamSlug": slug, "permission": "push"}
         return self.object("GitHubRepositoryTeamAccess", slug, spec, **overrides)
@@ -121,6 +132,9 @@ class Manifests:
     def secret(self, target, source, name="TOKEN", **overrides):
         """`target` is a repository, an environment, or what `organization` returns."""
         return self.actions_value("GitHubActionsSecret", target, source, name, **overrides)
+
+    def dependabot_secret(self, target, source, name="TOKEN", **overrides):
+        return self.actions_value("GitHubDependabotSecret", target, source, name, **overrides)
 
     def variable(self, target, source, name="REGION", **overrides):
         return self.actions_value("GitHubActionsVariable", target, source, name, **overrides)

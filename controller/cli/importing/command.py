@@ -53,7 +53,9 @@ def run(
     models = _models(kinds) if kinds else (each for each in MODELS if each.core or everything)
     request = Request(
         kinds=frozenset(each.kind for each in models),
-        mentioned=frozenset(each.kind for each in MODELS if plain and not each.core),
+        mentioned=frozenset(
+            it.model.kind for it in KINDS if plain and not it.model.core and it.discover.writes
+        ),
         everything=not plain,
         lists_the_rest=everything,
         globs=repositories,

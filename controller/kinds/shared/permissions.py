@@ -90,6 +90,12 @@ ISSUES = Permission(
     name="issues", title="Issues", probes=(_in_repository("labels", open_if_public=True),)
 )
 PAGES = Permission(name="pages", title="Pages", probes=(Probe(READ, _shows_site),))
+DEPENDABOT_SECRETS = Permission(
+    name="dependabot_secrets",
+    title="Dependabot secrets",
+    probes=(_in_repository("dependabot", "secrets"),),
+)
+HOOKS = Permission(name="repository_hooks", title="Webhooks", probes=(_in_repository("hooks"),))
 # Only an event needs it.
 DEPLOYMENTS = Permission(name="deployments", title="Deployments")
 
@@ -110,6 +116,18 @@ ORGANIZATION_ROLES = _of_organization(
 )
 ORGANIZATION_SECRETS = _of_organization(
     "organization_secrets", "Secrets", _in_organization("actions", "secrets")
+)
+ORGANIZATION_DEPENDABOT_SECRETS = _of_organization(
+    "organization_dependabot_secrets",
+    "Organization dependabot secrets",
+    _in_organization("dependabot", "secrets"),
+)
+ORGANIZATION_HOOKS = Permission(
+    name="organization_hooks",
+    title="Webhooks",
+    of_organization=True,
+    scopes=("admin:org_hook", "admin:org_hook"),
+    probes=(_in_organization("hooks"),),
 )
 ORGANIZATION_VARIABLES = _of_organization(
     "organization_actions_variables", "Variables", _in_organization("actions", "variables")

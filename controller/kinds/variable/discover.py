@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from controller.api.references import EnvironmentRef, RepositoryRef
-from controller.kinds.shared.actions.model import OrganizationTarget, Target
+from controller.kinds.shared.actions.model import ActionsTarget, OrganizationTarget
 from controller.kinds.shared.actions.remote import (
     ActionsValue,
 )
@@ -25,11 +25,11 @@ async def find(search: Search) -> list[Discovered]:
 
 async def _spec(held: ActionsValue, label: str, search: Search) -> VariableSpec | None:
     if search.scope.environment:
-        target = Target(environment_ref=EnvironmentRef(name=search.parent_name))
+        target = ActionsTarget(environment_ref=EnvironmentRef(name=search.parent_name))
     elif search.scope.repository:
-        target = Target(repository_ref=RepositoryRef(name=search.parent_name))
+        target = ActionsTarget(repository_ref=RepositoryRef(name=search.parent_name))
     elif shared := await _shared(search, held, label):
-        target = Target(organization=shared)
+        target = ActionsTarget(organization=shared)
     else:
         return None
     return VariableSpec(name=held.name, target=target, value=held.value or "")

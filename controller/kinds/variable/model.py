@@ -15,9 +15,11 @@ from controller.kinds.shared.actions.model import (
     VALUE_FROM,
     ActionsSpec,
     ActionsStatus,
+    ActionsTarget,
     columns,
 )
 from controller.kinds.shared.sources import SecretOrConfigMap, sources_in
+from controller.kinds.shared.targets import TARGET
 
 
 def concealed_tag(name: str) -> Hashable:
@@ -28,6 +30,7 @@ def concealed_tag(name: str) -> Hashable:
 class VariableSpec(ActionsSpec, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (exactly_one_of("value", "valueFrom"),)
 
+    target: Annotated[ActionsTarget, TARGET]
     value: Annotated[str | None, doc("The value itself.")] = None
     value_from: Annotated[SecretOrConfigMap | None, VALUE_FROM] = None
 

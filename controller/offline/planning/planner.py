@@ -84,6 +84,7 @@ class _Planner:
         self._before = self._cache(base.objects if base else (), IN_BASE)
         self._after = self._cache(head.objects, ADDED)
         self._values = head.values
+        self._base_values = base.values if base else {}
         self._assumed = head.assumed | (base.assumed if base else frozenset())
         self._has_base = base is not None
         self._holds = Holds(session, self._before, self._after)
@@ -119,7 +120,7 @@ class _Planner:
             obj, chain = _admitted(self._before, ref, obj)
             obj = await self._identities.in_base(ref, obj, chain)
             obj, location = _claimed(self._before, ref, obj, chain)
-            cluster = Cluster(self._before, chain, _sources(obj, {}))
+            cluster = Cluster(self._before, chain, _sources(obj, self._base_values))
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=False)
             seen = await self._session.compare(prepared, obj)
         except (Problem, Refused, ParentGone):

@@ -6,6 +6,7 @@ manager:
   - githubactionssecrets
   - githubactionsvariables
   - githubcustomproperties
+  - githubdependabotsecrets
   - githubdeploykeys
   - githubenvironments
   - githuborganizationroleassignments
@@ -13,6 +14,7 @@ manager:
   - githubrepositories
   - githubrepositorycollaborators
   - githubrepositoryteamaccesses
+  - githubwebhooks
   verbs:
   - get
   - list
@@ -24,6 +26,7 @@ manager:
   - githubactionssecrets/status
   - githubactionsvariables/status
   - githubcustomproperties/status
+  - githubdependabotsecrets/status
   - githubdeploykeys/status
   - githubenvironments/status
   - githuborganizationroleassignments/status
@@ -31,6 +34,7 @@ manager:
   - githubrepositories/status
   - githubrepositorycollaborators/status
   - githubrepositoryteamaccesses/status
+  - githubwebhooks/status
   verbs:
   - patch
 - apiGroups:
@@ -161,6 +165,7 @@ viewer:
   - githubactionssecrets
   - githubactionsvariables
   - githubcustomproperties
+  - githubdependabotsecrets
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
@@ -174,6 +179,7 @@ viewer:
   - githubrepositoryteamaccesses
   - githubteammemberships
   - githubteams
+  - githubwebhooks
   - githuboperatorstatuses
   verbs:
   - get
@@ -186,6 +192,7 @@ editor:
   - githubactionssecrets
   - githubactionsvariables
   - githubcustomproperties
+  - githubdependabotsecrets
   - githubdeploykeys
   - githubenvironments
   - githuborganizationmembers
@@ -198,6 +205,7 @@ editor:
   - githubrepositoryteamaccesses
   - githubteammemberships
   - githubteams
+  - githubwebhooks
   verbs:
   - get
   - list

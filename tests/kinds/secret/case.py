@@ -19,6 +19,7 @@ class Secret(ActionsValue):
     finalizer = "actions-secret-finalizer"
     created, updated, available = "SecretCreated", "SecretUpdated", "SecretAvailable"
     collection, name_field = "secrets", "secretName"
+    dumped_as = "secrets"
     readable = False
 
     def read(self):
@@ -26,7 +27,7 @@ class Secret(ActionsValue):
             return None
         if self.github.live:
             return Unknown()
-        return self.within(self.github.state())["secrets"][self.name]["value"]
+        return self.within(self.github.state())[self.dumped_as][self.name]["value"]
 
     def put(self, value, name=None):
         self.github.let_a_second_pass()

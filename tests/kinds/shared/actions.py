@@ -6,6 +6,7 @@ from tests.kinds.case import Case
 class ActionsValue(Case):
     destructive_policy = "Revoke"
     setting = "value"
+    service = "actions"
     collection: str
     scope: str
 
@@ -40,7 +41,7 @@ class InOrganization:
     scope = "organization"
 
     def describe_target(self):
-        root = f"/orgs/{self.github.login}/actions"
+        root = f"/orgs/{self.github.login}/{self.service}"
         self.github.remove_afterwards(f"{root}/{self.collection}/{self.name}")
         return self.new.organization(), root
 
@@ -56,7 +57,7 @@ class InRepository:
     parent_kind = "GitHubRepository"
 
     def describe_target(self):
-        return self.add_repository(), f"{self.repository_path}/actions"
+        return self.add_repository(), f"{self.repository_path}/{self.service}"
 
     def place(self):
         return {"repository": self.repository_name}

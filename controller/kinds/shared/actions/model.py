@@ -1,21 +1,35 @@
-"""The fields that Actions secrets and variables have in common."""
+"""The fields that secrets and variables have in common."""
 
 from typing import Annotated, ClassVar, Literal, Self
 
 import msgspec
 from msgspec import Meta
 
-from controller.api.base import InRepositoryStatus, ManagedSpec, Named, ScopeRef
-from controller.api.fields import FIXED, Text, Validation, Value, doc, exactly_one_of, keyed_by
+from controller.api.base import ManagedSpec, Named, ScopeRef
+from controller.api.fields import FIXED, Text, Validation, doc, exactly_one_of, keyed_by
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column
-from controller.api.references import EnvironmentRef, ProviderName, Ref, RepositoryRef, provider_ref
+from controller.api.references import (
+    EnvironmentRef,
+    Ref,
+    RepositoryRef,
+    SourceRef,
+)
+from controller.kinds.shared.sources import FromSecret, sources_in
+from controller.kinds.shared.targets import (
+    ORGANIZATION,
+    SCOPE_COLUMN,
+    TARGET,
+    InOrganization,
+    Target,
+    TargetStatus,
+)
+from controller.kinds.shared.uploads import Upload
 
 # The field that names a value's source.
 SOURCE = "valueFrom"
 
 
-class OrganizationTarget(Value, frozen=True, kw_only=True):
-    provider_config_ref: ProviderName = "default"
+class OrganizationTarget(InOrganization, frozen=True, kw_only=True):
     visibility: Annotated[
         Literal["all", "private", "selected"], doc("Which repositories may use the value.")
     ] = "private"
@@ -27,18 +41,18 @@ class OrganizationTarget(Value, frozen=True, kw_only=True):
     ] = ()
 
 
-class Target(Value, frozen=True, kw_only=True):
+class SharedTarget(Target, frozen=True, kw_only=True):
+    """A repository, or the organisation with the repositories that may use the value."""
+
+    organization: Annotated[OrganizationTarget | None, ORGANIZATION] = None
+
+
+class ActionsTarget(SharedTarget, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (
         exactly_one_of("repositoryRef", "environmentRef", "organization"),
     )
 
-    repository_ref: Annotated[RepositoryRef | None, doc("Store it in a repository.")] = None
     environment_ref: Annotated[EnvironmentRef | None, doc("Store it in an environment.")] = None
-    organization: Annotated[OrganizationTarget | None, doc("Store it in the organisation.")] = None
-
-    def __post_init__(self) -> None:
-        if (self.repository_ref, self.environment_ref, self.organization).count(None) != 2:
-            raise ValueError(self.validations[0].message)
 
 
 class ActionsSpec(ManagedSpec, frozen=True, kw_only=True):
@@ -48,9 +62,7 @@ class ActionsSpec(ManagedSpec, frozen=True, kw_only=True):
         FIXED,
         doc("Its name in GitHub, where it is upper-cased. It may not begin with `GITHUB_`."),
     ]
-    target: Annotated[
-        Target, doc("Where it is stored. Changing it applies the deletion policy to the old place.")
-    ]
+    target: Annotated[SharedTarget, TARGET]
     deletion_policy: Annotated[
         Literal["Orphan", "Revoke"],
         doc("What deleting this object does: leave the value in GitHub, or remove it."),
@@ -61,11 +73,7 @@ class ActionsSpec(ManagedSpec, frozen=True, kw_only=True):
         return self.name
 
     def parent(self, namespace: str) -> Ref:
-        if self.target.organization:
-            return provider_ref(self.target.organization.provider_config_ref)
-        parent = self.target.repository_ref or self.target.environment_ref
-        assert parent
-        return parent.within(namespace)
+        return self.target.parent(namespace)
 
     def uses(self, namespace: str) -> tuple[Ref, ...]:
         shared = self.target.organization
@@ -81,7 +89,7 @@ class ActionsSpec(ManagedSpec, frozen=True, kw_only=True):
 VALUE_FROM = doc("Where the value comes from. GitHub follows its changes.")
 
 
-class ActionsStatus(InRepositoryStatus, frozen=True, kw_only=True):
+class ActionsStatus(TargetStatus, frozen=True, kw_only=True):
     target_scope: Annotated[str, doc("`repository`, `environment` or `organization`.")] = ""
     environment: Annotated[str, doc("The environment's name in GitHub.")] = ""
     environment_id: Annotated[int, doc("The environment's ID in GitHub.")] = 0
@@ -104,18 +112,43 @@ class ActionsStatus(InRepositoryStatus, frozen=True, kw_only=True):
 
     def in_scope(self, scope_ref: ScopeRef) -> Self:
         environment_id, environment = scope_ref.environment or (0, "")
-        within = "repository" if scope_ref.repository else "organization"
+        placed = super().in_scope(scope_ref)
         return msgspec.structs.replace(
-            super().in_scope(scope_ref),
-            target_scope="environment" if scope_ref.environment else within,
+            placed,
+            target_scope="environment" if scope_ref.environment else placed.target_scope,
             environment=environment,
             environment_id=environment_id,
         )
 
 
+class SecretSpec(ActionsSpec, frozen=True, kw_only=True):
+    value_from: Annotated[FromSecret, VALUE_FROM]
+
+    def sources(self, namespace: str) -> dict[str, SourceRef]:
+        return sources_in(namespace, {SOURCE: self.value_from})
+
+
+class SecretStatus(ActionsStatus, frozen=True, kw_only=True):
+    secret_name: Annotated[str, doc("The secret's name.")] = ""
+    source_secret_key: Annotated[str, doc("The key whose value GitHub holds.")] = ""
+    value_digest: Annotated[
+        str, doc("A digest of that value, keyed by the credential so that it cannot be guessed.")
+    ] = ""
+    uploaded_at: Annotated[str, doc("When the operator last uploaded it, by GitHub's clock.")] = ""
+
+    @property
+    def has_identity(self) -> bool:
+        return bool(self.secret_name)
+
+    @property
+    def upload(self) -> Upload:
+        source = *self.source_versions[SOURCE], self.source_secret_key
+        return Upload(self.value_digest, source, self.uploaded_at, self.remote_updated_at)
+
+
 def columns(noun: str) -> tuple[Column, ...]:
     return (
-        Column("Scope", ".status.targetScope"),
+        SCOPE_COLUMN,
         REPOSITORY_COLUMN,
         Column("Environment", ".status.environment"),
         Column(noun, ".spec.name"),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from controller.github.cache.collection import Collection
 from controller.github.cache.view import ANY_AGE, View
-from controller.github.messages import CacheKey, Request, path
+from controller.github.messages import CacheKey, Plaintext, Request, path
 from controller.github.state import Scope, State
 
 MAX_VALUE_BYTES = 48 * 1024
@@ -35,10 +35,16 @@ class _Listed(State, frozen=True):
 
 
 class Store:
-    """All secrets, or all variables, by the noun that GitHub's paths have for them."""
+    """All secrets, or all variables, by the words that GitHub's paths have for them."""
 
-    def __init__(self, noun: str, page_size: int) -> None:
+    def __init__(
+        self, noun: str, page_size: int, service: str = "actions", *, ids_as_text: bool = False
+    ) -> None:
         self.noun = noun
+        # For people: "secrets", or "Dependabot secrets".
+        self.title = noun if service == "actions" else f"{service.title()} {noun}"
+        self._service = service
+        self._ids_as_text = ids_as_text
         self._page_size = page_size
         # By name, in upper case. GraphQL has neither secrets nor variables.
         self.listing: Collection[Scope, dict[str, ActionsValue]] = Collection(
@@ -47,8 +53,8 @@ class Store:
 
     def path(self, scope: Scope, *segments: str) -> str:
         if scope.repository is None:
-            return path("orgs", scope.organization, "actions", self.noun, *segments)
-        within = ("environments", scope.environment.name) if scope.environment else ("actions",)
+            return path("orgs", scope.organization, self._service, self.noun, *segments)
+        within = ("environments", scope.environment.name) if scope.environment else (self._service,)
         return scope.repository.path + path(*within, self.noun, *segments)
 
     async def one(self, view: View, scope: Scope, name: str) -> ActionsValue | None:
@@ -78,6 +84,21 @@ class Store:
         key = self._key(scope, name)
         return (key,) if scope.repository else (key, (*key, "selected"))
 
+    def sharing_body(self, sharing: Sharing | None) -> dict[str, Any]:
+        if sharing is None:
+            return {}
+        if sharing.visibility != "selected":
+            return {"visibility": sharing.visibility}
+        # Always with the IDs: without them, GitHub empties the list.
+        ids = [str(each) if self._ids_as_text else each for each in sorted(sharing.repository_ids)]
+        return {"visibility": "selected", "selected_repository_ids": ids}
+
+    def upload(self, scope: Scope, name: str, value: bytes, sharing: Sharing | None) -> Request:
+        """The request that creates or overwrites a secret."""
+        plaintext = Plaintext(value, self.path(scope, "public-key"))
+        target, body = self.path(scope, name), self.sharing_body(sharing)
+        return Request("PUT", target, body, self.keys(scope, name), plaintext=plaintext)
+
     def remove(self, scope: Scope, name: str) -> Request:
         return Request("DELETE", self.path(scope, name), invalidates=self.keys(scope, name))
 
@@ -93,12 +114,3 @@ class Store:
             self.path(scope), ActionsValue, within=self.noun, page_size=self._page_size
         )
         return {each.name.upper(): each for each in listed}
-
-
-def sharing_body(sharing: Sharing | None) -> dict[str, Any]:
-    if sharing is None:
-        return {}
-    if sharing.visibility != "selected":
-        return {"visibility": sharing.visibility}
-    # Always with the IDs: without them, GitHub empties the list.
-    return {"visibility": "selected", "selected_repository_ids": sorted(sharing.repository_ids)}

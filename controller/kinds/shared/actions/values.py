@@ -123,7 +123,7 @@ def delete(store: Store, obj: AnyValue, stored: Stored) -> Iterator[Change]:
 
 def subject(store: Store, name: str, scope: state.Scope) -> str:
     where = "/".join(scope.names) or scope.organization
-    return f"{store.noun.removesuffix('s')} {name.upper()} of {where}"
+    return f"{store.title.removesuffix('s')} {name.upper()} of {where}"
 
 
 def _sharing_fields(sharing: Sharing | None) -> dict[str, Any]:

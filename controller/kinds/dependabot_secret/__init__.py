@@ -1,0 +1,1 @@
+"""GitHubDependabotSecret: a value for Dependabot that GitHub never shows again."""
