@@ -14,6 +14,8 @@ from sandbox.github.effects import NotJson, RateLimit, Respond
 from sandbox.github.records import ALL_PERMISSIONS
 from sandbox.process import LOOPBACK
 from tests.kinds.engine import BY_NAME
+from tests.kinds.shared.properties import definition
+from tests.kinds.shared.roles import assignment
 from tests.offline.organisation import create_repository, create_team
 from tests.support.command import run_command
 from tests.support.planning import edited, environment, new, variable
@@ -148,6 +150,20 @@ def test_what_a_read_cannot_tell_of_a_fine_grained_token_is_unknown(clinic):
         "permission: whether it has Repository: Administration (Read and write), for "
         "GitHubRepository: it may read, and GitHub does not show whether it may write"
     ) in having(found, "unknown")
+
+
+@pytest.mark.parametrize("sort", ["app", "fine-grained"])
+def test_the_permissions_for_properties_and_roles_are_checked(clinic, sort):
+    use = clinic.use_app if sort == "app" else partial(clinic.use_token, kind=sort)
+    clinic.manifests = [definition(new), assignment(new, "all_repo_read", teamSlug="crew")]
+    use(permissions=lacking())
+    assert having(clinic.findings(), "failure") == []
+
+    use(permissions=lacking("organization_custom_properties", "organization_custom_org_roles"))
+
+    failures = "\n".join(having(clinic.findings(), "failure"))
+    assert "Organization: Custom properties (Admin)" in failures
+    assert "Organization: Custom organization roles (Read-only)" in failures
 
 
 def test_observing_asks_for_read_permissions_alone(clinic):

@@ -264,6 +264,22 @@ def test_plan_and_import_read_all_values_in_one_list(github, plan, tmp_path):
     assert of_values(planned.requests) == ["orgs"]
 
 
+def test_plan_sees_definitions_as_they_are_going_to_be(github, plan):
+    create_repository(github, "api")
+    define(github, "old")
+    old = definition(new, "old", deletionPolicy="Delete")
+    using = [repository(name, tier="gold") for name in ("api", "web")]
+
+    added = plan([definition(new, "tier", "gold"), *using])
+    removed = plan([repository(old="a")], base=[old, repository(old="a")])
+
+    assert added.status == 2, added.out
+    for change in ("update repository api", "create repository web"):
+        assert added.changes()[change]["customProperties.tier"] == (None, "gold")
+    assert removed.status == 1
+    assert "no such custom property" in removed.objects["api"]["error"]
+
+
 def test_a_plain_import_and_its_plan_ask_nothing_about_properties_or_roles(github, tmp_path):
     define(github, "tier")
     with_value(github, "high")
