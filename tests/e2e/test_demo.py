@@ -39,8 +39,10 @@ def test_the_demo_tours_stays_up_and_stops_everything(needs_control_plane, tmp_p
     for expected in (all_ready, "Set back after", "after 0 requests"):
         assert expected in shown
     assert "POST /graphql was answered with 200" in shown
+    # The provider is not in GitHub, and the organisation is there already.
+    created = [kind for kind in kinds if kind not in ("GitHubProviderConfig", "GitHubOrganization")]
     assert re.findall(r"^Plan: (.*) \(", shown, re.MULTILINE) == [
-        f"{len(kinds) - kinds.count('GitHubProviderConfig')} to create",
+        f"{len(created)} to create, 1 to update",
         "no known changes",
     ]
     assert not any(map(accepts_connections, ports))
