@@ -46,9 +46,8 @@ class Search(Protocol):
     # Whether the organisation is small enough for requests that only serve the report.
     thorough: bool
 
-    @property
-    def everything(self) -> bool:
-        """Whether to describe more than a plain `import` does, which takes further permissions."""
+    def wants(self, attribute: str) -> bool:
+        """Whether to describe this attribute of a spec, which a plain `import` does not read."""
 
     def skip(self, why: Why, what: str) -> None: ...
 
@@ -79,6 +78,15 @@ class Discovered:
 
 
 @dataclass(frozen=True, slots=True)
+class Extra:
+    """An attribute of a spec that is described only for a search that `wants` it."""
+
+    attribute: str
+    # For people: "labels".
+    noun: str
+
+
+@dataclass(frozen=True, slots=True)
 class Discovery:
     # What the resources are called, in the plural.
     noun: str
@@ -89,7 +97,6 @@ class Discovery:
     # Whether a plain `import`, which does not write them, names the organisation's. That takes a
     # request which a plain `import` may not newly make, so it is not for a new kind.
     named_when_left: bool = False
-    # What only `--all` and `--kind` write of each, for people: "labels".
-    extras: tuple[str, ...] = ()
+    extras: tuple[Extra, ...] = ()
     # False if `import` can only list them, so that `--all` is no way to have them written.
     writes: bool = True

@@ -462,6 +462,41 @@ def test_what_has_left_the_manifests_needs_its_permissions_too(clinic):
     assert "delete_repo" in failure
 
 
+PARTS = {
+    "security": {"secretScanning": True, "dependabotSecurityUpdates": True},
+    "pages": {"buildType": "workflow", "public": True},
+    "labels": [{"name": MARK}],
+    "autolinks": [{"keyPrefix": "T-", "urlTemplate": f"https://{MARK}.example/<num>"}],
+}
+
+
+@pytest.mark.parametrize(
+    ("part", "odd"),
+    [("pages", {"source": MARK}), ("labels", [{"name": 1}]), ("autolinks", [{"id": MARK}])],
+)
+def test_a_part_is_decoded_only_where_a_manifest_declares_it(clinic, part, odd):
+    clinic.github.rest("POST", f"{clinic.paths[0]}/pages", {"build_type": "workflow"})
+    clinic.answer(f"^{clinic.paths[0]}/{part}", Respond(200, odd))
+    assert having(clinic.findings(), "failure") == []
+    assert [each for each in clinic.requests if each.endswith(tuple(PARTS))] == []
+
+    clinic.manifests[0] = edited(clinic.repository, **{part: PARTS[part]})
+
+    [failure] = having(clinic.findings(), "failure")
+    assert failure.startswith("decoding: an answer for GitHubRepository has an unexpected shape")
+
+
+def test_labels_that_graphql_and_rest_disagree_on_are_a_failure(clinic):
+    label = clinic.github.rest("POST", f"{clinic.paths[0]}/labels", {"name": MARK})
+    clinic.manifests[0] = edited(clinic.repository, **PARTS)
+    assert having(clinic.findings(), "failure", "warning") == []
+
+    clinic.answer("/labels", Respond(200, [label | {"color": "123456"}]))
+
+    [failure] = having(clinic.findings(), "failure")
+    assert "disagree on GitHubRepository: labels" in failure
+
+
 # What people read
 
 
@@ -512,6 +547,25 @@ def test_a_thousand_repositories_take_under_a_hundred_requests_and_give_the_inte
     assert having(found, "failure") == []
     # What `hack/bench` counts in a round of the operator's. At 240 a minute, that is 12.6 minutes.
     assert figures(found, "round") == {"reads": 3000, "queries": 21, "intervalSeconds": 900}
+
+
+def test_a_thousand_repositories_with_parts_take_under_a_hundred_requests(large):
+    large.use_token(kind="fine-grained")
+    for number in range(4):
+        path = f"/repos/{large.github.login}/repo-{number}/pages"
+        large.github.rest("POST", path, {"build_type": "workflow"})
+    # Each has one part, so that each part is sampled in a repository of its own.
+    parts, manifests = itertools.cycle(PARTS.items()), list(Workload(1000).manifests())
+    for each in (it for it in manifests if it["kind"] == "GitHubRepository"):
+        each["spec"].update([next(parts)])
+    large.flags[-1].write_text("\n".join(map(json.dumps, manifests)))
+
+    found = large.findings()
+
+    assert len(large.requests) < 100
+    assert having(found, "failure") == []
+    # A request for each repository that has a site or autolinks, and none for the other two parts.
+    assert figures(found, "round").items() >= {("reads", 3500), ("queries", 21)}
 
 
 def test_without_graphql_a_round_takes_more_and_the_quota_sets_the_interval(clinic):

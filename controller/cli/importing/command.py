@@ -115,7 +115,7 @@ def _left_to_all(request: Request) -> Iterator[str]:
     yield "To write these as well, pass --all:"
     yield from (f"  {name}" for name in sorted(request.mentioned))
     for each in (kind.discover for kind in KINDS if kind.discover.extras):
-        yield f"  {_listed(each.extras)} of {each.noun}"
+        yield f"  {_listed([extra.noun for extra in each.extras])} of {each.noun}"
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """Finds repositories, by ID or by name, and proves that one is gone."""
 
+from controller.clock import now
 from controller.github.bulk.prefetch import PrefetchItem
 from controller.github.cache import keys
 from controller.github.cache.view import View
@@ -19,10 +20,17 @@ class Repositories:
         self._view = view
 
     async def listed(self) -> list[Listed]:
-        """Every repository that the credential sees. The answer is not cached."""
+        """Every repository that the credential sees, read anew.
+
+        Bulk reads and `sees_all` take what they need from it, so that they do not list again.
+        """
+        view, started = self._view, now()
         # Oldest first, so that one which is created meanwhile shifts no page.
-        target = self._view.org_path("repos") + "?sort=created&direction=asc"
-        return list({each.id: each for each in await self._view.get_all(target, Listed)}.values())
+        target = view.org_path("repos") + "?sort=created&direction=asc"
+        by_id = {each.id: each for each in await view.get_all(target, Repository)}
+        view.cache.snapshots.put(keys.LISTED_REPOSITORIES, by_id, started)
+        view.cache.snapshots.put(keys.REPOSITORY_COUNT, len(by_id), started)
+        return [Listed(each.id, each.name) for each in by_id.values()]
 
     async def sees_all(self) -> bool:
         return await sees_every_repository(self._view)

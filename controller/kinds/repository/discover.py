@@ -15,7 +15,7 @@ from controller.kinds.repository.model import Features, MergeOptions, Repository
 from controller.kinds.repository.parts import together
 from controller.kinds.repository.parts.registry import PARTS
 from controller.kinds.repository.remote import ALERTS
-from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
+from controller.lifecycle.discovery import Discovered, Discovery, Extra, Search, Why
 
 
 async def find(search: Search) -> list[Discovered]:
@@ -47,7 +47,7 @@ async def _spec(listed: Listed, search: Search) -> RepositorySpec | None:
             needs = "they take the Contents permission, to read and write"
             search.skip(Why.UNREADABLE, f"merge settings of {held.name}: {needs}")
     spec = _as_spec(held, alerts, search.parent_name)
-    return replace(spec, **await together.described(held, search)) if search.everything else spec
+    return replace(spec, **await together.described(held, search))
 
 
 def _as_spec(held: state.Repository, alerts: bool | None, provider: str) -> RepositorySpec:
@@ -92,5 +92,8 @@ def _text(value: str | None) -> str | None:
 
 
 DISCOVERY = Discovery(
-    "repositories", find, "repositories", extras=tuple(part.noun for part in PARTS)
+    "repositories",
+    find,
+    "repositories",
+    extras=tuple(Extra(part.attribute, part.noun) for part in PARTS),
 )

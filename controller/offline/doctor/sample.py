@@ -1,15 +1,18 @@
 """Reads a little of each kind as `import` would: in bulk, and then again through REST.
 
 One full batch of repositories and one of teams is read in bulk, so that its response time is that
-of a drift check. Only the few with most in them are gone through.
+of a drift check. Only the few with most in them are gone through. What a plain `import` does
+not read, such as a repository's labels, is read where a manifest declares it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
+from msgspec.json import encode
 
 from controller.api.base import Named, ScopeRef
 from controller.api.references import PROVIDER, RepositoryRef
@@ -64,7 +67,10 @@ class _Search:
     scope_ref: ScopeRef
     parent_name: str = "sample"
     thorough: bool = True
-    everything: bool = False
+    wanted: frozenset[str] = frozenset()
+
+    def wants(self, attribute: str) -> bool:
+        return attribute in self.wanted
 
     def skip(self, why: Why, what: str) -> None:
         pass
@@ -122,15 +128,32 @@ class Sampler:
         subject, parts = SUBJECTS[kind.model.kind], self._parts(kind)
         self._sample.listed[subject] = frozenset(each.name.casefold() for each in found)
         names = {it.obj.spec.external_name.casefold() for it in self._declared if it.kind is kind}
+        examples = self._examples(kind, found)
         # The declared ones first, and then the newest, which are the likeliest to be in use.
         batch = sorted(found, key=lambda it: (it.name.casefold() not in names, -it.id))
-        batch = batch[:LARGEST_BATCH]
+        batch = [*examples, *(it for it in batch if it not in examples)][:LARGEST_BATCH]
         self._ahead[subject] = [PrefetchItem(each.name, each.id, parts) for each in batch]
         for position, (parent, inside) in enumerate(await self._chosen(kind, batch, parts, top)):
             if position == 0 and inside.scope.repository:
                 self._sample.scope = inside.scope
             await self._both_ways(kind, top, [parent], inside)
             await self._children(kind, inside, all_kinds=position == 0)
+        for parent, wanted in examples.items():
+            with self._reading(kind):
+                inside = await _entered(kind, parent, top)
+                await self._both_ways(kind, replace(top, wanted=wanted), [parent], inside)
+
+    def _examples(self, kind: AnyKind, found: list[Discovered]) -> dict[Discovered, frozenset[str]]:
+        """Where to read each extra that is declared: in the parent that says most about it."""
+        by_name = {each.name.casefold(): each for each in found}
+        specs = (each.obj.spec for each in self._declared if each.kind is kind)
+        existing = [spec for spec in specs if spec.external_name.casefold() in by_name]
+        wanted: dict[Discovered, frozenset[str]] = defaultdict(frozenset)
+        for attribute in (each.attribute for each in kind.discover.extras):
+            if declaring := [spec for spec in existing if getattr(spec, attribute)]:
+                best = max(declaring, key=lambda it: len(encode(getattr(it, attribute))))
+                wanted[by_name[best.external_name.casefold()]] |= {attribute}
+        return wanted
 
     def _parts(self, parent: AnyKind) -> frozenset[Bulk]:
         """What bulk reads would fetch of such a parent, for itself and for what lives in it."""

@@ -43,8 +43,7 @@ class _Search:
     thorough: bool = True
     scope_ref: ScopeRef = ScopeRef()  # noqa: RUF009 (it is frozen)
 
-    @property
-    def everything(self) -> bool:
+    def wants(self, attribute: str) -> bool:
         return self.found.request.everything
 
     def skip(self, why: Why, what: str) -> None:

@@ -92,9 +92,9 @@ def _first(problems: Sequence[Problem | None]) -> Problem | None:
 
 
 async def described(repository: state.Repository, search: Search) -> dict[str, Any]:
-    """Every part as an import writes it, by its attribute of the spec."""
+    """Each wanted part as an import writes it, by its attribute of the spec."""
     values = {}
-    for part in PARTS:
+    for part in (it for it in PARTS if search.wants(it.attribute)):
         with search.reading(f"{part.noun} of {repository.name}"):
             values[part.attribute] = await part.describe(repository, search)
     return values

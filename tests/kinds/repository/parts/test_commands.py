@@ -38,7 +38,7 @@ def test_what_is_imported_plans_clean_and_can_be_made_again(github, github_simul
 
     report = imported(github, tmp_path, "--kind", "Repository")
 
-    wanted = {"repos": 2, "autolinks": 3, "pages": 2, "private-vulnerability-reporting": 1}
+    wanted = {"repos": 1, "autolinks": 3, "pages": 2, "private-vulnerability-reporting": 1}
     assert routes(traffic) == wanted
     assert report.count("GitHub's nine labels") == 1
     assert 'the label ".." of site' in report
@@ -54,7 +54,7 @@ def test_what_is_imported_plans_clean_and_can_be_made_again(github, github_simul
     assert planned.returncode == 0, planned.stdout + planned.stderr
     assert "Plan: no changes" in planned.stdout
     assert "warning" not in planned.stdout.lower()
-    assert routes(traffic) == wanted | {"repos": 1, "autolinks": 1}
+    assert routes(traffic) == wanted | {"autolinks": 1}
 
     other = SimulatedOrg(github_simulator)
     with closing(Engine(other)) as engine:
