@@ -309,6 +309,8 @@ class InEffect(NamedTuple):
 class ManagedSpec(Spec, frozen=True, kw_only=True):
     """The spec of a kind that stands for one external resource: something in GitHub."""
 
+    # The field that `external_name` comes from, for messages about a rename.
+    name_field: ClassVar[str] = "name"
     # The field that `pin` comes from, for messages.
     pin_field: ClassVar[str] = ""
     # Set if `external_name` is not the resource's own, but that of the user or team it is about.

@@ -64,7 +64,7 @@ class Model(Generic[SpecT, StatusT]):
     # plain `import` writes it. Any other kind is optional, and runs only while it can be listed.
     # A new kind is never core, because Helm upgrades no CRD.
     core: bool = False
-    # Editing `spec.name` renames the external resource.
+    # Editing the spec's `name_field` renames the external resource.
     renameable: bool = False
     # GitHub can nest one such resource under another.
     nests: bool = False

@@ -123,8 +123,8 @@ def failure(
     return _refusal(response, problem, message)
 
 
-def refused_mutation(response: Response, name: str) -> errors.GitHubError:
-    """As `failure`, for the errors in the 200 that answers a GraphQL mutation."""
+def refused_in_graphql(response: Response, name: str) -> errors.GitHubError:
+    """As `failure`, for the errors in the 200 that answers a GraphQL mutation or query."""
     problem = _problem(response)
     message = f"GitHub refused {name}: {_text(problem) or 'no explanation'}"
     if any(_type_of(each) == "NOT_FOUND" for each in problem.details):

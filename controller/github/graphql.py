@@ -1,11 +1,12 @@
-"""GraphQL, for what REST cannot tell or needs many requests for. It is never required.
+"""GraphQL, for what REST cannot tell or needs many requests for.
 
+Where REST can stand in, GraphQL is `ask`ed and may fail. Only what REST lacks is `require`d.
 Users' text only ever travels in variables.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -15,6 +16,7 @@ import structlog
 from cachetools import TTLCache
 
 from controller.clock import now
+from controller.github import classify
 from controller.github.client import Client
 from controller.github.errors import Busy, RateLimited, Refused, Unavailable
 from controller.github.gate import CORE, GRAPHQL
@@ -27,6 +29,7 @@ COOLDOWN = 900.0
 # How long a field or a query that GitHub has refused is not asked for.
 FORGET_AFTER = 3600.0
 _TOO_HEAVY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
+_REFUSALS = ("FORBIDDEN", "NOT_FOUND")
 # A brace, or a field with its alias and arguments. Our queries hold no strings and no fragments.
 _TOKEN = re.compile(r"[{}]|(\w+)(?:\s*:\s*\w+)?(?:\s*\([^)]*\))?")
 
@@ -155,6 +158,28 @@ class GraphQL:
             tuple(error.path or () for error in body.errors if error.type == "FORBIDDEN"),
             tuple(error.path or () for error in body.errors if error.type == "NOT_FOUND"),
         )
+
+    async def require(
+        self,
+        priority: RequestPriority,
+        query: str,
+        variables: Mapping[str, Any],
+        may_withhold: Container[str] = (),
+    ) -> Answer:
+        """Runs a query, and raises what a REST read would.
+
+        The answer has no holes but where GitHub refuses a field that is in `may_withhold`.
+        """
+        response = await self._client.query(priority, query, variables)
+        body = response.parse(_Body)
+        refused = (each.path for each in body.errors if each.type == "FORBIDDEN" and each.path)
+        withheld = tuple(path for path in refused if path[-1] in may_withhold)
+        faults = [each for each in body.errors if each.path not in withheld]
+        if faults and all(each.rejects or each.type in _REFUSALS for each in faults):
+            raise classify.refused_in_graphql(response, "a query")
+        if faults or body.data is None:
+            raise Unavailable("GitHub gave up on a GraphQL query")
+        return Answer(body.data, withheld, withheld)
 
     async def _send(
         self, priority: RequestPriority, query: str, variables: Mapping[str, Any]

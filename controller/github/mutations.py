@@ -65,7 +65,7 @@ def outcome(request: Request, response: Response) -> Response:
     """Raises unless the answer shows that the mutation was carried out."""
     body = response.parse(_Body)
     if body.errors and all(each.refuses for each in body.errors):
-        raise classify.refused_mutation(response, request.mutation)
+        raise classify.refused_in_graphql(response, request.mutation)
     result = body.data and body.data.result
     if body.errors or not result or (request.creates and not (result.made and result.made.id)):
         raise Unavailable(f"GitHub's answer does not say what became of {request.mutation}")

@@ -5,6 +5,7 @@ two are compared, `discover.py` how GitHub's side is listed and written as a spe
 `permissions.py` what all that takes of the credential.
 """
 
+from controller.kinds.branch_protection.kind import KIND as BRANCH_PROTECTION
 from controller.kinds.collaborator.kind import KIND as COLLABORATOR
 from controller.kinds.custom_property.kind import KIND as CUSTOM_PROPERTY
 from controller.kinds.dependabot_secret.kind import KIND as DEPENDABOT_SECRET
@@ -40,6 +41,7 @@ KINDS: tuple[AnyKind, ...] = (
     DEPLOY_KEY,
     WEBHOOK,
     ENVIRONMENT,
+    BRANCH_PROTECTION,
     SECRET,
     VARIABLE,
     DEPENDABOT_SECRET,

@@ -130,6 +130,8 @@ class Change:
     store_intent: bool = False
     # Of a create: added to the Event if the resource had existed before.
     if_recreated: str = ""
+    # The likely cause if GitHub accepts it and does not apply it, as a sentence without its stop.
+    if_ignored: str = ""
     # Of a create: further fields for `plan` to print, which would be too much for an Event.
     details: tuple[Difference, ...] = ()
     # How the object's stored status could make it otherwise. `plan` has none, and prints this.

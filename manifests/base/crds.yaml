@@ -6568,6 +6568,544 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: githubbranchprotections.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubBranchProtection
+    listKind: GitHubBranchProtectionList
+    plural: githubbranchprotections
+    singular: githubbranchprotection
+    shortNames:
+    - ghprotection
+    categories:
+    - github
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Repository
+      type: string
+      jsonPath: .status.repository
+    - name: Pattern
+      type: string
+      jsonPath: .spec.pattern
+    - name: Deletion Policy
+      type: string
+      jsonPath: .spec.deletionPolicy
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: A classic branch protection rule. A setting that is omitted is left as it is.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              deletionPolicy:
+                type: string
+                enum:
+                - Delete
+                - Orphan
+                description: 'What deleting this object does: leave the rule, or delete it.'
+                default: Orphan
+              repositoryRef:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: this field cannot be changed
+                    description: Name of a GitHubRepository in this namespace.
+                required:
+                - name
+                description: The repository that this belongs to.
+              pattern:
+                type: string
+                minLength: 1
+                description: A branch's name, or a pattern such as `release/*`. It is edited in place.
+              enforceAdmins:
+                type: boolean
+                description: The rule binds administrators too.
+              requiredSignatures:
+                type: boolean
+                description: Commits must be signed.
+              requiredLinearHistory:
+                type: boolean
+                description: Merge commits are refused.
+              requiredConversationResolution:
+                type: boolean
+                description: Review threads must be resolved before a merge.
+              allowForcePushes:
+                type: boolean
+                description: Whoever may push may force-push.
+              forcePushActors:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    teamSlug:
+                      type: string
+                      minLength: 1
+                      description: A team that can write to the repository.
+                    username:
+                      type: string
+                      minLength: 1
+                      description: A user who can.
+                    appSlug:
+                      type: string
+                      minLength: 1
+                      description: An installed App that can.
+                  x-kubernetes-validations:
+                  - rule: '(has(self.teamSlug) ? 1 : 0) + (has(self.username) ? 1 : 0) + (has(self.appSlug)
+                      ? 1 : 0) == 1'
+                    message: set exactly one of teamSlug, username, appSlug
+                maxItems: 100
+                description: 'Everyone who may force-push. It implies `allowForcePushes: false`.'
+              allowDeletions:
+                type: boolean
+                description: Whoever may push may delete the branch.
+              lockBranch:
+                type: boolean
+                description: The branch is read-only.
+              allowForkSyncing:
+                type: boolean
+                description: A fork's locked branch can still be synced with its upstream.
+              requiredPullRequestReviews:
+                type: object
+                properties:
+                  enabled:
+                    type: boolean
+                    default: true
+                    description: '`false` turns the section off.'
+                  requiredApprovingReviewCount:
+                    type: integer
+                    format: int64
+                    minimum: 0
+                    maximum: 6
+                    description: How many approvals it takes. A section that is switched on starts with
+                      1.
+                  dismissStaleReviews:
+                    type: boolean
+                    description: A push dismisses approvals.
+                  requireCodeOwnerReviews:
+                    type: boolean
+                    description: Code owners must approve.
+                  requireLastPushApproval:
+                    type: boolean
+                    description: Someone else must approve the last push.
+                  restrictDismissals:
+                    type: boolean
+                    description: Not everyone who can write may dismiss a review.
+                  dismissalActors:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        teamSlug:
+                          type: string
+                          minLength: 1
+                          description: A team that can write to the repository.
+                        username:
+                          type: string
+                          minLength: 1
+                          description: A user who can.
+                        appSlug:
+                          type: string
+                          minLength: 1
+                          description: An installed App that can.
+                      x-kubernetes-validations:
+                      - rule: '(has(self.teamSlug) ? 1 : 0) + (has(self.username) ? 1 : 0) + (has(self.appSlug)
+                          ? 1 : 0) == 1'
+                        message: set exactly one of teamSlug, username, appSlug
+                    maxItems: 100
+                    description: 'Everyone who may. It implies `restrictDismissals: true`.'
+                  bypassActors:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        teamSlug:
+                          type: string
+                          minLength: 1
+                          description: A team that can write to the repository.
+                        username:
+                          type: string
+                          minLength: 1
+                          description: A user who can.
+                        appSlug:
+                          type: string
+                          minLength: 1
+                          description: An installed App that can.
+                      x-kubernetes-validations:
+                      - rule: '(has(self.teamSlug) ? 1 : 0) + (has(self.username) ? 1 : 0) + (has(self.appSlug)
+                          ? 1 : 0) == 1'
+                        message: set exactly one of teamSlug, username, appSlug
+                    maxItems: 100
+                    description: Everyone who may push without one.
+                description: Changes take a pull request.
+              requiredStatusChecks:
+                type: object
+                properties:
+                  enabled:
+                    type: boolean
+                    default: true
+                    description: '`false` turns the section off.'
+                  strict:
+                    type: boolean
+                    description: A branch must be up to date to be merged.
+                  checks:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        context:
+                          type: string
+                          minLength: 1
+                          description: The check's name.
+                        appSlug:
+                          type: string
+                          minLength: 1
+                          description: 'The App that must report it. Omitted: unmanaged.'
+                      required:
+                      - context
+                    description: All of the checks.
+                description: Checks must pass before a merge.
+              requiredDeployments:
+                type: object
+                properties:
+                  enabled:
+                    type: boolean
+                    default: true
+                    description: '`false` turns the section off.'
+                  environments:
+                    type: array
+                    items:
+                      type: string
+                      minLength: 1
+                    description: All of the environments, by their names in GitHub.
+                description: Deployments must succeed before a merge.
+              pushRestrictions:
+                type: object
+                properties:
+                  enabled:
+                    type: boolean
+                    default: true
+                    description: '`false` turns the section off.'
+                  actors:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        teamSlug:
+                          type: string
+                          minLength: 1
+                          description: A team that can write to the repository.
+                        username:
+                          type: string
+                          minLength: 1
+                          description: A user who can.
+                        appSlug:
+                          type: string
+                          minLength: 1
+                          description: An installed App that can.
+                      x-kubernetes-validations:
+                      - rule: '(has(self.teamSlug) ? 1 : 0) + (has(self.username) ? 1 : 0) + (has(self.appSlug)
+                          ? 1 : 0) == 1'
+                        message: set exactly one of teamSlug, username, appSlug
+                    maxItems: 100
+                    description: 'Everyone who may push, besides administrators. Empty: nobody else.'
+                  blockCreations:
+                    type: boolean
+                    description: Only they may create a matching branch.
+                description: Not everyone may push.
+            required:
+            - repositoryRef
+            - pattern
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              providerConfigRef:
+                type: string
+                description: Name of the provider in use.
+              organization:
+                type: string
+                description: That provider's organisation.
+              apiURL:
+                type: string
+                description: That provider's API address.
+              pendingCreate:
+                type: string
+                description: Name of what is about to be created, so that a crash cannot hide it.
+              appliedSpec:
+                type: string
+                description: Fingerprint of the spec last applied. It tells whether suspension holds an
+                  edit.
+              ownedBy:
+                type: string
+                description: During an OwnershipConflict, the namespace and name of the owner.
+              unappliedChange:
+                type: string
+                description: Fingerprint of a change that GitHub accepted and ignored.
+              observing:
+                type: boolean
+                description: Whether what is recorded here was only observed, and is not owned.
+              drift:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    action:
+                      type: string
+                      description: 'What managing the object would do: create, update or delete.'
+                    subject:
+                      type: string
+                      description: To what.
+                    field:
+                      type: string
+                      description: The field, if the difference is in one.
+                    actual:
+                      type: string
+                      description: What GitHub has, as shortened JSON. Never a secret value.
+                    wanted:
+                      type: string
+                      description: What the spec declares, likewise.
+                  required:
+                  - action
+                  - subject
+                description: Under Observe, the first 20 ways in which GitHub differs.
+              removal:
+                type: object
+                properties:
+                  number:
+                    type: integer
+                    format: int64
+                    description: When the removal was first seen, in microseconds since 1970.
+                  policy:
+                    type: string
+                    description: The deletion policy at that time. Another needs a new ticket.
+                required:
+                - number
+                - policy
+                description: While a deletion waits under the removal limits, its place in line.
+              former:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    providerConfigRef:
+                      type: string
+                      description: Name of the provider that it was managed through.
+                    record:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The status fields that found it.
+                    removal:
+                      type: object
+                      properties:
+                        number:
+                          type: integer
+                          format: int64
+                          description: When the removal was first seen, in microseconds since 1970.
+                        policy:
+                          type: string
+                          description: The deletion policy at that time. Another needs a new ticket.
+                      required:
+                      - number
+                      - policy
+                      description: Its place among the removals that wait.
+                  required:
+                  - providerConfigRef
+                  - record
+                description: Earlier targets whose removal waits under the removal limits.
+              removingEdits:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    change:
+                      type: string
+                      description: Fingerprint of the change.
+                    subject:
+                      type: string
+                      description: What it takes away.
+                    ticket:
+                      type: integer
+                      format: int64
+                      description: When it was first seen, in microseconds since 1970.
+                    needsApproval:
+                      type: boolean
+                      description: It is held even if it fits the limits.
+                    released:
+                      type: boolean
+                      description: Its turn has come, so it may have been sent.
+                    cancelled:
+                      type: boolean
+                      description: It was cancelled, and the spec still asks for it.
+                  required:
+                  - change
+                  - subject
+                description: Edits that count as removals, and wait under those limits.
+              identity:
+                type: object
+                properties:
+                  staleNames:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: For each outdated login or slug in the spec, the present one.
+                  fromPin:
+                    type: boolean
+                    description: 'Only a pin ties the login to the ID: GitHub was never seen to agree.'
+                  inherited:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name that both objects declared.
+                      id:
+                        type: integer
+                        format: int64
+                        description: The ID in GitHub that the other had recorded.
+                    required:
+                    - name
+                    - id
+                    description: What an earlier object managed, until this one has adopted it.
+                description: Stale logins and slugs, and what was inherited.
+              repository:
+                type: string
+                description: The repository's name in GitHub.
+              repositoryId:
+                type: integer
+                format: int64
+                description: The repository's ID in GitHub.
+              ruleID:
+                type: integer
+                format: int64
+                description: The rule's ID in GitHub.
+              pattern:
+                type: string
+                description: Its pattern, as last seen.
+              actorIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                description: The ID that each slug or login first stood for.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: githubactionssecrets.github.k8sready.com
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled

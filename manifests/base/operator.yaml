@@ -19,6 +19,7 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubbranchprotections
   - githubcustomproperties
   - githubdependabotsecrets
   - githubdeploykeys
@@ -45,6 +46,7 @@ rules:
   resources:
   - githubactionssecrets/status
   - githubactionsvariables/status
+  - githubbranchprotections/status
   - githubcustomproperties/status
   - githubdependabotsecrets/status
   - githubdeploykeys/status
@@ -249,6 +251,7 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubbranchprotections
   - githubcustomproperties
   - githubdependabotsecrets
   - githubdeploykeys
@@ -283,6 +286,7 @@ rules:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubbranchprotections
   - githubcustomproperties
   - githubdependabotsecrets
   - githubdeploykeys

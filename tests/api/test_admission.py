@@ -98,6 +98,10 @@ def access_contract(kind, names, columns, who):
 OF_PROVIDER = {"providerConfigRef": "default", "deletionPolicy": "Orphan"}
 TOKEN_REF = " ".join(f"credentials.secretRef.{part}" for part in KEY)
 REVIEWERS = "reviewers.0.teamSlug reviewers.1.username"
+PROTECTION_NAMES = (
+    "requiredPullRequestReviews.dismissalActors.0.teamSlug pushRestrictions.actors.0.appSlug "
+    "requiredPullRequestReviews.bypassActors.0.username requiredStatusChecks.checks.0.context"
+)
 CONTRACTS = [
     Contract(
         "GitHubProviderConfig",
@@ -259,6 +263,58 @@ CONTRACTS = [
             "deletionPolicy": "Orphan Delete",
         },
         defaults=OF_PROVIDER | {"target": "branch", "bypassActors.0.bypassMode": "always"},
+    ),
+    Contract(
+        "GitHubBranchProtection",
+        "githubbranchprotections ghprotection",
+        "Repository, Pattern, Deletion Policy",
+        {
+            "repositoryRef": {"name": "r"},
+            "pattern": "release/*",
+            "enforceAdmins": True,
+            "requiredSignatures": True,
+            "requiredLinearHistory": True,
+            "requiredConversationResolution": True,
+            "allowForcePushes": True,
+            "forcePushActors": [],
+            "allowDeletions": True,
+            "lockBranch": True,
+            "allowForkSyncing": True,
+            "requiredPullRequestReviews": {
+                "enabled": False,
+                "requiredApprovingReviewCount": 2,
+                "dismissStaleReviews": True,
+                "requireCodeOwnerReviews": True,
+                "requireLastPushApproval": True,
+                "restrictDismissals": True,
+                "dismissalActors": [{"teamSlug": "t"}],
+                "bypassActors": [{"username": "u"}],
+            },
+            "requiredStatusChecks": {
+                "enabled": False,
+                "strict": True,
+                "checks": [{"context": "c", "appSlug": "a"}],
+            },
+            "requiredDeployments": {"enabled": False, "environments": ["e"]},
+            "pushRestrictions": {
+                "enabled": False,
+                "actors": [{"appSlug": "a"}],
+                "blockCreations": True,
+            },
+            "deletionPolicy": "Delete",
+        },
+        required=f"repositoryRef repositoryRef.name pattern {PROTECTION_NAMES}",
+        fixed="repositoryRef.name",
+        not_empty=f"repositoryRef.name pattern {PROTECTION_NAMES} "
+        "requiredStatusChecks.checks.0.appSlug",
+        enums={"deletionPolicy": "Orphan Delete"},
+        defaults={
+            "requiredPullRequestReviews.enabled": True,
+            "requiredStatusChecks.enabled": True,
+            "requiredDeployments.enabled": True,
+            "pushRestrictions.enabled": True,
+            "deletionPolicy": "Orphan",
+        },
     ),
     Contract(
         "GitHubCustomProperty",
@@ -622,6 +678,11 @@ CREATES = [
     ("OrganizationRuleset", covering(repositoryProperty={"include": [{"name": "tier"}]}), False),
     ("OrganizationRuleset", {"conditions.repositoryRefs": named(1)}, False),
     ("OrganizationRuleset", {"conditions.repositoryProperty": {"include": [TIER]}}, False),
+    ("BranchProtection", {"requiredPullRequestReviews.requiredApprovingReviewCount": 0}, True),
+    ("BranchProtection", {"requiredPullRequestReviews.requiredApprovingReviewCount": 7}, False),
+    ("BranchProtection", {"pushRestrictions.actors": [{"username": "u"}] * 100}, True),
+    ("BranchProtection", {"pushRestrictions.actors": [{"username": "u"}] * 101}, False),
+    ("BranchProtection", {"pushRestrictions.actors.0.username": "u"}, False),
     ("DeployKey", {"keyFrom": IN_SECRET, "key": ABSENT}, True),
     ("DeployKey", {"keyFrom": IN_CONFIG_MAP, "key": ABSENT}, True),
     ("DeployKey", {"keyFrom": IN_SECRET | IN_CONFIG_MAP, "key": ABSENT}, False),

@@ -53,6 +53,15 @@ def reviewing_team(case):
     return {"reviewers": [{"teamSlug": "pilots"}]}
 
 
+def pushing_team(case):
+    create_team(case.github, "pilots", case.repository_path)
+    return {"pushRestrictions": {"actors": [{"teamSlug": "pilots"}]}}
+
+
+def pushing_user(case):
+    return {"pushRestrictions": {"actors": [{"username": case.github.org.owner}]}}
+
+
 def defined_property(case):
     define(case.github, "tier")
     return {"customProperties": {"tier": "gold"}}
@@ -119,6 +128,7 @@ VARIANTS = {
         "references": selected_by_reference,
         "evaluate": {"enforcement": "evaluate"},
     },
+    "branch-protection": {"team": pushing_team, "user": pushing_user},
     "environment": {"team": reviewing_team},
     "team-access": {"custom role": custom_role},
     "collaborator": {"custom role": custom_role},

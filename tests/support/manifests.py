@@ -84,6 +84,10 @@ class Manifests:
         }
         return self.object("GitHubOrganizationRuleset", name, spec, **overrides)
 
+    def branch_protection(self, repository, pattern="main", **overrides):
+        spec = {"repositoryRef": ref(repository), "pattern": pattern}
+        return self.object("GitHubBranchProtection", pattern, spec, **overrides)
+
     def deploy_key(self, repository, key, title="flux", /, **overrides):
         """`key` is a public key, or a Secret or a ConfigMap that has one under `value`."""
         spec = {"repositoryRef": ref(repository), "title": title}

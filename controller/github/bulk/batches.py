@@ -163,6 +163,8 @@ class Batches:
         count = self._counts.get((one.name.casefold(), connection.field))
         if count is None:
             return connection.first_size if self._size == LARGEST_BATCH else SMALLEST_PAGE
+        if connection.has_lists:
+            return min(max(count, 1), LARGEST_PAGE)
         size = SMALLEST_PAGE * max(1, -(-2 * count // SMALLEST_PAGE))
         return min(size, LARGEST_PAGE)
 

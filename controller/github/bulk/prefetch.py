@@ -24,6 +24,8 @@ class Connection:
     arguments: str = ""
     # The page size until a count has been seen.
     first_size: int = SMALLEST_PAGE
+    # Its items hold lists, for which GitHub charges whether the page is full or not.
+    has_lists: bool = False
 
     def text(self, size: int, after: str = "") -> str:
         arguments = ", ".join(filter(None, (self.arguments, f"first: {size}", after)))

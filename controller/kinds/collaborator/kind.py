@@ -242,8 +242,9 @@ def delete(obj: Collaborator, observed: Observed) -> Iterator[Change]:
 
 
 async def predict(obj: Collaborator, applied: Applied, overlay: PlanOverlay) -> StatusFields:
-    if applied.created:
-        predict_access(overlay, obj.scope.in_repository, User, obj.status.user_id)
+    if applied.created or "permission" in applied.edits:
+        repository, role = obj.scope.in_repository, obj.spec.permission
+        predict_access(overlay, repository, User, obj.status.user_id, role)
     return {}
 
 

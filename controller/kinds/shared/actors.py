@@ -75,7 +75,7 @@ class Actors:
         return {label: now for label, now in logins if label != actor_label(USER_ACTOR, now)}
 
     def id_of(self, named: Nameable) -> int | None:
-        actor = self.found.get(_label(named))
+        actor = self.found.get(label_of(named))
         return actor.id if actor else None
 
     def name_of(self, sort: str, number: str) -> str:
@@ -127,7 +127,7 @@ async def find_actors(
     found: dict[str, Team | User | App | None] = {}
     ids, notes = {}, []
     for named in declared:
-        label = _label(named)
+        label = label_of(named)
         earlier = (recorded or {}).get(label, 0)
         if named.team_slug:
             found[label] = await find_team(github, obj, managed, earlier, named.team_slug)
@@ -152,7 +152,7 @@ def logins_of(declared: Iterable[Nameable] | None) -> Iterator[str]:
     return (each.username for each in declared or () if each.username)
 
 
-def _label(named: Nameable) -> str:
+def label_of(named: Nameable) -> str:
     if named.app_slug:
         return f"app {named.app_slug}".casefold()
     if named.team_slug:

@@ -104,8 +104,9 @@ def delete(obj: TeamAccess, observed: Observed) -> Iterator[Change]:
 
 
 async def predict(obj: TeamAccess, applied: Applied, overlay: PlanOverlay) -> StatusFields:
-    if applied.created:
-        predict_access(overlay, obj.scope.in_repository, Team, obj.status.team_id)
+    if applied.created or "permission" in applied.edits:
+        repository, role = obj.scope.in_repository, obj.spec.permission
+        predict_access(overlay, repository, Team, obj.status.team_id, role)
     return {}
 
 

@@ -241,10 +241,12 @@ def _awaiting(seconds: float) -> Postponed:
 
 
 def _ignored(changes: tuple[Change, ...]) -> Stalled:
+    causes = (each.if_ignored for each in changes if each.if_ignored)
+    cause = next(causes, "Its plan or an organisation policy may forbid that")
     return Stalled(
         Reason.CHANGE_NOT_APPLIED,
-        f"GitHub accepted and did not apply: {'; '.join(map(str, changes))}. Its plan or an "
-        "organisation policy may forbid that; edit the spec or request a reconcile to try again",
+        f"GitHub accepted and did not apply: {'; '.join(map(str, changes))}. {cause}; edit the "
+        "spec or request a reconcile to try again",
     )
 
 

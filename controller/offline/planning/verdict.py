@@ -14,7 +14,7 @@ from controller.lifecycle.comparison import Comparison
 from controller.lifecycle.problems import Awaited, Barred, Problem
 from controller.offline.planning.entries import Entry, described
 
-RENAME = "new, unless spec.name was edited: that would be a rename, which only --base shows"
+RENAME = "new, unless spec.{} was edited: that would be a rename, which only --base shows"
 
 
 def judged(entry: Entry, model: AnyModel, seen: Comparison, *, has_base: bool) -> Entry:
@@ -23,7 +23,7 @@ def judged(entry: Entry, model: AnyModel, seen: Comparison, *, has_base: bool) -
     notes, error, problem = [*entry.notes, seen.observation.note], "", seen.problem
     creates = any(change.verb is Verb.CREATE for change in seen.changes)
     if creates and model.renameable and not has_base and not is_planned(seen.obj.scope):
-        unknowns.append(RENAME)
+        unknowns.append(RENAME.format(model.spec.name_field))
     unknowns.append(seen.observation.doubt)
     if isinstance(problem, Awaited | Barred):
         notes.append(problem.message)

@@ -5,6 +5,7 @@ manager:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubbranchprotections
   - githubcustomproperties
   - githubdependabotsecrets
   - githubdeploykeys
@@ -25,6 +26,7 @@ manager:
   resources:
   - githubactionssecrets/status
   - githubactionsvariables/status
+  - githubbranchprotections/status
   - githubcustomproperties/status
   - githubdependabotsecrets/status
   - githubdeploykeys/status
@@ -164,6 +166,7 @@ viewer:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubbranchprotections
   - githubcustomproperties
   - githubdependabotsecrets
   - githubdeploykeys
@@ -191,6 +194,7 @@ editor:
   resources:
   - githubactionssecrets
   - githubactionsvariables
+  - githubbranchprotections
   - githubcustomproperties
   - githubdependabotsecrets
   - githubdeploykeys

@@ -14,6 +14,7 @@ from controller.github.cache.overlay import PlanOverlay
 from controller.github.cache.view import View
 from controller.github.errors import Refused
 from controller.github.messages import CacheKey, path
+from controller.github.reader import Reader
 from controller.github.state import (
     ROLES,
     Repository,
@@ -28,6 +29,7 @@ from controller.github.state import (
 # GraphQL shows a team's custom role as the role that it builds on. So each repository's teams are
 # also read through REST this often, and always once a custom role has been seen.
 EXACT_GRANTS_INTERVAL = 12 * 3600.0
+_READING_ROLES = ("pull", "triage")
 
 
 class Grant(State, frozen=True):
@@ -116,11 +118,36 @@ async def reaches(view: View, repository: Repository, actor: Team | User) -> boo
     return await view.exists(repository.path + path("collaborators", actor.login))
 
 
+class _Permission(State, frozen=True):
+    # `admin`, `write`, `read` or `none`. Any other role is given as the one that it builds on.
+    permission: str
+
+
+async def can_write(github: Reader, repository: Repository, actor: Team | User) -> bool:
+    """Whether a team or a user may push, by a role from whatever source."""
+    key = _reaches_key(repository, type(actor), actor.id)
+    if predicted := github.shared(key, key):
+        return predicted not in _READING_ROLES
+    if is_planned(repository):
+        return True
+    if isinstance(actor, User):
+        target = repository.path + path("collaborators", actor.login, "permission")
+        held = await github.find(target, _Permission)
+        return held is not None and held.permission in ("write", "admin")
+    grants = await list_team_grants(github, repository)
+    writers = {it.id for it in grants if it.permissions.get("push", it.role not in _READING_ROLES)}
+    team: Team | None = actor
+    # A team that only inherits its role is not listed.
+    while team and team.id not in writers:
+        team = await github.teams.by_id(team.parent.id) if team.parent else None
+    return team is not None
+
+
 def predict_access(
-    overlay: PlanOverlay, repository: Repository, sort: type[Team | User], actor_id: int
+    overlay: PlanOverlay, repository: Repository, sort: type[Team | User], actor_id: int, role: str
 ) -> None:
-    """Makes `reaches` true for the rest of a plan."""
-    overlay.put(_reaches_key(repository, sort, actor_id), True)
+    """Gives `reaches` and `can_write` their answers for the rest of a plan."""
+    overlay.put(_reaches_key(repository, sort, actor_id), role_named(role))
 
 
 def _reaches_key(repository: Repository, sort: type[Team | User], actor_id: int) -> CacheKey:

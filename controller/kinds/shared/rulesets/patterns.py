@@ -37,23 +37,23 @@ def of_refs(
     if default_branch:
         spelt_out[DEFAULT_BRANCH] = prefix + default_branch
 
-    def covers(outer: str, inner: str) -> bool:
+    def takes_in(outer: str, inner: str) -> bool:
         # A default branch that is not known is some branch or other.
         widest = spelt_out[ALL] if inner == DEFAULT_BRANCH else inner
-        return outer == inner or _covers(spelt_out.get(outer, outer), spelt_out.get(inner, widest))
+        return outer == inner or covers(spelt_out.get(outer, outer), spelt_out.get(inner, widest))
 
     field = "spec.conditions.refName"
-    return _warnings(field, target, include, exclude, lambda it: _ref_flaw(target, it), covers)
+    return _warnings(field, target, include, exclude, lambda it: _ref_flaw(target, it), takes_in)
 
 
 def of_repositories(include: Sequence[str], exclude: Sequence[str]) -> Iterator[str]:
     """Warnings about `conditions.repositoryName`."""
 
-    def covers(outer: str, inner: str) -> bool:
-        return _covers(_name_glob(outer), _name_glob(inner))
+    def takes_in(outer: str, inner: str) -> bool:
+        return covers(_name_glob(outer), _name_glob(inner))
 
     field = "spec.conditions.repositoryName"
-    return _warnings(field, "repository", include, exclude, _name_flaw, covers)
+    return _warnings(field, "repository", include, exclude, _name_flaw, takes_in)
 
 
 def selects(include: Sequence[str], exclude: Sequence[str], repository: str) -> bool:
@@ -130,7 +130,7 @@ def _reaches(segments: Sequence[str], folders: Sequence[str]) -> bool:
     return True
 
 
-def _covers(outer: str, inner: str) -> bool:
+def covers(outer: str, inner: str) -> bool:
     """Whether `outer` is sure to match all that `inner` does."""
     if outer == inner:
         return True

@@ -1,0 +1,1 @@
+"""GitHubBranchProtection: a classic protection rule, for the branches that match a pattern."""
