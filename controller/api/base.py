@@ -386,6 +386,11 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
         return None
 
     @property
+    def declares(self) -> bool:
+        """False if the spec asks for its resource not to exist."""
+        return True
+
+    @property
     def access(self) -> Access | None:
         """The access that this gives, if another object's could take its place."""
         return None

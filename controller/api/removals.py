@@ -31,7 +31,7 @@ class HeldRemoval(Value, frozen=True, kw_only=True):
     kind: Annotated[str, doc("The object's kind.")]
     namespace: Annotated[str, doc("Its namespace.")]
     name: Annotated[str, doc("Its name.")]
-    policy: Annotated[str, doc("The deletion policy that would be applied, or `Edit`.")]
+    policy: Annotated[str, doc("The deletion policy that would be applied, `Edit` or `Prune`.")]
     subject: Annotated[str, doc("To what, by its name in GitHub.")]
 
 
@@ -57,6 +57,9 @@ class Ledger(Value, frozen=True, kw_only=True):
     revision: Annotated[int, doc("Rises with each change. The highest copy is the true one.")] = 0
     held_through: Annotated[int, doc("Removals with a ticket up to this need a decision.")] = 0
     decided_through: Annotated[int, doc("A digest for the tickets up to this has been used.")] = 0
+    cancelled_through: Annotated[
+        int, doc("The last cancellation that let objects go, and left their things undeclared.")
+    ] = 0
     salt: Annotated[str, doc("Random for each hold, so that no digest recurs.")] = ""
     decisions: Annotated[
         tuple[Decision, ...], doc("Approvals and cancellations that are still being carried out.")

@@ -31,6 +31,7 @@ from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
+from controller.lifecycle.reconcile.sweeps import Sweeps
 from controller.lifecycle.reconcile.turns import Turns
 from controller.lifecycle.watch.triggers import Triggers
 from controller.lifecycle.webhooks.receiver import Receiver
@@ -64,8 +65,9 @@ class Operator:
         cache, states = ObjectCache(self._informers), ObjectStates()
         triggers = Triggers(cache, states, self._controllers, lambda: self.manager.leading.is_set())
         secrets, config_maps = Secrets(kube), Secrets(kube, resource=CONFIG_MAPS)
+        kinds = {kind.model.kind: kind for kind in KINDS}
         self._context = Context(
-            kinds={kind.model.kind: kind for kind in KINDS},
+            kinds=kinds,
             kube=kube,
             github=pool,
             cache=cache,
@@ -81,11 +83,13 @@ class Operator:
             turns=Turns(triggers.enqueue_for_turn),
             replacements=Replacements(cache, states),
             departures=Departures(cache),
+            sweeps=Sweeps(kinds, cache, states, triggers.enqueue),
             changes=changes_counter(registry, [kind.model.kind for kind in KINDS]),
             findings=Findings(),
             may_write=lambda: self.manager.may_write(),
             enqueue_refresh=triggers.enqueue_refresh,
             backlog=lambda kind: self._controllers[kind].backlog,
+            catch_up=lambda kind: self._informers[kind].catch_up(),
             stopped_kinds=self._stopped_kinds,
         )
         self._add_controller(provider.MODEL, ProviderLifecycle(self._context))

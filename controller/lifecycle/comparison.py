@@ -78,12 +78,16 @@ class Comparison:
 
     @property
     def scope_ref(self) -> ScopeRef:
-        _, repository, environment, team = self.obj.scope
-        return ScopeRef(
-            Named(repository.id, repository.name) if repository else None,
-            Named(environment.id, environment.name) if environment else None,
-            Named(team.id, team.slug) if team else None,
-        )
+        return scope_ref_of(self.obj.scope)
+
+
+def scope_ref_of(scope: Scope) -> ScopeRef:
+    _, repository, environment, team = scope
+    return ScopeRef(
+        Named(repository.id, repository.name) if repository else None,
+        Named(environment.id, environment.name) if environment else None,
+        Named(team.id, team.slug) if team else None,
+    )
 
 
 async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Comparison:

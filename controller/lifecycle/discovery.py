@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum
-from typing import Protocol
+from typing import Any, Protocol
 
 from controller.api.base import ManagedSpec
 from controller.api.references import RepositoryRef
@@ -75,6 +75,8 @@ class Discovered:
     spec: Callable[[Search], Awaitable[ManagedSpec | None]]
     # Of a parent: a spec that only names it, for when its children alone are imported.
     stand_in: ManagedSpec | None = None
+    # What GitHub has listed, for the kind's inventory.
+    held: Any = None
 
 
 @dataclass(frozen=True, slots=True)

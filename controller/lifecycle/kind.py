@@ -23,6 +23,7 @@ from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.discovery import Discovery
 from controller.lifecycle.identity import inherited_id
+from controller.lifecycle.inventory import Inventory
 from controller.lifecycle.neighbours import Neighbours
 from controller.lifecycle.parent import Parent
 from controller.lifecycle.permissions import Permission, Permissions
@@ -200,6 +201,8 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     risks: Risks
     # Lists every resource of the kind in a scope, declared or not.
     discover: Discovery
+    # The collections of `spec.undeclared` that it serves.
+    inventories: tuple[Inventory, ...] = ()
     permissions: Permissions
     reads: tuple[Read, ...]
     events: tuple[Event, ...]

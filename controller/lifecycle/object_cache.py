@@ -3,7 +3,9 @@
 The operator fills it from its informers, and `plan` from manifests.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import cast
 
 from controller.api.base import (
@@ -14,10 +16,11 @@ from controller.api.base import (
     ManagedStatus,
     Named,
     ScopeRef,
+    Unreadable,
 )
 from controller.api.identity import USER_ACTOR, label_parts
 from controller.api.provider import Provider, ProviderSpec
-from controller.api.references import PROVIDER, Ref, provider_ref
+from controller.api.references import PROVIDER, REPOSITORY, Ref, provider_ref
 from controller.lifecycle import identity
 from controller.runtime.store import Store
 
@@ -29,6 +32,19 @@ _LEAVING = "leaving"
 _KNOWS = "knows"
 _AWAITS = "awaits"
 STALE_LOGIN_TAG = ("stale login",)
+# Of an object with earlier targets that are still to be removed, and of one without a usable spec.
+RETARGETED_TAG = ("retargeted",)
+UNREADABLE_TAG = ("unreadable",)
+
+
+def actor_tag(sort: str, number: int) -> Hashable:
+    """Of each object that has this ID for a user or a team that it names."""
+    return sort, number
+
+
+def inside_tag(kind: str, number: int) -> Hashable:
+    """Of each object whose resource is directly in this environment or team."""
+    return kind, number
 
 
 def folded(name: str) -> str:
@@ -52,6 +68,11 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
         yield from _identities(cast(Managed, obj))
         if status.external_id:
             yield status.scope_ref.ids, status.external_id
+        if status.former:
+            yield RETARGETED_TAG
+        yield from (
+            inside_tag(k, it.id) for k, it in status.scope_ref.parts if it and k != REPOSITORY
+        )
         if status.owned_by:
             yield status.owned_by
         if not status.claimed:
@@ -61,6 +82,8 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
         yield from spec.tags()
         yield from status.tags()
         yield from ((_AWAITS, tag) for tag in spec.awaits())
+    elif isinstance(spec, Unreadable):
+        yield UNREADABLE_TAG
 
 
 def _identities(obj: Managed) -> Iterator[Hashable]:
@@ -75,8 +98,11 @@ def _identities(obj: Managed) -> Iterator[Hashable]:
         yield spec.parent(obj.metadata.namespace), number
         if not status.claimed:
             yield _UNPLACED, number
-    logins = (each for each in identity.known_actors(obj) if label_parts(each)[0] == USER_ACTOR)
-    yield from ((_KNOWS, label) for label in logins)
+    for label, known in identity.known_actors(obj).items():
+        sort, _ = label_parts(label)
+        yield actor_tag(sort, known)
+        if sort == USER_ACTOR:
+            yield _KNOWS, label
     if identity.stale_logins(identity.with_stale_name(obj)):
         yield STALE_LOGIN_TAG
 
@@ -90,8 +116,10 @@ class ObjectCache:
         self.stores = stores
         # Rises with every change to any object.
         self.version = 0
-        for store in stores.values():
-            store.subscribe(self._on_change)
+        # Holds every reference to a parent that is missing, and perhaps some that no longer are.
+        self._missing: dict[str, set[Ref]] = defaultdict(set)
+        for kind, store in stores.items():
+            store.subscribe(partial(self._on_change, kind))
             store.add_index(_REFERS, references)
             store.add_index(_CLAIMS, _claims)
 
@@ -112,15 +140,15 @@ class ObjectCache:
             if isinstance(obj.spec, ProviderSpec):
                 yield cast(Provider, obj)
 
-    def dependants(self, ref: Ref) -> Iterator[tuple[Ref, AnyObject]]:
+    def dependants(self, ref: Ref, of_kind: str = "") -> Iterator[tuple[Ref, AnyObject]]:
         """The objects that refer to this one in any way."""
-        for kind, store in self.stores.items():
+        for kind, store in self._stores(of_kind):
             for obj in store.by_index(_REFERS, ref):
                 yield Ref(kind, obj.metadata.key), obj
 
-    def children(self, ref: Ref) -> Iterator[tuple[Ref, AnyObject]]:
+    def children(self, ref: Ref, of_kind: str = "") -> Iterator[tuple[Ref, AnyObject]]:
         """The objects whose parent this one is."""
-        for child, obj in self.dependants(ref):
+        for child, obj in self.dependants(ref, of_kind):
             if isinstance(obj.spec, ManagedSpec) and obj.spec.parent(child.key.namespace) == ref:
                 yield child, obj
 
@@ -128,6 +156,11 @@ class ObjectCache:
         for child, obj in self.children(ref):
             yield child, obj
             yield from self.descendants(child)
+
+    def missing_parents(self, kind: str) -> list[Ref]:
+        """The parents of this kind that objects refer to, and that are absent or unreadable."""
+        refs = self._missing[kind] = set(filter(self._is_missed, self._missing[kind]))
+        return sorted(refs)
 
     def nesting(self, ref: Ref) -> list[Ref]:
         """The objects of its own kind that one is nested under, nearest first, up to a repeat."""
@@ -170,9 +203,9 @@ class ObjectCache:
         """The objects that are in an ownership conflict with this one, and have lost it."""
         return self._claiming(owner.kind, str(owner.key))
 
-    def tagged(self, tag: Hashable) -> Iterator[tuple[Ref, Managed]]:
+    def tagged(self, tag: Hashable, of_kind: str = "") -> Iterator[tuple[Ref, Managed]]:
         """The objects of any kind that have this among the tags of their spec or status."""
-        for kind in self.stores:
+        for kind, _ in self._stores(of_kind):
             for obj in self._claiming(kind, tag):
                 yield Ref(kind, obj.metadata.key), obj
 
@@ -189,8 +222,27 @@ class ObjectCache:
         used = obj.spec.uses(ref.key.namespace) if obj and isinstance(obj.spec, ManagedSpec) else ()
         return next((each for each in used if each.kind == ref.kind), None)
 
-    def _on_change(self, _old: AnyObject | None, _new: AnyObject | None) -> None:
+    def _stores(self, kind: str) -> Iterable[tuple[str, Store[AnyObject]]]:
+        return ((kind, self.stores[kind]),) if kind else self.stores.items()
+
+    def _on_change(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
         self.version += 1
+        obj = new or old
+        assert obj
+        refs = [Ref(kind, obj.metadata.key)]
+        if isinstance(obj.spec, ManagedSpec):
+            refs.append(obj.spec.parent(obj.metadata.namespace))
+        for ref in refs:
+            if self._is_missed(ref):
+                self._missing[ref.kind].add(ref)
+            elif ref.kind in self._missing:
+                self._missing[ref.kind].discard(ref)
+
+    def _is_missed(self, ref: Ref) -> bool:
+        found = self.get(ref)
+        if found is not None and not isinstance(found.spec, Unreadable):
+            return False
+        return next(self.children(ref), None) is not None
 
     def _declared_name(self, kind: str, part: Named) -> str:
         recording = self.recording(kind, ScopeRef(), part.id)

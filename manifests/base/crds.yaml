@@ -370,7 +370,7 @@ spec:
                           description: Its name.
                         policy:
                           type: string
-                          description: The deletion policy that would be applied, or `Edit`.
+                          description: The deletion policy that would be applied, `Edit` or `Prune`.
                         subject:
                           type: string
                           description: To what, by its name in GitHub.
@@ -406,6 +406,10 @@ spec:
                     type: integer
                     format: int64
                     description: A digest for the tickets up to this has been used.
+                  cancelledThrough:
+                    type: integer
+                    format: int64
+                    description: The last cancellation that let objects go, and left their things undeclared.
                   salt:
                     type: string
                     description: Random for each hold, so that no digest recurs.
@@ -843,6 +847,9 @@ spec:
     - name: Deletion Policy
       type: string
       jsonPath: .spec.deletionPolicy
+    - name: Undeclared
+      type: integer
+      jsonPath: .status.undeclared.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -922,6 +929,31 @@ spec:
                     minLength: 1
                     description: Name of a GitHubTeam in this namespace.
                 description: 'The team to nest this one under. Empty: none. Omitted: unmanaged.'
+              undeclared:
+                type: object
+                properties:
+                  except:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 1000
+                    description: For each collection, the names to leave alone, as globs in any letter
+                      case.
+                  members:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Direct members, and open invitations.
+                x-kubernetes-validations:
+                - rule: '!has(self.except) || self.except.all(name, name in [''members''])'
+                  message: 'except: each key must be one of members'
+                description: 'What to do about things in it that no object declares. Omitted: ignore them.'
             required:
             - name
           status:
@@ -1164,6 +1196,93 @@ spec:
               creatorPending:
                 type: boolean
                 description: GitHub may have made the credential's user a maintainer, unasked.
+              undeclared:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many things no object declares.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        invited:
+                          type: boolean
+                          description: It is only an open invitation so far.
+                        kept:
+                          type: string
+                          description: Why `Remove` leaves it.
+                      required:
+                      - collection
+                      - name
+                    description: The first 20.
+                  collections:
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      format: int64
+                    description: How many of them each has.
+                  unread:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections that could not be read whole, and why.
+                  removals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        stage:
+                          type: string
+                          description: Pending, Held, Released, Removed, Cancelled, Refused or Kept.
+                        id:
+                          type: integer
+                          format: int64
+                          description: Its ID in GitHub, if it has one.
+                        key:
+                          type: string
+                          description: What tells it from others, where the name does not.
+                        ticket:
+                          type: integer
+                          format: int64
+                          description: Its place among the removals that wait.
+                        needsApproval:
+                          type: boolean
+                          description: It is held even if it fits the limits.
+                        refusal:
+                          type: string
+                          description: Why GitHub would not remove it.
+                      required:
+                      - collection
+                      - name
+                      - stage
+                    description: Each finding under `Remove`, up to 2,000.
+                  armed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections where a new finding needs no approval, and under which
+                      rules.
+                  about:
+                    type: string
+                    description: Fingerprint of the object and resource that this is about.
+                required:
+                - count
+                description: What `spec.undeclared` has found.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2318,6 +2437,9 @@ spec:
     - name: Deletion Policy
       type: string
       jsonPath: .spec.deletionPolicy
+    - name: Undeclared
+      type: integer
+      jsonPath: .status.undeclared.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -2708,6 +2830,112 @@ spec:
                 - Never
                 description: 'Whether to create it again, empty, if it is deleted in GitHub. Omitted:
                   Always.'
+              undeclared:
+                type: object
+                properties:
+                  except:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 1000
+                    description: For each collection, the names to leave alone, as globs in any letter
+                      case.
+                  teams:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Grants to teams.
+                  collaborators:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Direct grants to users, and open invitations.
+                  rulesets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Its own rulesets.
+                  branchProtections:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Branch protection rules, by pattern.
+                  environments:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Environments, with all that is in them.
+                  secrets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Actions secrets.
+                  variables:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Actions variables.
+                  dependabotSecrets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Dependabot secrets.
+                  webhooks:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Webhooks, by host.
+                  deployKeys:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Deploy keys, by title.
+                  labels:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Labels that `spec.labels` lacks.
+                  autolinks:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Autolinks that `spec.autolinks` lacks, by prefix.
+                x-kubernetes-validations:
+                - rule: '!has(self.except) || self.except.all(name, name in [''teams'', ''collaborators'',
+                    ''rulesets'', ''branchProtections'', ''environments'', ''secrets'', ''variables'',
+                    ''dependabotSecrets'', ''webhooks'', ''deployKeys'', ''labels'', ''autolinks''])'
+                  message: 'except: each key must be one of teams, collaborators, rulesets, branchProtections,
+                    environments, secrets, variables, dependabotSecrets, webhooks, deployKeys, labels,
+                    autolinks'
+                description: 'What to do about things in it that no object declares. Omitted: ignore them.'
             required:
             - name
             x-kubernetes-validations:
@@ -3034,6 +3262,93 @@ spec:
               firstBranchPending:
                 type: boolean
                 description: This object has just created it, and may still rename its first branch.
+              undeclared:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many things no object declares.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        invited:
+                          type: boolean
+                          description: It is only an open invitation so far.
+                        kept:
+                          type: string
+                          description: Why `Remove` leaves it.
+                      required:
+                      - collection
+                      - name
+                    description: The first 20.
+                  collections:
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      format: int64
+                    description: How many of them each has.
+                  unread:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections that could not be read whole, and why.
+                  removals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        stage:
+                          type: string
+                          description: Pending, Held, Released, Removed, Cancelled, Refused or Kept.
+                        id:
+                          type: integer
+                          format: int64
+                          description: Its ID in GitHub, if it has one.
+                        key:
+                          type: string
+                          description: What tells it from others, where the name does not.
+                        ticket:
+                          type: integer
+                          format: int64
+                          description: Its place among the removals that wait.
+                        needsApproval:
+                          type: boolean
+                          description: It is held even if it fits the limits.
+                        refusal:
+                          type: string
+                          description: Why GitHub would not remove it.
+                      required:
+                      - collection
+                      - name
+                      - stage
+                    description: Each finding under `Remove`, up to 2,000.
+                  armed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections where a new finding needs no approval, and under which
+                      rules.
+                  about:
+                    type: string
+                    description: Fingerprint of the object and resource that this is about.
+                required:
+                - count
+                description: What `spec.undeclared` has found.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3070,6 +3385,9 @@ spec:
     - name: Base Permission
       type: string
       jsonPath: .status.defaultRepositoryPermission
+    - name: Undeclared
+      type: integer
+      jsonPath: .status.undeclared.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -3260,6 +3578,88 @@ spec:
                     - name
                     description: 'With `enabledRepositories: selected`, all of them. An empty list: none.'
                 description: What GitHub Actions may do. No repository can allow more.
+              undeclared:
+                type: object
+                properties:
+                  except:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 1000
+                    description: For each collection, the names to leave alone, as globs in any letter
+                      case.
+                  members:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Members and owners, and open invitations.
+                  teams:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Teams, by slug.
+                  outsideCollaborators:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Outsiders whom no object gives any repository.
+                  roleAssignments:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Organisation roles, as `ROLE/LOGIN` or `ROLE/SLUG`.
+                  rulesets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: The organisation's rulesets.
+                  webhooks:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Its webhooks, by host.
+                  secrets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Its Actions secrets.
+                  variables:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Its Actions variables.
+                  repositories:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Report
+                    description: Repositories, which are never removed.
+                x-kubernetes-validations:
+                - rule: '!has(self.except) || self.except.all(name, name in [''members'', ''teams'', ''outsideCollaborators'',
+                    ''roleAssignments'', ''rulesets'', ''webhooks'', ''secrets'', ''variables'', ''repositories''])'
+                  message: 'except: each key must be one of members, teams, outsideCollaborators, roleAssignments,
+                    rulesets, webhooks, secrets, variables, repositories'
+                description: 'What to do about things in it that no object declares. Omitted: ignore them.'
           status:
             description: What the operator last saw and did.
             default:
@@ -3518,6 +3918,93 @@ spec:
               url:
                 type: string
                 description: Its web address.
+              undeclared:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many things no object declares.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        invited:
+                          type: boolean
+                          description: It is only an open invitation so far.
+                        kept:
+                          type: string
+                          description: Why `Remove` leaves it.
+                      required:
+                      - collection
+                      - name
+                    description: The first 20.
+                  collections:
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      format: int64
+                    description: How many of them each has.
+                  unread:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections that could not be read whole, and why.
+                  removals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        stage:
+                          type: string
+                          description: Pending, Held, Released, Removed, Cancelled, Refused or Kept.
+                        id:
+                          type: integer
+                          format: int64
+                          description: Its ID in GitHub, if it has one.
+                        key:
+                          type: string
+                          description: What tells it from others, where the name does not.
+                        ticket:
+                          type: integer
+                          format: int64
+                          description: Its place among the removals that wait.
+                        needsApproval:
+                          type: boolean
+                          description: It is held even if it fits the limits.
+                        refusal:
+                          type: string
+                          description: Why GitHub would not remove it.
+                      required:
+                      - collection
+                      - name
+                      - stage
+                    description: Each finding under `Remove`, up to 2,000.
+                  armed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections where a new finding needs no approval, and under which
+                      rules.
+                  about:
+                    type: string
+                    description: Fingerprint of the object and resource that this is about.
+                required:
+                - count
+                description: What `spec.undeclared` has found.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6204,6 +6691,9 @@ spec:
     - name: Deletion Policy
       type: string
       jsonPath: .spec.deletionPolicy
+    - name: Undeclared
+      type: integer
+      jsonPath: .status.undeclared.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -6324,6 +6814,38 @@ spec:
                       minLength: 1
                     description: 'All of the tag patterns that may deploy. Omitted: unmanaged.'
                 description: 'Which refs may deploy. Empty: any. Omitted: unmanaged.'
+              undeclared:
+                type: object
+                properties:
+                  except:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 1000
+                    description: For each collection, the names to leave alone, as globs in any letter
+                      case.
+                  secrets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Secrets.
+                  variables:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Variables.
+                x-kubernetes-validations:
+                - rule: '!has(self.except) || self.except.all(name, name in [''secrets'', ''variables''])'
+                  message: 'except: each key must be one of secrets, variables'
+                description: 'What to do about things in it that no object declares. Omitted: ignore them.'
             required:
             - repositoryRef
             - name
@@ -6564,6 +7086,93 @@ spec:
                   type: integer
                   format: int64
                 description: The ID that each reviewer's slug or login first stood for.
+              undeclared:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many things no object declares.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        invited:
+                          type: boolean
+                          description: It is only an open invitation so far.
+                        kept:
+                          type: string
+                          description: Why `Remove` leaves it.
+                      required:
+                      - collection
+                      - name
+                    description: The first 20.
+                  collections:
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      format: int64
+                    description: How many of them each has.
+                  unread:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections that could not be read whole, and why.
+                  removals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        stage:
+                          type: string
+                          description: Pending, Held, Released, Removed, Cancelled, Refused or Kept.
+                        id:
+                          type: integer
+                          format: int64
+                          description: Its ID in GitHub, if it has one.
+                        key:
+                          type: string
+                          description: What tells it from others, where the name does not.
+                        ticket:
+                          type: integer
+                          format: int64
+                          description: Its place among the removals that wait.
+                        needsApproval:
+                          type: boolean
+                          description: It is held even if it fits the limits.
+                        refusal:
+                          type: string
+                          description: Why GitHub would not remove it.
+                      required:
+                      - collection
+                      - name
+                      - stage
+                    description: Each finding under `Remove`, up to 2,000.
+                  armed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections where a new finding needs no approval, and under which
+                      rules.
+                  about:
+                    type: string
+                    description: Fingerprint of the object and resource that this is about.
+                required:
+                - count
+                description: What `spec.undeclared` has found.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -31,6 +31,9 @@ spec:
     - name: Deletion Policy
       type: string
       jsonPath: .spec.deletionPolicy
+    - name: Undeclared
+      type: integer
+      jsonPath: .status.undeclared.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -151,6 +154,38 @@ spec:
                       minLength: 1
                     description: 'All of the tag patterns that may deploy. Omitted: unmanaged.'
                 description: 'Which refs may deploy. Empty: any. Omitted: unmanaged.'
+              undeclared:
+                type: object
+                properties:
+                  except:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 1000
+                    description: For each collection, the names to leave alone, as globs in any letter
+                      case.
+                  secrets:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Secrets.
+                  variables:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Variables.
+                x-kubernetes-validations:
+                - rule: '!has(self.except) || self.except.all(name, name in [''secrets'', ''variables''])'
+                  message: 'except: each key must be one of secrets, variables'
+                description: 'What to do about things in it that no object declares. Omitted: ignore them.'
             required:
             - repositoryRef
             - name
@@ -391,3 +426,90 @@ spec:
                   type: integer
                   format: int64
                 description: The ID that each reviewer's slug or login first stood for.
+              undeclared:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many things no object declares.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        invited:
+                          type: boolean
+                          description: It is only an open invitation so far.
+                        kept:
+                          type: string
+                          description: Why `Remove` leaves it.
+                      required:
+                      - collection
+                      - name
+                    description: The first 20.
+                  collections:
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      format: int64
+                    description: How many of them each has.
+                  unread:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections that could not be read whole, and why.
+                  removals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        stage:
+                          type: string
+                          description: Pending, Held, Released, Removed, Cancelled, Refused or Kept.
+                        id:
+                          type: integer
+                          format: int64
+                          description: Its ID in GitHub, if it has one.
+                        key:
+                          type: string
+                          description: What tells it from others, where the name does not.
+                        ticket:
+                          type: integer
+                          format: int64
+                          description: Its place among the removals that wait.
+                        needsApproval:
+                          type: boolean
+                          description: It is held even if it fits the limits.
+                        refusal:
+                          type: string
+                          description: Why GitHub would not remove it.
+                      required:
+                      - collection
+                      - name
+                      - stage
+                    description: Each finding under `Remove`, up to 2,000.
+                  armed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections where a new finding needs no approval, and under which
+                      rules.
+                  about:
+                    type: string
+                    description: Fingerprint of the object and resource that this is about.
+                required:
+                - count
+                description: What `spec.undeclared` has found.

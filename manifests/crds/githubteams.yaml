@@ -37,6 +37,9 @@ spec:
     - name: Deletion Policy
       type: string
       jsonPath: .spec.deletionPolicy
+    - name: Undeclared
+      type: integer
+      jsonPath: .status.undeclared.count
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -116,6 +119,31 @@ spec:
                     minLength: 1
                     description: Name of a GitHubTeam in this namespace.
                 description: 'The team to nest this one under. Empty: none. Omitted: unmanaged.'
+              undeclared:
+                type: object
+                properties:
+                  except:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 1000
+                    description: For each collection, the names to leave alone, as globs in any letter
+                      case.
+                  members:
+                    type: string
+                    enum:
+                    - Ignore
+                    - Remove
+                    - Report
+                    description: Direct members, and open invitations.
+                x-kubernetes-validations:
+                - rule: '!has(self.except) || self.except.all(name, name in [''members''])'
+                  message: 'except: each key must be one of members'
+                description: 'What to do about things in it that no object declares. Omitted: ignore them.'
             required:
             - name
           status:
@@ -358,3 +386,90 @@ spec:
               creatorPending:
                 type: boolean
                 description: GitHub may have made the credential's user a maintainer, unasked.
+              undeclared:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many things no object declares.
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        invited:
+                          type: boolean
+                          description: It is only an open invitation so far.
+                        kept:
+                          type: string
+                          description: Why `Remove` leaves it.
+                      required:
+                      - collection
+                      - name
+                    description: The first 20.
+                  collections:
+                    type: object
+                    additionalProperties:
+                      type: integer
+                      format: int64
+                    description: How many of them each has.
+                  unread:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections that could not be read whole, and why.
+                  removals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        collection:
+                          type: string
+                          description: The collection that it is in.
+                        name:
+                          type: string
+                          description: Its name in GitHub.
+                        stage:
+                          type: string
+                          description: Pending, Held, Released, Removed, Cancelled, Refused or Kept.
+                        id:
+                          type: integer
+                          format: int64
+                          description: Its ID in GitHub, if it has one.
+                        key:
+                          type: string
+                          description: What tells it from others, where the name does not.
+                        ticket:
+                          type: integer
+                          format: int64
+                          description: Its place among the removals that wait.
+                        needsApproval:
+                          type: boolean
+                          description: It is held even if it fits the limits.
+                        refusal:
+                          type: string
+                          description: Why GitHub would not remove it.
+                      required:
+                      - collection
+                      - name
+                      - stage
+                    description: Each finding under `Remove`, up to 2,000.
+                  armed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: The collections where a new finding needs no approval, and under which
+                      rules.
+                  about:
+                    type: string
+                    description: Fingerprint of the object and resource that this is about.
+                required:
+                - count
+                description: What `spec.undeclared` has found.

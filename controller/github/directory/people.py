@@ -24,6 +24,7 @@ class Invitation(State, frozen=True):
     email: str | None = None
     role: str = ""
     inviter: User | None = None
+    invitation_source: str = ""
 
 
 class _Listed(State, frozen=True):
@@ -120,10 +121,10 @@ class People:
 
     async def invitees(self) -> list[str]:
         """The login, or else the address, of each open invitation to the organisation."""
-        return [each.login or each.email or "someone" for each in await self._open_invitations()]
+        return [each.login or each.email or "someone" for each in await self.open_invitations()]
 
     async def invitation(self, login: str) -> Invitation | None:
-        listed = await self._open_invitations()
+        listed = await self.open_invitations()
         return next((each for each in listed if same_name(each.login or "", login)), None)
 
     async def invitation_teams(self, invitation: Invitation) -> frozenset[int]:
@@ -139,7 +140,7 @@ class People:
     async def failed_invitation(self, login: str) -> invitation_lists.FailedInvitation | None:
         return await invitation_lists.last_failure(self._view, login)
 
-    async def _open_invitations(self) -> list[Invitation]:
+    async def open_invitations(self) -> list[Invitation]:
         view, target = self._view, self._view.org_path("invitations")
         return await view.cached(keys.INVITEES, lambda: _invitations(view, target))
 

@@ -20,10 +20,11 @@ class Repositories:
         self._view = view
 
     async def listed(self) -> list[Listed]:
-        """Every repository that the credential sees, read anew.
+        """Every repository that the credential sees."""
+        return await self._view.cached(keys.REPOSITORY_NAMES, self._list)
 
-        Bulk reads and `sees_all` take what they need from it, so that they do not list again.
-        """
+    async def _list(self) -> list[Listed]:
+        """Bulk reads and `sees_all` take what they need from it, so they do not list again."""
         view, started = self._view, now()
         # Oldest first, so that one which is created meanwhile shifts no page.
         target = view.org_path("repos") + "?sort=created&direction=asc"

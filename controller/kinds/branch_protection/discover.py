@@ -32,7 +32,8 @@ async def find(search: Search) -> list[Discovered]:
     repository, found = search.scope.in_repository, []
     for each in (await rules_of(search.github, repository)).listed:
         label = f"branch protection {each.pattern} of {repository.name}"
-        found.append(Discovered(_name(each.pattern), each.id, label, partial(_spec, each, label)))
+        spec = partial(_spec, each, label)
+        found.append(Discovered(_name(each.pattern), each.id, label, spec, held=each))
     return found
 
 

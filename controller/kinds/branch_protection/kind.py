@@ -12,7 +12,7 @@ from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
-from controller.kinds.branch_protection import patterns, remote
+from controller.kinds.branch_protection import patterns, remote, undeclared
 from controller.kinds.branch_protection.discover import DISCOVERY
 from controller.kinds.branch_protection.model import MODEL, NamedActor, NamedCheck
 from controller.kinds.branch_protection.permissions import PERMISSIONS
@@ -236,6 +236,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.RULES,),
     permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.named),
     teams_held=_teams_held,

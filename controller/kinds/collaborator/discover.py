@@ -6,6 +6,7 @@ from controller.api.references import RepositoryRef
 from controller.github import state
 from controller.kinds.collaborator import remote
 from controller.kinds.collaborator.model import CollaboratorSpec
+from controller.kinds.shared.access.remote import Grant
 from controller.lifecycle.discovery import (
     MOST_SEARCHED_THOROUGHLY,
     Discovered,
@@ -22,7 +23,7 @@ async def find(search: Search) -> list[Discovered]:
     for each in sorted(listed, key=lambda each: each.user.login.lower()):
         label = f"{each.user.login} on {repository.name}"
         spec = partial(_spec, each, label)
-        found.append(Discovered(each.user.login, each.user.id, label, spec))
+        found.append(Discovered(each.user.login, each.user.id, label, spec, held=each))
     return found
 
 
@@ -37,11 +38,16 @@ async def _report_invitations(search: Search, repository: state.Repository) -> N
                 search.skip(Why.INVITATION, f"{each.invitee.login} to {repository.name}")
 
 
+def why_hidden(grant: Grant) -> str:
+    """Why the role of the grant itself is not known. Empty if it is."""
+    hidden = grant.inherited_from and not grant.direct_role
+    return f"they have {grant.role} through {grant.inherited_from}" if hidden else ""
+
+
 async def _spec(held: remote.Collaborator, label: str, search: Search) -> CollaboratorSpec | None:
     grant = await remote.explain(search.github, search.scope.in_repository, held)
-    if grant.inherited_from and not grant.direct_role:
-        through = f"they have {grant.role} through {grant.inherited_from}"
-        search.skip(Why.HIDDEN_ROLE, f"{label}: {through}")
+    if hidden := why_hidden(grant):
+        search.skip(Why.HIDDEN_ROLE, f"{label}: {hidden}")
         return None
     return CollaboratorSpec(
         repository_ref=RepositoryRef(name=search.parent_name),

@@ -11,7 +11,7 @@ from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import ROLES, Membership, User, Who, outranks, role_named, same_name
-from controller.kinds.collaborator import offer, remote
+from controller.kinds.collaborator import offer, remote, undeclared
 from controller.kinds.collaborator.discover import DISCOVERY
 from controller.kinds.collaborator.model import (
     MODEL,
@@ -267,6 +267,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=undeclared.INVENTORIES,
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor={USER_ACTOR: users.find},

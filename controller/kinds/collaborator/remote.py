@@ -8,6 +8,7 @@ from controller.github.reader import Reader
 from controller.github.state import (
     ROLES,
     Repository,
+    Scope,
     State,
     Team,
     User,
@@ -193,3 +194,17 @@ def _invitation(
 ) -> Request:
     invalidates = (INVITATIONS.key(repository), COLLABORATORS.key(repository))
     return Request(method, repository.path + path("invitations", invitation.id), body, invalidates)
+
+
+async def _load_outsiders(view: View, _scope: Scope) -> list[User]:
+    return await view.get_all(view.org_path("outside_collaborators"), User)
+
+
+# Whoever has a direct grant on any repository, and is not a member.
+OUTSIDERS: Collection[Scope, list[User]] = Collection(load=_load_outsiders, empty=list, bulk=None)
+
+
+def remove_outsider(scope: Scope, user: User) -> Request:
+    """Takes them from every repository. GitHub refuses it for one who has just become a member."""
+    target = path("orgs", scope.organization, "outside_collaborators", user.login)
+    return Request("DELETE", target, invalidates=(OUTSIDERS.key(scope),))

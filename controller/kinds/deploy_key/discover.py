@@ -16,7 +16,7 @@ async def find(search: Search) -> list[Discovered]:
         # Titles need not be unique, so something of the key itself tells the objects apart.
         name = f"{each.name}-{hashlib.sha256(each.fingerprint.encode()).hexdigest()[:6]}"
         label = f"deploy key {each.name or each.fingerprint} of {repository.name}"
-        found.append(Discovered(name, each.id, label, partial(_spec, each)))
+        found.append(Discovered(name, each.id, label, partial(_spec, each), held=each))
     return found
 
 

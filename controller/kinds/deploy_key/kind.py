@@ -13,7 +13,7 @@ from controller.api.base import Object
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY
 from controller.github.reader import Reader
-from controller.kinds.deploy_key import public_key, remote
+from controller.kinds.deploy_key import public_key, remote, undeclared
 from controller.kinds.deploy_key.discover import DISCOVERY
 from controller.kinds.deploy_key.model import MODEL, SOURCE, DeployKeySpec, DeployKeyStatus
 from controller.kinds.deploy_key.permissions import PERMISSIONS
@@ -172,6 +172,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.KEYS,),
     permissions=PERMISSIONS,
     reads=(Read(remote.KEYS),),
     events=(Event("deploy_key", "key", DEPLOYMENTS, within=REPOSITORY),),

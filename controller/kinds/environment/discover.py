@@ -23,6 +23,7 @@ async def find(search: Search) -> list[Discovered]:
             f"environment {each.name} of {repository.name}",
             partial(_spec, each),
             EnvironmentSpec(repository_ref=parent, name=each.name),
+            held=each,
         )
         for each in sorted(listed, key=lambda each: each.name.lower())
     ]

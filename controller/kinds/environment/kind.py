@@ -12,7 +12,7 @@ from controller.github import state
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.directory.environments import ENVIRONMENTS
 from controller.github.reader import Reader
-from controller.kinds.environment import remote
+from controller.kinds.environment import remote, undeclared
 from controller.kinds.environment.discover import DISCOVERY
 from controller.kinds.environment.model import (
     MODEL,
@@ -251,6 +251,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.INVENTORY,),
     permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.reviewers),
     teams_held=_teams_held,

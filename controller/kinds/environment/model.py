@@ -9,6 +9,15 @@ from controller.api.base import InEffect, InRepositorySpec, InRepositoryStatus
 from controller.api.fields import FIXED, PINNED, Text, Validation, Value, doc, exactly_one_of
 from controller.api.model import POLICY_COLUMN, REPOSITORY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import ENVIRONMENT, Ref
+from controller.api.undeclared import (
+    FINDINGS,
+    RULES,
+    UNDECLARED_COLUMN,
+    Mode,
+    Rules,
+    Undeclared,
+    checked,
+)
 from controller.kinds.shared.actors import team_slug_refs
 
 MAX_NAME = 255
@@ -39,6 +48,12 @@ class DeploymentBranchPolicy(Value, frozen=True, kw_only=True):
         return self.branches is not None or self.tags is not None
 
 
+@checked
+class EnvironmentRules(Rules, frozen=True, kw_only=True):
+    secrets: Annotated[Mode, doc("Secrets.")] = None
+    variables: Annotated[Mode, doc("Variables.")] = None
+
+
 class EnvironmentSpec(InRepositorySpec, frozen=True, kw_only=True):
     name: Annotated[Text, FIXED, doc("The environment's name. Spaces and `/` are allowed.")]
     wait_timer: Annotated[
@@ -55,6 +70,7 @@ class EnvironmentSpec(InRepositorySpec, frozen=True, kw_only=True):
     deployment_branch_policy: Annotated[
         DeploymentBranchPolicy | None, doc("Which refs may deploy. Empty: any. Omitted: unmanaged.")
     ] = None
+    undeclared: Annotated[EnvironmentRules | None, RULES] = None
     deletion_policy: Annotated[
         Literal["Orphan", "Delete"],
         doc("What deleting this object does: leave the environment, or delete it and its secrets."),
@@ -100,6 +116,7 @@ class EnvironmentStatus(InRepositoryStatus, frozen=True, kw_only=True):
         PINNED,
         doc("The ID that each reviewer's slug or login first stood for."),
     ] = field(default=None, name="reviewerIDs")
+    undeclared: Annotated[Undeclared | None, FINDINGS] = None
 
     @property
     def has_identity(self) -> bool:
@@ -124,5 +141,10 @@ MODEL = Model(
     status=EnvironmentStatus,
     core=True,
     reasons=ReadyReasons.of("Environment"),
-    columns=(REPOSITORY_COLUMN, Column("Environment", ".spec.name"), POLICY_COLUMN),
+    columns=(
+        REPOSITORY_COLUMN,
+        Column("Environment", ".spec.name"),
+        POLICY_COLUMN,
+        UNDECLARED_COLUMN,
+    ),
 )

@@ -13,7 +13,9 @@ async def find(search: Search) -> list[Discovered]:
     await users.report_invitations(search)
     members = users.by_login((await search.github.people.members()).all())
     return [
-        Discovered(it.user.login, it.user.id, f"member {it.user.login}", partial(_spec, it))
+        Discovered(
+            it.user.login, it.user.id, f"member {it.user.login}", partial(_spec, it), held=it
+        )
         for it in members
     ]
 

@@ -10,6 +10,7 @@ from controller.api.references import PROVIDER, Ref
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Membership, User, Who
+from controller.kinds.member import undeclared
 from controller.kinds.member.discover import DISCOVERY
 from controller.kinds.member.model import MODEL, MemberSpec, MemberStatus
 from controller.kinds.member.remote import remove_member, set_member
@@ -135,6 +136,7 @@ KIND = Kind(
     delete=delete,
     risks=Risks({"role": set_to("admin", grants_admin("an owner of the organisation"))}),
     discover=DISCOVERY,
+    inventories=(undeclared.MEMBERS,),
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor={USER_ACTOR: users.find},

@@ -9,12 +9,40 @@ from controller.api.base import ManagedSpec, ManagedStatus
 from controller.api.fields import UNPUBLISHED, Text, doc
 from controller.api.model import ORGANIZATION_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import ProviderName, Ref, provider_ref
+from controller.api.undeclared import (
+    FINDINGS,
+    RULES,
+    UNDECLARED_COLUMN,
+    Mode,
+    Rules,
+    Undeclared,
+    checked,
+)
 from controller.kinds.shared.actions_policy.model import OrganizationActions
 from controller.kinds.shared.organization import ORGANIZATION_POLICY, ORGANIZATION_SETTINGS
 
 MAX_DESCRIPTION = 160
 
 Flag = bool | None
+
+
+@checked
+class OrganizationRules(Rules, frozen=True, kw_only=True):
+    members: Annotated[Mode, doc("Members and owners, and open invitations.")] = None
+    teams: Annotated[Mode, doc("Teams, by slug.")] = None
+    outside_collaborators: Annotated[
+        Mode, doc("Outsiders whom no object gives any repository.")
+    ] = None
+    role_assignments: Annotated[
+        Mode, doc("Organisation roles, as `ROLE/LOGIN` or `ROLE/SLUG`.")
+    ] = None
+    rulesets: Annotated[Mode, doc("The organisation's rulesets.")] = None
+    webhooks: Annotated[Mode, doc("Its webhooks, by host.")] = None
+    secrets: Annotated[Mode, doc("Its Actions secrets.")] = None
+    variables: Annotated[Mode, doc("Its Actions variables.")] = None
+    repositories: Annotated[
+        Literal["Ignore", "Report"] | None, doc("Repositories, which are never removed.")
+    ] = None
 
 
 class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
@@ -70,6 +98,7 @@ class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
     actions: Annotated[
         OrganizationActions | None, doc("What GitHub Actions may do. No repository can allow more.")
     ] = None
+    undeclared: Annotated[OrganizationRules | None, RULES] = None
 
     # The organisation is never deleted.
     deletion_policy: Annotated[Literal["Orphan"], UNPUBLISHED] = "Orphan"
@@ -152,6 +181,7 @@ class OrganizationStatus(ManagedStatus, frozen=True, kw_only=True):
         default=0, name="organizationID"
     )
     url: Annotated[str, doc("Its web address.")] = ""
+    undeclared: Annotated[Undeclared | None, FINDINGS] = None
 
     @property
     def has_identity(self) -> bool:
@@ -175,5 +205,6 @@ MODEL = Model(
         ORGANIZATION_COLUMN,
         Column("Two-Factor", ".status.twoFactorRequirementEnabled", "boolean"),
         Column("Base Permission", ".status.defaultRepositoryPermission"),
+        UNDECLARED_COLUMN,
     ),
 )

@@ -4,12 +4,8 @@ from collections.abc import Iterator
 
 from controller.api.base import ManagedSpec
 from controller.api.references import REPOSITORY, provider_ref
-from controller.github.cache.collection import Collection
-from controller.github.cache.view import View
-from controller.github.directory.repositories import Repositories
 from controller.github.errors import Refused
 from controller.github.reader import Reader
-from controller.github.state import Scope
 from controller.kinds.organization_ruleset.model import (
     Conditions,
     RepositoryName,
@@ -20,14 +16,6 @@ from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.contrast import shown
 
 _VISIBILITIES = frozenset({"public", "private", "internal"})
-
-
-async def _load_names(view: View, _scope: Scope) -> tuple[str, ...]:
-    return tuple(each.name for each in await Repositories(view).listed())
-
-
-# Read only for a ruleset that selects none of the declared repositories.
-_NAMES: Collection[Scope, tuple[str, ...]] = Collection(load=_load_names, empty=tuple, bulk=None)
 
 
 async def warnings(conditions: Conditions, cluster: Cluster, github: Reader) -> tuple[str, ...]:
@@ -50,8 +38,8 @@ async def _may_select(by_name: RepositoryName, cluster: Cluster, github: Reader)
     if any(patterns.selects(include, exclude, name) for name in _declared(cluster)):
         return True
     try:
-        names = await github.read(_NAMES, Scope(github.organization))
-        found = any(patterns.selects(include, exclude, name) for name in names)
+        listed = await github.repositories.listed()
+        found = any(patterns.selects(include, exclude, each.name) for each in listed)
         return found or not await github.repositories.sees_all()
     except Refused:
         return True

@@ -29,6 +29,7 @@ from controller.kinds.organization_ruleset.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, logins_of
 from controller.kinds.shared.permissions import ORGANIZATION_ADMINISTRATION
 from controller.kinds.shared.rulesets import compare, review
+from controller.kinds.shared.rulesets.undeclared import inventory
 from controller.kinds.shared.selection import Selected, selected
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
@@ -144,6 +145,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(inventory(DISCOVERY, rulesets_in),),
     permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.bypass_actors),
     teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),

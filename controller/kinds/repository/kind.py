@@ -11,7 +11,7 @@ from controller.github.bulk.repositories import DEFAULT_BRANCH
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.errors import Moved
 from controller.github.reader import Reader
-from controller.kinds.repository import children, default_branch, pins, remote, settings
+from controller.kinds.repository import children, default_branch, pins, remote, settings, undeclared
 from controller.kinds.repository.default_branch import Branch
 from controller.kinds.repository.discover import DISCOVERY
 from controller.kinds.repository.model import (
@@ -334,6 +334,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=undeclared.INVENTORIES,
     permissions=PERMISSIONS,
     reads=(
         Read(ALERTS, when=lambda obj: obj.spec.vulnerability_alerts is not None),

@@ -11,6 +11,15 @@ from controller.api.base import InEffect, ManagedSpec, ManagedStatus
 from controller.api.fields import FIXED, SET, Id, Text, Validation, Value, doc, keyed_by, not_both
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
+from controller.api.undeclared import (
+    FINDINGS,
+    RULES,
+    UNDECLARED_COLUMN,
+    Mode,
+    Rules,
+    Undeclared,
+    checked,
+)
 from controller.kinds.repository.parts.autolinks.model import Autolink, problem_of_autolinks
 from controller.kinds.repository.parts.custom_properties import model as properties
 from controller.kinds.repository.parts.labels.model import Label, problem_of_labels
@@ -100,6 +109,22 @@ class Template(Value, frozen=True, kw_only=True):
     include_all_branches: Annotated[bool, doc("Copy every branch, not only the default.")] = False
 
 
+@checked
+class RepositoryRules(Rules, frozen=True, kw_only=True):
+    teams: Annotated[Mode, doc("Grants to teams.")] = None
+    collaborators: Annotated[Mode, doc("Direct grants to users, and open invitations.")] = None
+    rulesets: Annotated[Mode, doc("Its own rulesets.")] = None
+    branch_protections: Annotated[Mode, doc("Branch protection rules, by pattern.")] = None
+    environments: Annotated[Mode, doc("Environments, with all that is in them.")] = None
+    secrets: Annotated[Mode, doc("Actions secrets.")] = None
+    variables: Annotated[Mode, doc("Actions variables.")] = None
+    dependabot_secrets: Annotated[Mode, doc("Dependabot secrets.")] = None
+    webhooks: Annotated[Mode, doc("Webhooks, by host.")] = None
+    deploy_keys: Annotated[Mode, doc("Deploy keys, by title.")] = None
+    labels: Annotated[Mode, doc("Labels that `spec.labels` lacks.")] = None
+    autolinks: Annotated[Mode, doc("Autolinks that `spec.autolinks` lacks, by prefix.")] = None
+
+
 class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (not_both("template", "autoInit"),)
     pin_field: ClassVar[str] = "spec.repositoryID"
@@ -161,6 +186,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
         Literal["Always", "Never"] | None,
         doc("Whether to create it again, empty, if it is deleted in GitHub. Omitted: Always."),
     ] = None
+    undeclared: Annotated[RepositoryRules | None, RULES] = None
     deletion_policy: Annotated[
         Literal["Orphan", "Archive", "Delete"],
         doc("What deleting this object does: leave the repository, archive it, or destroy it."),
@@ -272,6 +298,7 @@ class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     first_branch_pending: Annotated[
         bool, doc("This object has just created it, and may still rename its first branch.")
     ] = False
+    undeclared: Annotated[Undeclared | None, FINDINGS] = None
 
     @property
     def has_identity(self) -> bool:
@@ -311,5 +338,6 @@ MODEL = Model(
         Column("Repository", ".spec.name"),
         Column("Visibility", ".status.visibility"),
         POLICY_COLUMN,
+        UNDECLARED_COLUMN,
     ),
 )

@@ -28,7 +28,8 @@ async def _given(search: Search, role: Role, sort: str) -> list[Discovered]:
             search.skip(Why.INHERITED, f"{label}, which is not a team of the organisation")
         elif each.direct:
             stem = f"{role.name}-{sort}-{name}"
-            found.append(Discovered(stem, each.id, label, partial(_spec, role, sort, name)))
+            spec = partial(_spec, role, sort, name)
+            found.append(Discovered(stem, each.id, label, spec, held=(role, sort, each)))
     return found
 
 

@@ -13,7 +13,7 @@ from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github.reader import Reader
 from controller.github.state import Who, same_name
-from controller.kinds.role_assignment import remote
+from controller.kinds.role_assignment import remote, undeclared
 from controller.kinds.role_assignment.discover import DISCOVERY
 from controller.kinds.role_assignment.model import (
     MODEL,
@@ -227,6 +227,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.ASSIGNMENTS,),
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,) if spec.username else (),
     find_actor={TEAM_ACTOR: find_slug, USER_ACTOR: users.find},

@@ -14,6 +14,7 @@ from controller.kinds.shared.actors import ManagedTeams, logins_of, managed_team
 from controller.kinds.shared.permissions import ADMINISTRATION
 from controller.kinds.shared.rulesets import compare, patterns
 from controller.kinds.shared.rulesets.compare import Observed
+from controller.kinds.shared.rulesets.undeclared import inventory
 from controller.kinds.shared.rulesets.weakening import RISKS
 from controller.lifecycle.change import Change
 from controller.lifecycle.kind import Applied, Event, Kind, Read, Resolved, StatusFields
@@ -53,6 +54,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(inventory(DISCOVERY, rulesets_in),),
     permissions=PERMISSIONS,
     logins=lambda spec: logins_of(spec.bypass_actors),
     teams_held=lambda obj, github: compare.teams_held(obj, rulesets_in(obj.scope), github),

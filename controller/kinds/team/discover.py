@@ -21,6 +21,7 @@ async def find(search: Search) -> list[Discovered]:
             f"team {each.slug}",
             partial(_spec, each),
             TeamSpec(provider_config_ref=search.parent_name, name=each.name),
+            held=each,
         )
         for each in teams.values()
     ]

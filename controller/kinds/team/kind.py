@@ -14,7 +14,7 @@ from controller.kinds.shared.actors import namesake
 from controller.kinds.shared.people.permissions import PERMISSIONS
 from controller.kinds.shared.people.remote import remove_team_member
 from controller.kinds.shared.permissions import MEMBERS
-from controller.kinds.team import remote
+from controller.kinds.team import remote, undeclared
 from controller.kinds.team.discover import DISCOVERY
 from controller.kinds.team.model import MODEL, TeamSpec, TeamStatus
 from controller.kinds.team.risks import RISKS
@@ -224,6 +224,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.TEAMS,),
     permissions=PERMISSIONS,
     # One list holds every team, so there is nothing to fetch ahead.
     reads=(),

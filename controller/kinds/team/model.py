@@ -14,11 +14,25 @@ from controller.api.references import (
     provider_ref,
     team_slug_ref,
 )
+from controller.api.undeclared import (
+    FINDINGS,
+    RULES,
+    UNDECLARED_COLUMN,
+    Mode,
+    Rules,
+    Undeclared,
+    checked,
+)
 
 
 class ParentTeamRef(ObjectRef, frozen=True, kw_only=True):
     kind = TEAM
     name: Annotated[Text | None, doc("Name of a GitHubTeam in this namespace.")] = None  # type: ignore[assignment]
+
+
+@checked
+class TeamRules(Rules, frozen=True, kw_only=True):
+    members: Annotated[Mode, doc("Direct members, and open invitations.")] = None
 
 
 class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
@@ -36,6 +50,7 @@ class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
         ParentTeamRef | None,
         doc("The team to nest this one under. Empty: none. Omitted: unmanaged."),
     ] = None
+    undeclared: Annotated[TeamRules | None, RULES] = None
     deletion_policy: Annotated[
         Literal["Orphan", "Delete"],
         doc("What deleting this object does: leave the team, or delete it."),
@@ -72,6 +87,7 @@ class TeamStatus(ManagedStatus, frozen=True, kw_only=True):
     creator_pending: Annotated[
         bool, doc("GitHub may have made the credential's user a maintainer, unasked.")
     ] = False
+    undeclared: Annotated[Undeclared | None, FINDINGS] = None
 
     @property
     def has_identity(self) -> bool:
@@ -113,5 +129,6 @@ MODEL = Model(
         Column("Slug", ".status.slug"),
         Column("Privacy", ".status.privacy"),
         POLICY_COLUMN,
+        UNDECLARED_COLUMN,
     ),
 )

@@ -2,13 +2,27 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from controller.api.references import RepositoryRef
 from controller.github import state
-from controller.kinds.shared.access.remote import Grant, TeamGrant, list_team_grants
+from controller.kinds.shared.access.remote import TEAM_GRANTS, Grant, TeamGrant
 from controller.kinds.team_access import organization_roles
 from controller.kinds.team_access.model import TeamAccessSpec
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
+
+
+class Listed(NamedTuple):
+    grant: TeamGrant
+    # A team above this one that has the same role, and so may be where it is from.
+    source: state.TeamLink | None
+
+    def why_hidden(self, repository: state.Repository) -> str:
+        """Why the role of the grant itself is not known. Empty if it is."""
+        role = self.grant.role
+        if role == "pull":  # No lower role could be behind it.
+            return "archiving makes any role read as pull" if repository.archived else ""
+        return f"it has {role} through the parent team {self.source.slug}" if self.source else ""
 
 
 async def find(search: Search) -> list[Discovered]:
@@ -16,7 +30,7 @@ async def find(search: Search) -> list[Discovered]:
     teams: Mapping[int, state.Team] = {}
     with search.reading("teams of the organisation"):
         teams = await search.github.teams.all()
-    listed = await list_team_grants(search.github, repository)
+    listed = await search.github.read(TEAM_GRANTS, repository)
     roles = {each.id: each.role for each in listed}
     for grant in sorted(listed, key=lambda each: each.slug):
         label = f"team {grant.slug} on {repository.name}"
@@ -30,8 +44,9 @@ async def find(search: Search) -> list[Discovered]:
             source = next(
                 (t for t in _above(grant.id, teams) if roles.get(t.id) == grant.role), None
             )
-            spec = partial(_spec, grant, label, source)
-            found.append(Discovered(grant.slug, grant.id, label, spec))
+            held = Listed(grant, source)
+            spec = partial(_spec, held, label)
+            found.append(Discovered(grant.slug, grant.id, label, spec, held=held))
     return found
 
 
@@ -41,21 +56,12 @@ async def _from_a_role(search: Search, grant: TeamGrant) -> Grant | None:
     return None
 
 
-async def _spec(
-    grant: TeamGrant, label: str, source: state.TeamLink | None, search: Search
-) -> TeamAccessSpec | None:
-    """`source` is a team above this one that has the same role, and so may be where it is from."""
-    role = grant.role
-    if role == "pull" and search.scope.in_repository.archived:
-        search.skip(Why.HIDDEN_ROLE, f"{label}: archiving makes any role read as pull")
+async def _spec(held: Listed, label: str, search: Search) -> TeamAccessSpec | None:
+    if hidden := held.why_hidden(search.scope.in_repository):
+        search.skip(Why.HIDDEN_ROLE, f"{label}: {hidden}")
         return None
-    if source and role != "pull":  # No lower role could be behind `pull`.
-        search.skip(
-            Why.HIDDEN_ROLE, f"{label}: it has {role} through the parent team {source.slug}"
-        )
-        return None
-    parent = RepositoryRef(name=search.parent_name)
-    return TeamAccessSpec(repository_ref=parent, team_slug=grant.slug, permission=role)
+    parent, grant = RepositoryRef(name=search.parent_name), held.grant
+    return TeamAccessSpec(repository_ref=parent, team_slug=grant.slug, permission=grant.role)
 
 
 def _above(team_id: int, teams: Mapping[int, state.Team]) -> Iterator[state.TeamLink]:

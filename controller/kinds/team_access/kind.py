@@ -16,7 +16,7 @@ from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_slug, find_team, managed_teams
 from controller.kinds.shared.people import users
 from controller.kinds.shared.permissions import MEMBERS
-from controller.kinds.team_access import remote
+from controller.kinds.team_access import remote, undeclared
 from controller.kinds.team_access.discover import DISCOVERY
 from controller.kinds.team_access.model import MODEL, TeamAccessSpec, TeamAccessStatus
 from controller.kinds.team_access.permissions import PERMISSIONS
@@ -133,6 +133,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.TEAMS,),
     find_actor={TEAM_ACTOR: find_slug},
     teams_held=_teams_held,
     permissions=PERMISSIONS,

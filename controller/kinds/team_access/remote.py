@@ -5,7 +5,7 @@ from controller.github.cache.view import View
 from controller.github.messages import Request
 from controller.github.reader import Reader
 from controller.github.state import Repository, Team, is_planned, role_named
-from controller.kinds.shared.access.remote import TEAM_ROLES, ExactGrants, Grant
+from controller.kinds.shared.access.remote import TEAM_GRANTS, TEAM_ROLES, ExactGrants, Grant
 from controller.kinds.team_access.organization_roles import known_source_of
 
 
@@ -55,7 +55,7 @@ async def _roles_in_bulk(view: View, repository: Repository, team: Team) -> dict
 
 def _team_grant(method: str, repository: Repository, team: Team, role: str | None) -> Request:
     body = {"permission": role} if role else None
-    invalidates = (TEAM_ROLES.key(repository),)
+    invalidates = TEAM_ROLES.key(repository), TEAM_GRANTS.key(repository)
     return Request(method, team.path + repository.path, body, invalidates, by_id_of=team)
 
 

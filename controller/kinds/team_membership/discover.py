@@ -18,7 +18,7 @@ async def find(search: Search) -> list[Discovered]:
             search.skip(Why.HIDDEN_MEMBER, label)
         elif each.direct:
             spec = partial(_spec, each)
-            found.append(Discovered(each.user.login, each.user.id, label, spec))
+            found.append(Discovered(each.user.login, each.user.id, label, spec, held=each))
     return found
 
 

@@ -14,11 +14,15 @@ from controller.github.state import Membership, User, Who
 from controller.kinds.shared.people import users
 from controller.kinds.shared.people.model import ABSENT, INVITED
 from controller.kinds.shared.people.permissions import PERMISSIONS
-from controller.kinds.shared.people.remote import remove_team_member, set_team_member
+from controller.kinds.shared.people.remote import (
+    remove_team_member,
+    set_team_member,
+    withdraw_invitation,
+)
 from controller.kinds.shared.people.standing import Standing, ends_bar, standing_of
 from controller.kinds.shared.people.users import Lapse
 from controller.kinds.shared.permissions import MEMBERS
-from controller.kinds.team_membership import invitations
+from controller.kinds.team_membership import invitations, undeclared
 from controller.kinds.team_membership.discover import DISCOVERY
 from controller.kinds.team_membership.invitations import Spare
 from controller.kinds.team_membership.model import (
@@ -26,7 +30,6 @@ from controller.kinds.team_membership.model import (
     TeamMembershipSpec,
     TeamMembershipStatus,
 )
-from controller.kinds.team_membership.remote import withdraw_invitation
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.kind import (
     Applied,
@@ -204,6 +207,7 @@ KIND = Kind(
     delete=delete,
     risks=Risks({"role": set_to("maintainer", grants_admin("they decide who is in the team"))}),
     discover=DISCOVERY,
+    inventories=(undeclared.MEMBERS,),
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor={USER_ACTOR: users.find},

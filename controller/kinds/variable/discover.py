@@ -19,7 +19,7 @@ async def find(search: Search) -> list[Discovered]:
         label = f"variable {each.name} of {search.scope.label}"
         # A variable's name has no hyphens, so they can stand for its underscores.
         name = each.name.replace("_", "-")
-        found.append(Discovered(name, 0, label, partial(_spec, each, label)))
+        found.append(Discovered(name, 0, label, partial(_spec, each, label), held=each.name))
     return found
 
 

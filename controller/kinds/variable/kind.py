@@ -8,6 +8,7 @@ from controller.api.base import Object
 from controller.kinds.shared.actions import values
 from controller.kinds.shared.actions.model import SOURCE
 from controller.kinds.shared.actions.risks import VARIABLE_RISKS
+from controller.kinds.shared.actions.undeclared import inventory
 from controller.kinds.shared.actions.values import Stored
 from controller.kinds.shared.selection import selected
 from controller.kinds.variable import remote
@@ -100,6 +101,7 @@ KIND = Kind(
     delete=partial(values.delete, VARIABLES),
     risks=VARIABLE_RISKS,
     discover=DISCOVERY,
+    inventories=(inventory("variables", remote.VARIABLES, DISCOVERY),),
     permissions=PERMISSIONS,
     reads=(Read(VARIABLES.listing), values.SELECTION),
     # GitHub sends no webhook when a variable changes.

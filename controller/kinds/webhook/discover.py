@@ -20,7 +20,8 @@ async def find(search: Search) -> list[Discovered]:
         # By its ID, since nothing else that may be shown tells two hooks to one host apart.
         name = f"hook-{hook.id}"
         label = f"webhook {hook.id} to {hook.host} of {search.scope.label}"
-        found.append(Discovered(name, hook.id, label, partial(_spec, hook, listed, name, label)))
+        spec = partial(_spec, hook, listed, name, label)
+        found.append(Discovered(name, hook.id, label, spec, held=hook))
     return found
 
 

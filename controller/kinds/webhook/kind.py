@@ -13,7 +13,7 @@ from typing import Any
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER, REPOSITORY
 from controller.github.reader import Reader
-from controller.kinds.webhook import matching, remote, settings, urls
+from controller.kinds.webhook import matching, remote, settings, undeclared, urls
 from controller.kinds.webhook.discover import DISCOVERY
 from controller.kinds.webhook.inputs import Inputs, resolve, secret_fields, url_fields
 from controller.kinds.webhook.model import MODEL, URL_FROM, WebhookSpec, WebhookStatus, event_list
@@ -199,6 +199,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    inventories=(undeclared.HOOKS,),
     permissions=PERMISSIONS,
     reads=(Read(remote.HOOKS),),
     # GitHub tells only a hook itself that it has been deleted, and nobody of an edit.

@@ -19,7 +19,7 @@ from msgspec.structs import replace
 
 from controller.api.durations import seconds_in
 from controller.api.provider import Home, Provider
-from controller.api.removals import Decision, Ledger, RecentRemovals
+from controller.api.removals import Decision, Ledger, RecentRemovals, RemovalLimits
 from controller.lifecycle.decide.conditions import spell, stamp
 from controller.lifecycle.object_cache import ObjectCache
 
@@ -39,6 +39,20 @@ class Limits(NamedTuple):
     # In seconds.
     window: float
     delay: float
+
+
+def limits_of(given: Collection[RemovalLimits]) -> Limits:
+    """The strictest of each."""
+    return Limits(
+        min(each.limit for each in given),
+        min(each.repository_limit for each in given),
+        min(max(seconds_in(each.window) for each in given), LONGEST_WINDOW),
+        max(seconds_in(each.delay) for each in given),
+    )
+
+
+# For the removals that are never without limits, where no provider sets any.
+DEFAULT_LIMITS = limits_of([RemovalLimits()])
 
 
 class Count(NamedTuple):
@@ -65,14 +79,7 @@ def strictest(providers: Iterable[Provider], home: Home) -> Limits | None:
     given = [
         each.spec.removals for each in providers if each.spec.removals and each.spec.home == home
     ]
-    if not given:
-        return None
-    return Limits(
-        min(each.limit for each in given),
-        min(each.repository_limit for each in given),
-        min(max(seconds_in(each.window) for each in given), LONGEST_WINDOW),
-        max(seconds_in(each.delay) for each in given),
-    )
+    return limits_of(given) if given else None
 
 
 def unlimited(cache: ObjectCache) -> Iterator[Provider]:

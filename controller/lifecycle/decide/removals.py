@@ -21,6 +21,7 @@ from controller.api.base import (
 )
 from controller.api.references import Ref
 from controller.api.removals import HeldRemoval
+from controller.api.undeclared import Pruning, findings_of, rules_of
 from controller.lifecycle.decide.location import Location, has_new_target, parent_chain
 from controller.lifecycle.identity import (
     as_recorded,
@@ -35,8 +36,17 @@ from controller.lifecycle.problems import Problem
 MAX_SUBJECT = 120
 # Stands where a deletion policy would, for a removal that an edit asks for.
 EDIT = "Edit"
+# Likewise, for the removal of what nobody declared.
+PRUNE = "Prune"
 
-_NOT_RECORDED = (*Status.__struct_encode_fields__, "former", "removal", "removingEdits", "drift")
+_NOT_RECORDED = (
+    *Status.__struct_encode_fields__,
+    "former",
+    "removal",
+    "removingEdits",
+    "undeclared",
+    "drift",
+)
 
 
 class Removal(NamedTuple):
@@ -52,6 +62,8 @@ class Removal(NamedTuple):
     ticket: int
     # It is held even if it fits the limits.
     needs_approval: bool = False
+    # Where no provider sets limits, it has the default ones.
+    always_limited: bool = False
 
     @property
     def order(self) -> tuple[bool, Ref, str]:
@@ -68,7 +80,7 @@ class Removal(NamedTuple):
 
 def may_remove(obj: Managed) -> bool:
     """A quick test that is true of every object for which `removals_of` gives anything."""
-    return bool(_edits(obj)) or _applies_policy(obj)
+    return bool(_edits(obj) or _prunings(obj)) or _applies_policy(obj)
 
 
 def _edits(obj: Managed) -> list[RemovingEdit]:
@@ -76,6 +88,14 @@ def _edits(obj: Managed) -> list[RemovingEdit]:
     if not isinstance(obj.status, ManagedStatus) or obj.metadata.deleting or obj.spec.observes:
         return []
     return [each for each in obj.status.removing_edits if not each.cancelled]
+
+
+def _prunings(obj: Managed) -> list[Pruning]:
+    rules, findings = rules_of(obj.spec), findings_of(obj.status)
+    if not (rules and findings) or obj.metadata.deleting or obj.spec.observes:
+        return []
+    modes = rules.modes
+    return [it for it in findings.removals if it.counts and modes.get(it.collection) == "Remove"]
 
 
 def _applies_policy(obj: Managed) -> bool:
@@ -90,6 +110,7 @@ def _applies_policy(obj: Managed) -> bool:
 
 def removals_of(cache: ObjectCache, kind: str, obj: Managed) -> Iterator[Removal]:
     yield from (removal_by_edit(kind, obj, each) for each in _edits(obj))
+    yield from (removal_by_pruning(kind, obj, each) for each in _prunings(obj))
     if not _applies_policy(obj):
         return
     yield from (removal(kind, as_former(obj, each)) for each in obj.status.former)
@@ -125,6 +146,29 @@ def removal_by_edit(kind: str, obj: Managed, edit: RemovingEdit) -> Removal:
         is_repository=False,
         ticket=edit.ticket,
         needs_approval=edit.needs_approval,
+    )
+
+
+def removal_by_pruning(kind: str, obj: Managed, entry: Pruning) -> Removal:
+    status = obj.status
+    parts = (*(part.name for part in status.scope_ref if part), status.scope_name)
+    inside = "/".join(filter(None, parts)) or status.organization
+    return Removal(
+        Ref(kind, obj.metadata.key),
+        (
+            obj.metadata.uid,
+            entry.collection,
+            entry.id or entry.name,
+            entry.key,
+            entry.needs_approval,
+        ),
+        status.provider_config_ref,
+        PRUNE,
+        f"{entry.name} from the {entry.collection} of {inside}",
+        is_repository=False,
+        ticket=entry.ticket,
+        needs_approval=entry.needs_approval,
+        always_limited=True,
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from msgspec.structs import replace
+
 from controller.api.base import Managed
 from controller.api.provider import AccessRule, Provider
 from controller.api.reasons import Reason
@@ -21,6 +23,17 @@ def admitted_at(kind: str, obj: Managed, location: Location) -> bool:
     repository = location.scope_ref.repository
     names = (repository.name,) if repository else _repository_names(obj)
     return _any_rule(location.provider, kind, obj, names)
+
+
+def may_admit(provider: Provider, kind: str, namespace: str, repository: str | None) -> bool:
+    """For an object that cannot be placed. `None`: it might be in any repository."""
+    rules = provider.spec.access
+    return rules is None or any(
+        _admits(rule, namespace, kind, {repository.casefold()})
+        if repository
+        else _admits(replace(rule, repositories=None), namespace, kind, set())
+        for rule in rules
+    )
 
 
 def may_invite(kind: str, obj: Managed, chain: ParentChain) -> bool:

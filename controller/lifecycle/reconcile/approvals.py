@@ -28,7 +28,7 @@ async def publish_removals(run: _Run) -> None:
     run.set_status(removal_ledger=ledger, held_removals=held)
     if held and not before.held_removals:
         note = (
-            f"{held.count} removals pass the limits, and are held; to approve or cancel them, "
+            f"{held.count} removals are held; to approve or cancel them, "
             f"run: kubectl github approve {run.metadata.name}"
         )
         run.event("RemovalsHeld", note, warning=True)

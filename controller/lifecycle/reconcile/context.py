@@ -1,6 +1,6 @@
 """The clients, caches and settings that all reconciles share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter
@@ -17,6 +17,7 @@ from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
 from controller.lifecycle.reconcile.sources import Sources
+from controller.lifecycle.reconcile.sweeps import Sweeps
 from controller.lifecycle.reconcile.turns import Turns
 from controller.runtime.events import Recorder
 from controller.runtime.optional import Refusal
@@ -47,7 +48,7 @@ class Findings:
 def changes_counter(registry: CollectorRegistry, kinds: Iterable[str]) -> Counter:
     counter = Counter(
         "github_platform_operator_changes",
-        "Changes made in GitHub, because of an edit in Kubernetes or of drift.",
+        "Changes made in GitHub, because of an edit in Kubernetes, of drift, or of pruning.",
         ("kind", "cause"),
         registry=registry,
     )
@@ -72,6 +73,7 @@ class Context:
     removals: RemovalQueue
     replacements: Replacements
     departures: Departures
+    sweeps: Sweeps
     turns: Turns
     changes: Counter
     findings: Findings
@@ -81,5 +83,7 @@ class Context:
     enqueue_refresh: Callable[[Ref], None]
     # How many objects of a kind are due for a reconcile.
     backlog: Callable[[str], int]
+    # Returns once the cache has every write so far to the objects of a kind.
+    catch_up: Callable[[str], Awaitable[None]]
     # The optional kinds that cannot be listed. The cache has no object of theirs.
     stopped_kinds: Callable[[], Mapping[Resource, Refusal]]

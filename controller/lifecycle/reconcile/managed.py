@@ -9,9 +9,11 @@ from collections.abc import Hashable
 from contextlib import suppress
 
 from controller.api.reasons import READY
+from controller.github.errors import Unauthorized
+from controller.github.pool import OrgClient
 from controller.lifecycle.change import Verb
 from controller.lifecycle.cluster import Cluster
-from controller.lifecycle.comparison import ParentGone, prepare
+from controller.lifecycle.comparison import ParentGone, Prepared, prepare
 from controller.lifecycle.decide.admission import admit
 from controller.lifecycle.decide.conditions import Settled
 from controller.lifecycle.decide.location import (
@@ -30,11 +32,12 @@ from controller.lifecycle.problems import (
     Postponed,
     Problem,
     Retrying,
+    Stalled,
     Superseded,
     Waiting,
     problem_of,
 )
-from controller.lifecycle.reconcile import credentials, drift_checks, observe_mode
+from controller.lifecycle.reconcile import credentials, drift_checks, observe_mode, sweeping
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.converge import Convergence
 from controller.lifecycle.reconcile.identifying import Identifier, warn_of_stale_logins
@@ -146,6 +149,7 @@ class Lifecycle:
         context = self._context
         await context.sources.prepare(run.obj)
         if not drift_checks.begin_if_due(run, location):
+            await sweeping.sweep_if_due(run, chain)
             return None
         client = await credentials.connect_in_turn(run, location.provider)
         cluster = Cluster(context.cache, chain, await context.sources.values(run.obj, client))
@@ -154,16 +158,31 @@ class Lifecycle:
         run.status = with_provider(run.status.in_scope(location.scope_ref), location.provider)
         try:
             with credentials.checking_provider_on_failure(context, location.provider):
-                if run.status.observing:
-                    note = await observe_mode.observe(run, prepared, client)
-                else:
-                    note = await Convergence(run, prepared, client, self._exclusive).reconcile()
+                note = await self._compare_and_sweep(run, chain, prepared, client)
         except Drifted:
             drift_checks.book_next(run, location)
             raise
         except ParentGone as gone:
             raise self._wait_for_parent(chain, gone) from None
         return self._settled(run, note, was_check=drift_checks.book_next(run, location))
+
+    async def _compare_and_sweep(
+        self, run: ManagedReconciliation, chain: ParentChain, prepared: Prepared, client: OrgClient
+    ) -> str:
+        """Returns a note for the Ready message. A setting that is stuck hides no intruder."""
+        try:
+            if run.status.observing:
+                note = await observe_mode.observe(run, prepared, client)
+            else:
+                note = await Convergence(run, prepared, client, self._exclusive).reconcile()
+        except EXPECTED as error:
+            lasting = isinstance(problem_of(error), Stalled | Waiting)
+            if lasting and not isinstance(error, Conflict | Unauthorized):
+                with suppress(Stalled):
+                    await sweeping.sweep(run, chain, client)
+            raise
+        await sweeping.sweep(run, chain, client)
+        return "; ".join(filter(None, (note, sweeping.warning(run))))
 
     def _wait_for_parent(self, chain: ParentChain, gone: ParentGone) -> Problem:
         """The problem to report when GitHub no longer has a parent. Wakes the parent if need be."""

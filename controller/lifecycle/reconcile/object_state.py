@@ -43,7 +43,9 @@ class ObjectState:
     # Set while a reconcile is owed whose reads of GitHub are newer than this moment. Such a
     # reconcile is urgent, and the operator has not converged until it is done.
     refresh_after: float | None = None
-    # The same for a webhook, which is neither urgent nor work that must be done.
+    # The last value that it had.
+    refreshed_at: float = NEVER
+    # As `refresh_after` for a webhook, which is neither urgent nor work that must be done.
     webhook_at: float | None = None
     # When the next drift check is, and when the last one was made.
     due_at: float | None = None
@@ -83,7 +85,7 @@ class ObjectState:
         return max(filter(None, (self.refresh_after, self.webhook_at)), default=None)
 
     def request_refresh(self, moment: float) -> None:
-        self.refresh_after = moment
+        self.refresh_after = self.refreshed_at = moment
 
     def note_webhook(self, moment: float) -> None:
         self.webhook_at = moment

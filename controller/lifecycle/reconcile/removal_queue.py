@@ -22,7 +22,7 @@ from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.api.removals import HeldRemovals, Ledger
 from controller.lifecycle.decide import limits as rules
 from controller.lifecycle.decide.limits import Count, Fate, Limits
-from controller.lifecycle.decide.removals import Removal, may_remove, removals_of
+from controller.lifecycle.decide.removals import EDIT, PRUNE, Removal, may_remove, removals_of
 from controller.lifecycle.object_cache import ObjectCache
 
 MAX_ITEMS = 20
@@ -43,6 +43,8 @@ class _Entry:
 class _Organization:
     ledger: Ledger = field(default_factory=Ledger)
     entries: dict[Hashable, _Entry] = field(default_factory=dict)
+    # The last ticket of a removal that needs approval in any case.
+    last_early_ticket: int = 0
 
     def waiting(self, *fates: Fate) -> list[_Entry]:
         left = (each for each in self.entries.values() if each.counted_in is None)
@@ -89,8 +91,14 @@ class RemovalQueue:
 
     def governs(self, home: Home) -> bool:
         """Whether the organisation has limits, or a hold that it had before they were dropped."""
-        ledger = self._ledger(home)
-        return self.limits(home) is not None or bool(ledger.salt or ledger.decisions)
+        if self.limits(home) is not None:
+            return True
+        entries = self._organization(home).entries.values()
+        return self._is_deciding(home) and any(not it.removal.always_limited for it in entries)
+
+    def ledger(self, home: Home) -> Ledger:
+        stored, known = self._stored(home), self._organizations.get(home)
+        return known.ledger if known and known.ledger.revision >= stored.revision else stored
 
     def counts(self) -> Counter[Fate]:
         """How many removals wait in all organisations together, by their fate."""
@@ -108,33 +116,41 @@ class RemovalQueue:
         self._catch_up()
         for entry in self._candidates.get(removal.ref, ()):
             if entry.removal.key == removal.key:
-                return Turn(entry.ticket, rules.fate(self._ledger(entry.home), entry.ticket))
+                return Turn(entry.ticket, rules.fate(self.ledger(entry.home), entry.ticket))
         return None
+
+    def ask(self, removal: Removal, home: Home) -> int:
+        """Counts a removal that only a read of GitHub has shown, and returns its ticket."""
+        return self._entry(removal, home).ticket
+
+    def peek(self, removal: Removal, home: Home) -> Turn:
+        """Where a removal stands, without holding anything."""
+        entry, limits = self._entry(removal, home), self._limits_over(removal, home)
+        turn = Turn(entry.ticket, rules.fate(self._organizations[home].ledger, entry.ticket))
+        if entry.counted_in is not None:
+            return turn._replace(done=True)
+        if turn.fate is not Fate.OPEN or limits is None or removal.needs_approval:
+            return turn
+        return turn._replace(
+            delay_left=max(rules.delay_left(limits, turn.ticket, self._clock()), 0)
+        )
 
     def turn(self, removal: Removal, home: Home) -> Turn:
         """Where a removal stands. If its delay is over and it does not fit, this holds them all."""
-        organization, limits = self._organization(home), self.limits(home)
-        entry = organization.entries.get(removal.key) or self._enter(removal, home)
-        turn = Turn(entry.ticket, rules.fate(organization.ledger, entry.ticket))
-        if entry.counted_in is not None:
-            return turn._replace(done=True)
-        if turn.fate is not Fate.OPEN or limits is None:
+        turn, limits = self.peek(removal, home), self._limits_over(removal, home)
+        if turn.done or turn.fate is not Fate.OPEN or limits is None or turn.delay_left:
             return turn
         if removal.needs_approval:
-            self._hold(home)
-            return turn._replace(fate=Fate.HELD)
-        if (left := rules.delay_left(limits, entry.ticket, self._clock())) > 0:
-            return turn._replace(delay_left=left)
-        return (
-            turn._replace(fate=Fate.HELD)
-            if self._hold_if_too_many(home, self.limits(home))
-            else turn
-        )
+            waiting = self._organizations[home].waiting(Fate.OPEN)
+            self._hold(home, max(each.ticket for each in waiting if each.removal.needs_approval))
+        elif not self._hold_if_too_many(home, limits):
+            return turn
+        return turn._replace(fate=Fate.HELD)
 
     def note_done(self, removal: Removal, home: Home) -> None:
         """Moves a removal that has been carried out from those that wait to those that count."""
-        organization, limits = self._organization(home), self.limits(home)
-        entry = organization.entries.get(removal.key) or self._enter(removal, home)
+        entry, limits = self._entry(removal, home), self._limits_over(removal, home)
+        organization = self._organizations[home]
         ledger = organization.ledger
         if entry.counted_in is not None:
             return
@@ -167,7 +183,10 @@ class RemovalQueue:
         # Those that are still in their delay must not get by once the others no longer count.
         self._hold_if_too_many(home, self.limits(home))
         decided = [each for each in organization.waiting(Fate.HELD) if each.ticket <= through]
-        organization.revise(rules.with_decision(organization.ledger, through, approved=approved))
+        ledger = rules.with_decision(organization.ledger, through, approved=approved)
+        if not approved and any(each.removal.policy not in (EDIT, PRUNE) for each in decided):
+            ledger = replace(ledger, cancelled_through=through)
+        organization.revise(ledger)
         self._wake(decided)
         self._publish(home, after=0)
         return len(decided)
@@ -183,7 +202,7 @@ class RemovalQueue:
 
     def report(self, home: Home) -> tuple[Ledger | None, HeldRemovals | None]:
         """Tidies the ledger, and returns it with the list of what is held."""
-        if not (self.governs(home) or self._ledger(home).revision):
+        if not (self.limits(home) or self.ledger(home).revision):
             return None, None
         organization = self._organization(home)
         tickets = [each.ticket for each in organization.entries.values()]
@@ -207,16 +226,17 @@ class RemovalQueue:
         organization = self._organizations[home]
         joining = organization.waiting(Fate.OPEN)
         waiting = [each.removal.is_repository for each in joining + organization.waiting(Fate.HELD)]
+        if any(each.removal.always_limited for each in joining):
+            limits = limits or rules.DEFAULT_LIMITS
         recent = rules.recent(organization.ledger, self._clock())
         if not (joining and limits and rules.excess(limits, Count.of(waiting), recent)):
             return False
-        self._hold(home)
+        self._hold(home, max(each.ticket for each in joining))
         return True
 
-    def _hold(self, home: Home) -> None:
+    def _hold(self, home: Home, through: int) -> None:
         organization = self._organizations[home]
-        joining = organization.waiting(Fate.OPEN)
-        through = max(each.ticket for each in joining)
+        joining = [each for each in organization.waiting(Fate.OPEN) if each.ticket <= through]
         organization.revise(rules.with_hold(organization.ledger, through, secrets.token_hex(8)))
         self._wake(joining)
         self._publish(home, after=0)
@@ -237,9 +257,15 @@ class RemovalQueue:
         copies = filter(None, (each.status.removal_ledger for each in providers))
         return max(copies, key=lambda each: each.revision, default=Ledger())
 
-    def _ledger(self, home: Home) -> Ledger:
-        stored, known = self._stored(home), self._organizations.get(home)
-        return known.ledger if known and known.ledger.revision >= stored.revision else stored
+    def _is_deciding(self, home: Home) -> bool:
+        ledger = self.ledger(home)
+        return bool(ledger.salt or ledger.decisions)
+
+    def _limits_over(self, removal: Removal, home: Home) -> Limits | None:
+        return self.limits(home) or (rules.DEFAULT_LIMITS if removal.always_limited else None)
+
+    def _entry(self, removal: Removal, home: Home) -> _Entry:
+        return self._organization(home).entries.get(removal.key) or self._enter(removal, home)
 
     # Following the cache
 
@@ -247,7 +273,7 @@ class RemovalQueue:
         """An organisation's state, brought up to date with the cache."""
         self._catch_up()
         organization = self._organizations.setdefault(home, _Organization())
-        organization.ledger = self._ledger(home)
+        organization.ledger = self.ledger(home)
         return organization
 
     def _catch_up(self) -> None:
@@ -294,11 +320,17 @@ class RemovalQueue:
         for removal in removals_of(self._cache, ref.kind, obj):
             provider = self._cache.get(provider_ref(removal.provider))
             spec = provider and provider.spec
-            if isinstance(spec, ProviderSpec) and not spec.observes and self.governs(spec.home):
-                self._enter(removal, spec.home, kept.get(removal.key))
+            if not isinstance(spec, ProviderSpec) or spec.observes:
+                continue
+            known = kept.get(removal.key)
+            # A hold outlasts the limits, and takes in nothing new once they are dropped.
+            ticketed = (known or removal.ticket) and self._is_deciding(spec.home)
+            if ticketed or self._limits_over(removal, spec.home):
+                self._enter(removal, spec.home, known)
 
     def _enter(self, removal: Removal, home: Home, known: _Entry | None = None) -> _Entry:
-        entry = known or _Entry(removal, home, removal.ticket or self._next_ticket(home))
+        next_ticket = self._early_ticket if removal.needs_approval else self._next_ticket
+        entry = known or _Entry(removal, home, removal.ticket or next_ticket(home))
         entry.home = home
         self._organizations.setdefault(home, _Organization()).entries[removal.key] = entry
         self._candidates.setdefault(removal.ref, []).append(entry)
@@ -306,8 +338,16 @@ class RemovalQueue:
             self._changed.add(removal.ref)  # No event is left to come that would clear it.
         return entry
 
+    def _early_ticket(self, home: Home) -> int:
+        """One just past those that are held, so that holding it holds none that fit the limits."""
+        organization = self._organizations.setdefault(home, _Organization())
+        ledger = self.ledger(home)
+        used = organization.last_early_ticket, ledger.held_through, ledger.decided_through
+        organization.last_early_ticket = max(used) + 1
+        return organization.last_early_ticket
+
     def _next_ticket(self, home: Home) -> int:
         """The time, unless a clock that is behind would put it among those that are held."""
-        floor = max(self._last_ticket, self._ledger(home).held_through) + 1
+        floor = max(self._last_ticket, self.ledger(home).held_through) + 1
         self._last_ticket = max(int(self._clock() * rules.MICROSECONDS), floor)
         return self._last_ticket

@@ -4,15 +4,18 @@ A moment without access is enough for GitHub to delete a person's private forks.
 swaps a direct grant for a team's, the new grant has to go first.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
-from controller.api.base import Access, AnyObject, Managed, ManagedSpec
-from controller.api.references import Ref
-from controller.lifecycle.decide.location import Location, parent_chain
+from controller.api.base import Access, AnyObject, Managed, ManagedSpec, ScopeRef
+from controller.api.identity import USER_ACTOR, actor_label
+from controller.api.references import REPOSITORY, Ref
+from controller.lifecycle.decide.location import Location, at_home, parent_chain
+from controller.lifecycle.inventory import AtStake
 from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem
-from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.object_state import NEVER, ObjectStates
 
 
 class Replacements:
@@ -36,6 +39,27 @@ class Replacements:
             if unsent and other and self._may_replace(grant, taken, location):
                 return ref
         return None
+
+    def meant_to_stay(self, at_stake: AtStake, location: Location) -> Iterator[tuple[Ref, float]]:
+        """The grants to these users or on these repositories, and when each was last checked."""
+        cache, provider = self._cache, location.provider
+        labels = (actor_label(USER_ACTOR, each) for each in at_stake.logins)
+        found: dict[Ref, AnyObject] = {
+            ref: it for each in labels for ref, it in cache.knowing(each)
+        }
+        for number in at_stake.repository_ids:
+            for repository in cache.recording(REPOSITORY, ScopeRef(), number):
+                found.update(cache.children(Ref(REPOSITORY, repository.metadata.key)))
+        for ref, each in found.items():
+            grant = cast(Managed, each)
+            gives = isinstance(each.spec, ManagedSpec) and grant.spec.access is not None
+            if gives and grant.status.claimed and at_home(grant.status, provider):
+                yield ref, self._states.of(grant).checked_at or NEVER
+
+    def is_checking(self, ref: Ref) -> bool:
+        """Whether an object has yet to answer a request for a fresh reconcile."""
+        obj = self._cache.get(ref)
+        return bool(obj and self._states.of(obj).refresh_after is not None)
 
     def _may_replace(self, grant: Managed, taken: Access, location: Location) -> bool:
         given = grant.spec.access

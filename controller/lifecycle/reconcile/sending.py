@@ -30,6 +30,7 @@ log = structlog.get_logger()
 
 # A replica that has lost its Lease exits. One that has not will have renewed it by then.
 LEASE_DOUBT_WAIT = 1.0
+PRUNING = "undeclared"
 _DONE = {Verb.CREATE: "Created", Verb.UPDATE: "Updated", Verb.DELETE: "Deleted"}
 
 
@@ -89,6 +90,17 @@ class Sender:
             run.set_status(pending_create="")
         run.state.note_sent(change, now())
         self._announce(change, again=again)
+
+    async def prune(self, change: Change, kind: str) -> None:
+        """Removes something of another kind from the object's scope. The object stays as it is."""
+        run = self._run
+        self._guard()
+        await run.object_writer.refresh(run.obj)
+        with run.state.while_sending():
+            await self._writer.send(change.request, self._guard)
+        log.info("Changed GitHub", change=str(change), cause=PRUNING)
+        run.context.changes.labels(kind, PRUNING).inc()
+        run.event("Pruned", str(change))
 
     def _is_recent(self, moment: float | None) -> bool:
         window = self._run.context.timing.consistency_window

@@ -11,10 +11,11 @@ from controller.api.base import AnyObject, ManagedSpec, ManagedStatus, Named
 from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY, TEAM, Ref, provider_ref
 from controller.clock import now
-from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan, Subject
+from controller.github.bulk.prefetch import Bulk, PrefetchItem, PrefetchPlan, Subject
 from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.reconcile.schedule import position
+from controller.lifecycle.undeclared.listings import watched
 
 # Working it out walks every object, so even after a change the last result lasts this long. What
 # has arrived since is read on its own, or next time.
@@ -70,8 +71,10 @@ class _Planner:
     def _reads(
         self, subject: Subject, own: Named, readers: Iterable[tuple[str, AnyObject]]
     ) -> Iterator[tuple[Subject, PrefetchItem]]:
-        parts = set()
+        parts: set[Bulk] = set()
         for kind, obj in readers:
+            listings = watched(self._kinds, kind, obj)
+            parts.update(bulk for each in listings for bulk in each.inventory.bulk if bulk)
             for read in self._kinds[kind].reads:
                 if (bulk := read.bulk) is None or not read.when(obj):
                     continue

@@ -367,7 +367,7 @@ spec:
                           description: Its name.
                         policy:
                           type: string
-                          description: The deletion policy that would be applied, or `Edit`.
+                          description: The deletion policy that would be applied, `Edit` or `Prune`.
                         subject:
                           type: string
                           description: To what, by its name in GitHub.
@@ -403,6 +403,10 @@ spec:
                     type: integer
                     format: int64
                     description: A digest for the tickets up to this has been used.
+                  cancelledThrough:
+                    type: integer
+                    format: int64
+                    description: The last cancellation that let objects go, and left their things undeclared.
                   salt:
                     type: string
                     description: Random for each hold, so that no digest recurs.

@@ -106,6 +106,25 @@ TEAM_ROLES: Collection[Repository, dict[int, str]] = Collection(
 )
 
 
+# The same list whole, for a search for what nobody declared.
+TEAM_GRANTS: Collection[Repository, list[TeamGrant]] = Collection(
+    load=list_team_grants, empty=list, bulk=None
+)
+
+
+class _Listed(State, frozen=True):
+    id: int
+
+
+async def repositories_of(view: View, team: Team) -> tuple[int, ...]:
+    """The IDs of the repositories that a team reaches, also through the teams above it."""
+
+    async def load() -> tuple[int, ...]:
+        return tuple(each.id for each in await aliases.get_all(view, team, "/repos", _Listed))
+
+    return await view.cached(("repositories of", team.id), load)
+
+
 async def reaches(view: View, repository: Repository, actor: Team | User) -> bool:
     """Whether a team or a user has any access at all, from whatever source."""
     key = _reaches_key(repository, type(actor), actor.id)

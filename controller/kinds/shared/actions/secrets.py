@@ -12,6 +12,7 @@ from controller.kinds.shared.actions import values
 from controller.kinds.shared.actions.model import SOURCE, SecretSpec, SecretStatus
 from controller.kinds.shared.actions.remote import ActionsValue, Store
 from controller.kinds.shared.actions.risks import SECRET_RISKS
+from controller.kinds.shared.actions.undeclared import inventory
 from controller.kinds.shared.actions.values import Stored
 from controller.kinds.shared.selection import selected
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb
@@ -96,7 +97,7 @@ async def _find(store: Store, search: Search) -> list[Discovered]:
     if names:
         place = where if store.title == store.noun else f"{store.title} of {where}"
         search.skip(Why.SECRET, f"{place}: {', '.join(names)}")
-    return [Discovered(name, 0, f"{noun} {name} of {where}", _no_spec) for name in names]
+    return [Discovered(name, 0, f"{noun} {name} of {where}", _no_spec, held=name) for name in names]
 
 
 async def _no_spec(_search: Search) -> None:
@@ -104,8 +105,13 @@ async def _no_spec(_search: Search) -> None:
 
 
 def secret_kind(
-    model: AnyModel, store: Store, lives_in: tuple[str, ...], permissions: Permissions
+    model: AnyModel,
+    collection: str,
+    store: Store,
+    lives_in: tuple[str, ...],
+    permissions: Permissions,
 ) -> Kind[SecretSpec, SecretStatus, Inputs, Stored]:
+    discovery = Discovery(store.title, partial(_find, store), writes=False)
     return Kind(
         model=model,
         lives_in=lives_in,
@@ -115,7 +121,8 @@ def secret_kind(
         diff=partial(diff, store),
         delete=partial(values.delete, store),
         risks=SECRET_RISKS,
-        discover=Discovery(store.title, partial(_find, store), writes=False),
+        discover=discovery,
+        inventories=(inventory(collection, store, discovery),),
         permissions=permissions,
         reads=(Read(store.listing), values.SELECTION),
         # GitHub sends no webhook when a secret changes.

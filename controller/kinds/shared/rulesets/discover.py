@@ -39,7 +39,7 @@ async def find(search: Search, rulesets: AnyRulesets, as_spec: AsSpec) -> list[D
     found = []
     for each in sorted(listed, key=lambda each: each.name.lower()):
         label = f"ruleset {each.name} of {search.scope.label}"
-        found.append(Discovered(each.name, each.id, label, partial(spec, each, label)))
+        found.append(Discovered(each.name, each.id, label, partial(spec, each, label), held=each))
     return found
 
 

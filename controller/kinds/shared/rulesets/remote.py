@@ -22,6 +22,7 @@ class RulesetSummary(State, frozen=True):
     id: int
     name: str
     source_type: str = ""
+    target: str = ""
 
 
 class BypassActor(State, frozen=True):

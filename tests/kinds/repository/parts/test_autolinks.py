@@ -2,10 +2,6 @@
 
 import pytest
 
-from controller.github.state import Repository, User
-from controller.kinds.repository.parts.autolinks import remote
-from controller.lifecycle.change import Change, Verb
-
 OLD, NEW = "https://old.example/<num>", "https://new.example/<num>"
 
 
@@ -58,13 +54,3 @@ def test_one_can_be_replaced_at_the_limit(api, github):
     api.apply(autolinks=[link(template=OLD)])
 
     assert methods(api.apply(autolinks=[link()])) == ["DELETE", "POST"]
-
-
-def test_each_is_listed_with_the_request_that_removes_it(api, engine, github):
-    api.apply(autolinks=[link()])
-    held = [remote.Autolink(**each) for each in api.by_hand("GET", "/autolinks")]
-
-    removals = remote.removals(Repository(1, "api", User(1, github.login)), held)
-
-    engine.send(api.manifest, Change(Verb.DELETE, "autolink", removals["Ticket-"]))
-    assert api.held("autolinks") == {}

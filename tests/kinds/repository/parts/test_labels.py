@@ -122,13 +122,12 @@ def test_an_event_wakes_only_a_repository_that_declares_labels(api, deliveries_o
     assert api.engine.woken_by(deliveries) == woken
 
 
-def test_each_label_is_listed_with_the_request_that_removes_it(api, engine, github):
+def test_a_label_of_any_name_can_be_removed(api, engine, github):
     api.apply(labels=[{"name": name} for name in AWKWARD])
-    held = (remote.Label("", name, "") for name in (*AWKWARD, ".."))
+    repository = Repository(1, "api", User(1, github.login))
 
-    removals = remote.removals(Repository(1, "api", User(1, github.login)), held)
-
-    assert list(removals) == AWKWARD
-    for request in removals.values():
+    for name in AWKWARD:
+        request = remote.remove(repository, remote.Label("", name, ""))
         engine.send(api.manifest, Change(Verb.DELETE, "label", request))
+
     assert len(api.held("labels")) == 9

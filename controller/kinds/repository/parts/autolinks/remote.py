@@ -1,7 +1,5 @@
 """A repository's autolinks in GitHub, and the writes to them. There is none that edits."""
 
-from collections.abc import Iterable
-
 from controller.github.cache.collection import Collection
 from controller.github.cache.view import View
 from controller.github.messages import Request, path
@@ -34,8 +32,3 @@ def create(repository: Repository, prefix: str, template: str, *, alphanumeric: 
 def remove(repository: Repository, autolink: Autolink) -> Request:
     target = repository.path + path("autolinks", autolink.id)
     return Request("DELETE", target, invalidates=(AUTOLINKS.key(repository),))
-
-
-def removals(repository: Repository, held: Iterable[Autolink]) -> dict[str, Request]:
-    """By each autolink's prefix, the request that deletes it."""
-    return {each.key_prefix: remove(repository, each) for each in held}

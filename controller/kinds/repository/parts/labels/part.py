@@ -23,7 +23,7 @@ Declared = tuple[Label, ...]
 Held = tuple[remote.Label, ...]
 
 # What GitHub gives a new repository: name, colour and description.
-_DEFAULTS = {
+DEFAULTS = {
     ("bug", "d73a4a", "Something isn't working"),
     ("documentation", "0075ca", "Improvements or additions to documentation"),
     ("duplicate", "cfd3d7", "This issue or pull request already exists"),
@@ -112,7 +112,7 @@ def create(_obj: Repository, declared: Declared) -> Creation:
 async def describe(repository: state.Repository, search: Search) -> Declared | None:
     labels = []
     for held in sorted(await search.github.read(LABELS, repository), key=lambda it: it.name):
-        if tuple(held.settings.values()) in _DEFAULTS:
+        if tuple(held.settings.values()) in DEFAULTS:
             search.skip(Why.DEFAULT, "GitHub's nine labels, wherever they are unchanged")
         elif label := _as_declared(held):
             labels.append(label)

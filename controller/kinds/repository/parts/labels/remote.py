@@ -1,13 +1,12 @@
 """A repository's labels in GitHub, and the writes to them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from controller.github.bulk.prefetch import LARGEST_PAGE, Bulk, Connection, Node
 from controller.github.cache.collection import Collection
 from controller.github.cache.view import View
 from controller.github.messages import Request, path
 from controller.github.state import Repository, State
-from controller.kinds.repository.parts.labels.names import is_addressable
 
 
 class Label(State, frozen=True):
@@ -50,13 +49,9 @@ def edit(repository: Repository, label: Label, settings: Mapping[str, str]) -> R
     return Request("PATCH", _path(repository, label), body, (LABELS.key(repository),))
 
 
-def removals(repository: Repository, held: Iterable[Label]) -> dict[str, Request]:
-    """By each label's name, the request that deletes it, and so takes it off every issue."""
-    return {
-        label.name: Request("DELETE", _path(repository, label), None, (LABELS.key(repository),))
-        for label in held
-        if is_addressable(label.name)
-    }
+def remove(repository: Repository, label: Label) -> Request:
+    """It also takes the label off every issue."""
+    return Request("DELETE", _path(repository, label), None, (LABELS.key(repository),))
 
 
 def _path(repository: Repository, label: Label) -> str:
