@@ -48,7 +48,8 @@ def _schema(node: inspect.Type) -> Schema:
             limits = _given(minItems=node.min_length, maxItems=node.max_length)
             return {"type": "array", "items": _schema(node.item_type), **limits}
         case inspect.DictType():
-            return {"type": "object", "additionalProperties": _schema(node.value_type)}
+            limits = _given(maxProperties=node.max_length)
+            return {"type": "object", "additionalProperties": _schema(node.value_type), **limits}
         case _:
             return _leaf(node)
 

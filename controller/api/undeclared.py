@@ -24,7 +24,7 @@ class Rules(Value, frozen=True, kw_only=True):
     """What to do about things that no object declares. A subclass has a `Mode` for each sort."""
 
     exceptions: Annotated[
-        dict[str, Globs] | None,
+        Annotated[dict[str, Globs], Meta(max_length=20)] | None,
         doc("For each collection, the names to leave alone, as globs in any letter case."),
     ] = field(default=None, name="except")
 

@@ -941,6 +941,7 @@ spec:
                         minLength: 1
                         maxLength: 256
                       maxItems: 1000
+                    maxProperties: 20
                     description: For each collection, the names to leave alone, as globs in any letter
                       case.
                   members:
@@ -2842,6 +2843,7 @@ spec:
                         minLength: 1
                         maxLength: 256
                       maxItems: 1000
+                    maxProperties: 20
                     description: For each collection, the names to leave alone, as globs in any letter
                       case.
                   teams:
@@ -3590,6 +3592,7 @@ spec:
                         minLength: 1
                         maxLength: 256
                       maxItems: 1000
+                    maxProperties: 20
                     description: For each collection, the names to leave alone, as globs in any letter
                       case.
                   members:
@@ -6826,6 +6829,7 @@ spec:
                         minLength: 1
                         maxLength: 256
                       maxItems: 1000
+                    maxProperties: 20
                     description: For each collection, the names to leave alone, as globs in any letter
                       case.
                   secrets:

@@ -131,6 +131,7 @@ spec:
                         minLength: 1
                         maxLength: 256
                       maxItems: 1000
+                    maxProperties: 20
                     description: For each collection, the names to leave alone, as globs in any letter
                       case.
                   members:
