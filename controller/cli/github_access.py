@@ -29,7 +29,7 @@ T = TypeVar("T")
 GITHUB_COM = "https://api.github.com"
 TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN")
 # In a log, where a line cannot be redrawn.
-COUNTDOWN_STEP = 30
+LOG_INTERVAL = 30
 
 
 def check_organization(login: str) -> None:
@@ -74,6 +74,7 @@ class Access:
         self._progress = progress
         self._task = progress.add_task("", total=None)
         self._step = ""
+        self._logged_at = now()
         self._pause = asyncio.Lock()
 
     def connect(
@@ -83,13 +84,17 @@ class Access:
         return self._pool.connect(name, self.endpoint, name, self._credential, prefetch)
 
     def begin(self, step: str, total: int | None = None) -> None:
-        self._step = step
+        self._step, self._logged_at = step, now()
         self._progress.reset(self._task, description=step, total=total)
         if self._progress.disable:
             self._progress.console.print(step + (f" ({total})" if total else ""), markup=False)
 
     def advance(self) -> None:
         self._progress.advance(self._task)
+        if self._progress.disable and now() - self._logged_at >= LOG_INTERVAL:
+            self._logged_at, task = now(), self._progress.tasks[0]
+            done = f"{task.completed:.0f}" + (f" of {task.total:.0f}" if task.total else "")
+            self._progress.console.print(f"{self._step}: {done}", markup=False)
 
     async def patiently(self, read: Callable[[], Awaitable[T]]) -> T:
         while True:
@@ -106,7 +111,7 @@ class Access:
                 self._progress.update(self._task, description=text)
                 if self._progress.disable:
                     self._progress.console.print(text)
-                await asyncio.sleep(min(left, COUNTDOWN_STEP if self._progress.disable else 1))
+                await asyncio.sleep(min(left, LOG_INTERVAL if self._progress.disable else 1))
             await asyncio.sleep(max(end - now(), 0))
             self._progress.update(self._task, description=self._step)
 

@@ -140,6 +140,15 @@ def _manifest_options(*, required: bool) -> list[click.Parameter]:
     ]
 
 
+# For the commands that print a `report.Report`.
+_REPORT_OUTPUT = click.Option(
+    ["-o", "--output"],
+    type=click.Choice(["text", "markdown", "json", "csv"]),
+    default="text",
+    show_default=True,
+)
+
+
 @cli.command(cls=_GitHubCommand, params=_manifest_options(required=False))
 def doctor(**given: Any) -> None:
     """Check that the operator would work on an organisation.

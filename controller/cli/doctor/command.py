@@ -10,7 +10,8 @@ from controller.cli import github_access
 from controller.cli.doctor.report import FORMATS, Report
 from controller.cli.manifests.reader import read
 from controller.cli.plan import providers
-from controller.cli.plan.command import check_usage, echo, review
+from controller.cli.plan.command import check_usage, review
+from controller.cli.report import echo
 from controller.github.pacing import READS_PER_MINUTE, Rates
 from controller.kinds import KINDS
 from controller.offline.doctor.declared import Declared, by_organization

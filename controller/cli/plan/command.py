@@ -1,9 +1,6 @@
 """Reads the manifests, plans and prints. GitHub is asked nothing while the input has a mistake."""
 
 import asyncio
-import io
-import os
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +15,7 @@ from controller.cli.manifests.reader import Manifests, read
 from controller.cli.plan import providers
 from controller.cli.plan.report import Report, as_json
 from controller.cli.plan.text import as_markdown, as_text
+from controller.cli.report import echo
 from controller.github.errors import NotFound
 from controller.kinds import KINDS
 from controller.offline.planning.entries import Entry
@@ -104,11 +102,3 @@ async def _plan(options: github_access.Options, head: Inputs, base: Inputs | Non
         except NotFound as error:
             message = f"{access.endpoint.root} does not show the organisation: {error}"
             raise click.ClickException(message) from None
-
-
-def echo(text: str, *, err: bool) -> None:
-    stream = sys.stderr if err else sys.stdout
-    if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="backslashreplace")
-    forced = True if os.environ.get("FORCE_COLOR") else None
-    click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else forced)
