@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from sandbox.github import departures, limits, rest, rules  # noqa: F401  (`rest` adds the routes)
+from sandbox.github import departures, forks, limits, rest, rules  # noqa: F401  (`rest` adds routes)
 from sandbox.github.call import Answer, Call
 from sandbox.github.contract import Contract, Operation, without_later_rules
 from sandbox.github.credentials import Credential
@@ -130,9 +130,13 @@ class Api:
             return await self._graph.serve(call, entry)
         if exchange.route is None:
             raise not_found()
-        if entry.write:
-            self._world.before_write(credential.org)
-        return exchange.route.serve(call)
+        if not entry.write:
+            return exchange.route.serve(call)
+        self._world.before_write(credential.org)
+        try:
+            return exchange.route.serve(call)
+        finally:
+            forks.follow_access(credential.org, f"{entry.method} {entry.path}")
 
     def _admit(self, exchange: Exchange, credential: Credential) -> None:
         entry, now, limiter = exchange.entry, exchange.now(), self._world.limiter(credential)

@@ -95,8 +95,10 @@ class Call:
     @cached_property
     def team(self) -> Team:
         if "team_id" in self.params:
-            return self._settled(found(self.org.teams.get(number(self.params["team_id"]))))
-        return self._settled(found(self.org.teams_by_slug.get(self.params["team_slug"].lower())))
+            team = self.org.teams.get(number(self.params["team_id"]))
+        else:
+            team = self.org.teams_by_slug.get(self.params["team_slug"].lower())
+        return self._settled(found(team if team and self.credential.sees_team(team) else None))
 
     @cached_property
     def user(self) -> User:

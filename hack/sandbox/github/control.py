@@ -15,7 +15,7 @@ from aiohttp import web
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from sandbox.github import records
+from sandbox.github import forks, records
 from sandbox.github.credentials import ORG_WIDE, Bearer, Credential
 from sandbox.github.dump import dump
 from sandbox.github.effects import Effect
@@ -126,6 +126,7 @@ class Control:
         changed = _settings(org.settings, settings)
         if credential is None:
             org.settings = changed
+            forks.follow_access(org, "configure")
         elif shared := settings.keys() & ORG_WIDE:
             raise ControlError(f"{sorted(shared)} cannot be set for one credential")
         else:
@@ -147,6 +148,12 @@ class Control:
         if branch not in repo.branches:
             repo.branches.append(branch)
         repo.size, repo.pushed = repo.size + 1, org.now()
+
+    def fork(self, org: Org, repository: str, login: str) -> None:
+        forks.make(_repo(org, repository), _known(self._world.users, login.lower(), "user"))
+
+    def forks(self, org: Org) -> list[records.Fork]:
+        return [records.Fork(it.parent.name, it.owner.login, it.lost_to) for it in org.forks]
 
     def end_invitation(
         self,

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 
 from sandbox.github import roles
 from sandbox.github.errors import ApiError
-from sandbox.github.model import App, Org, Repo, User
+from sandbox.github.model import App, Org, Repo, Team, User
 from sandbox.github.records import Permissions
 from sandbox.github.settings import Settings
 
@@ -54,6 +54,7 @@ ORG_WIDE = (
     "organization_roles",
     "custom_organization_roles",
     "missing_organization_roles",
+    "grants_of_former_members",
     "auto_accept",
     "any_login_exists",
     "clock_skew",
@@ -108,6 +109,11 @@ class Credential:
         if not repo.private or self.role(repo):
             return True
         return repo.visibility == "internal" and self.reaches(repo) and self.inside(repo.org)
+
+    def sees_team(self, team: Team) -> bool:
+        """A secret team shows to its own members, to owners and to an installation."""
+        privileged = self.kind == "app" or team.org.is_owner(self.user)
+        return team.privacy != "secret" or privileged or self.user in team.members
 
     def sees_app(self, app: App) -> bool:
         """A private App shows to itself, and to a classic token of its organisation's owners."""

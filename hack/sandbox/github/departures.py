@@ -14,7 +14,7 @@ def applied(answer: Answer, settings: Settings) -> Answer:
         return answer
     if settings.numbers_as_text and "rules" in body:
         body = body | {"rules": _as_text(body["rules"], settings.numbers_as_text)}
-    if settings.enterprise_teams:
+    if "protection_rules" in body or "environments" in body:
         body = _with_business_teams(body)
     return answer if body is answer.body else replace(answer, body=body)
 

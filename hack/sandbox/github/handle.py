@@ -37,6 +37,7 @@ from sandbox.github.records import (
     ALL_SCOPES,
     App,
     Delivery,
+    Fork,
     LoggedRequest,
     Org,
     Permissions,
@@ -164,7 +165,12 @@ class Simulator:
         organisation is created under the state's name, and its first admin is the owner.
 
         `parts` is `{repository: {security: [feature], labels: {name: colour}, autolinks: {prefix:
-        template}, pages: bool}}`.
+        template}, pages: bool, copilot: bool}}`. The last two bring what GitHub makes unasked: the
+        environments `github-pages` and `copilot`, and Copilot's ruleset.
+
+        `public_members` and `billing_managers` are logins, and `scim_invitations` logins or e-mail
+        addresses. `enterprise_teams` are like teams, with the slug `ent:NAME` and perhaps a `role`
+        on every repository. Those in one who are not members yet become so indirectly.
 
         `custom_properties: {name: definition}` and `property_values: {repository: {name: value}}`
         are as REST takes them.
@@ -192,7 +198,7 @@ class Simulator:
             settings: {REST name: value}
             actions: its policy by REST names, with repositories: [name]. A repository has one too
             members: {login: {id, role: admin | member}}
-            invitations: {login: {id, role, teams: {slug: role}}}
+            invitations: {login or address: {id, role, teams: {slug: role}}}
             failed_invitations: [login]
             teams: {slug: {id, name, description, privacy, notification_setting, parent: slug,
                            members: {login: maintainer | member}, repositories: {name: role}}}
@@ -230,6 +236,14 @@ class Simulator:
         With `force`, the commit takes the place of the branch's whole history.
         """
         self.call("push", org=org, repository=repository, branch=branch, force=force)
+
+    def fork(self, org: OrgRef, repository: str, login: str) -> None:
+        """Give someone who can read a repository a fork of it."""
+        self.call("fork", org=org, repository=repository, login=login)
+
+    def forks(self, org: OrgRef) -> list[Fork]:
+        """Every fork that was made. A private one is lost for good once its owner has no access."""
+        return msgspec.convert(self.call("forks", org=org), list[Fork])
 
     # Invitations: to the organisation, or to `repository` if it is given
 

@@ -55,6 +55,7 @@ class User:
     id: int
     login: str
     type: str = "User"
+    """Or `Bot`, or `Address`: someone who is invited by e-mail, which is then their `login`."""
 
     def __deepcopy__(self, _: object) -> Self:
         return self
@@ -179,6 +180,11 @@ class Invitation:
     teams: dict[int, str] = field(default_factory=dict)
     failure: tuple[float, str] | None = None
     """When and why it failed, if not by expiring."""
+    source: str = "member"
+
+    @property
+    def address(self) -> str | None:
+        return self.invitee.login if self.invitee.type == "Address" else None
 
     def expired(self, now: float) -> bool:
         return now >= self.created + INVITATION_LIFETIME
@@ -188,6 +194,17 @@ class Invitation:
 class Member:
     role: str
     teams: set[int] = field(default_factory=set)
+    direct: bool = True
+    """False if only an enterprise team holds them."""
+    public: bool = False
+
+
+@dataclass(eq=False)
+class Fork:
+    parent: "Repo"
+    owner: User
+    private: bool
+    lost_to: str | None = None
 
 
 @dataclass(eq=False)
@@ -205,6 +222,10 @@ class Team:
     children: set[int] = field(default_factory=set)
     members: dict[User, str] = field(default_factory=dict)
     repos: dict[int, str] = field(default_factory=dict)
+    of_the_enterprise: bool = False
+    """The organisation lists it and can grant it repositories, but cannot change it."""
+    enterprise_role: str | None = None
+    """The role that the enterprise gives it on every repository."""
 
     def lineage(self) -> Iterator["Team"]:
         """This team, then its ancestors."""
@@ -308,6 +329,8 @@ class Org:
     members: dict[User, Member] = field(default_factory=dict)
     invitations: dict[User, Invitation] = field(default_factory=dict)
     failed_invitations: dict[User, Invitation] = field(default_factory=dict)
+    billing_managers: set[User] = field(default_factory=set)
+    forks: list[Fork] = field(default_factory=list)
     invited_at: list[float] = field(default_factory=list)
     repos: dict[int, Repo] = field(default_factory=dict)
     repos_by_name: dict[str, Repo] = field(default_factory=dict)
@@ -333,6 +356,10 @@ class Org:
     def is_owner(self, user: User) -> bool:
         member = self.members.get(user)
         return member is not None and member.role == "admin"
+
+    def enterprise_teams_of(self, user: User) -> list[Team]:
+        joined = sorted(self.members[user].teams) if user in self.members else ()
+        return [self.teams[team] for team in joined if self.teams[team].of_the_enterprise]
 
     def index(self, repo: Repo) -> None:
         """File a repository under its present name and visibility."""

@@ -126,3 +126,12 @@ class Delivery(msgspec.Struct):
     event: str
     action: str | None
     status: int | None = None
+
+
+class Fork(msgspec.Struct, frozen=True):
+    """A person's fork, under the names that the repository and the person have now."""
+
+    repository: str
+    login: str
+    lost_to: str | None
+    """The request that ended their access and so deleted it, as `METHOD /path`."""

@@ -140,11 +140,15 @@ def org_profile(base: str, org: Org) -> Json:
 
 
 def org_membership(base: str, org: Org, user: User, role: str, state: str) -> Json:
+    member = org.members.get(user)
     return {
         "url": f"{base}/orgs/{org.login}/memberships/{user.login}",
         "state": state,
         "role": role,
-        "direct_membership": True,
+        "direct_membership": member is None or member.direct,
+        "enterprise_teams_providing_indirect_membership": [
+            team.slug for team in org.enterprise_teams_of(user)
+        ],
         "organization_url": f"{base}/orgs/{org.login}",
         "organization": org_summary(base, org),
         "user": account(base, user),
@@ -202,7 +206,7 @@ def _team_alone(base: str, team: Team) -> Json:
         "html_url": f"{WEB}/orgs/{team.org.login}/teams/{team.slug}",
         "members_url": url + "/members{/member}",
         "repositories_url": url + "/repos",
-        "type": "organization",
+        "type": "enterprise" if team.of_the_enterprise else "organization",
         "organization_id": team.org.id,
     }
 

@@ -61,6 +61,9 @@ def sources(repo: Repo, user: User) -> Iterator[tuple[Org | Repo | Team, str]]:
     elif org.settings.default_repository_permission != "none":
         yield org, org.settings.default_repository_permission
     yield from ((org, it.base) for it in on_every_repository(org, user) if it.base)
+    yield from (
+        (it, it.enterprise_role) for it in org.enterprise_teams_of(user) if it.enterprise_role
+    )
     joined = {team.id for direct in member.teams for team in org.teams[direct].lineage()}
     for team in sorted(joined & repo.teams.keys()):
         yield org.teams[team], repo.teams[team]

@@ -5,13 +5,16 @@ import msgspec
 from sandbox.github import conditions, properties, roles, rules
 from sandbox.github.actions_policy import Policy
 from sandbox.github.errors import ControlError
-from sandbox.github.model import Hook, Json, Member, Org, Repo, Ruleset, Team
+from sandbox.github.model import Hook, Invitation, Json, Member, Org, Repo, Ruleset, Team, User
 from sandbox.github.repository_parts import Autolink, Label, Site
-from sandbox.github.rest import deploy_keys, hooks
+from sandbox.github.rest import deploy_keys, hooks, members, pages
 from sandbox.github.rest.rulesets import check_admissible
 from sandbox.github.rest.teams import add_team
 from sandbox.github.rules import BypassActor, Enforcement, Rule, Target
+from sandbox.github.settings import BaseRole
 from sandbox.github.world import World
+
+COPILOT_RULESET = "Copilot review for default branch"
 
 
 class SeededTeam(msgspec.Struct, forbid_unknown_fields=True):
@@ -22,6 +25,11 @@ class SeededTeam(msgspec.Struct, forbid_unknown_fields=True):
     maintainers: list[str] = []
     members: list[str] = []
     repos: dict[str, str] = {}
+
+
+class SeededEnterpriseTeam(SeededTeam):
+    role: BaseRole | None = None
+    """On every repository."""
 
 
 class SeededKey(msgspec.Struct, forbid_unknown_fields=True):
@@ -53,6 +61,7 @@ class SeededParts(msgspec.Struct, forbid_unknown_fields=True):
     labels: dict[str, str] = {}
     autolinks: dict[str, str] = {}
     pages: bool = False
+    copilot: bool = False
 
 
 class Seed(msgspec.Struct, forbid_unknown_fields=True):
@@ -63,8 +72,12 @@ class Seed(msgspec.Struct, forbid_unknown_fields=True):
     repository_actions: dict[str, Policy] = {}
     admins: list[str] = []
     members: list[str] = []
+    public_members: list[str] = []
+    billing_managers: list[str] = []
+    scim_invitations: list[str] = []
     repositories: list[str] = []
     teams: list[SeededTeam] = []
+    enterprise_teams: list[SeededEnterpriseTeam] = []
     parts: dict[str, SeededParts] = {}
     deploy_keys: dict[str, list[SeededKey]] = {}
     hooks: list[SeededHook] = []
@@ -74,9 +87,7 @@ class Seed(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def load(world: World, org: Org, seed: Seed) -> None:
-    for role, logins in (("member", seed.members), ("admin", seed.admins)):
-        for login in logins:
-            org.members.setdefault(world.register(login), Member(role)).role = role
+    _add_people(world, org, seed)
     for name in seed.repositories:
         _repo(world, org, name)
     _apply_settings(world, org, seed)
@@ -89,12 +100,39 @@ def load(world: World, org: Org, seed: Seed) -> None:
             raise ControlError(f"team {seeded.name!r} has the unknown parent {seeded.parent!r}")
         if seeded.parent:
             by_name[seeded.name.lower()].move_under(by_name[seeded.parent.lower()])
+    for theirs in seed.enterprise_teams:
+        _add_enterprise_team(world, org, theirs)
     _furnish(world, org, seed)
     _add_properties(world, org, seed)
     for ruleset in seed.rulesets:
         made = new_ruleset(world, org, ruleset)
         check_admissible(org, org, made)
         org.rulesets[made.id] = made
+
+
+def _add_people(world: World, org: Org, seed: Seed) -> None:
+    for role, logins in (("member", seed.members), ("admin", seed.admins)):
+        for login in logins:
+            org.members.setdefault(world.register(login), Member(role)).role = role
+    for login in seed.public_members:
+        org.members.setdefault(world.register(login), Member("member")).public = True
+    org.billing_managers.update(map(world.register, seed.billing_managers))
+    for name in seed.scim_invitations:
+        user = members.addressee(org, name) if "@" in name else world.register(name)
+        sent = Invitation(world.next_id(), user, _an_owner(org), "member", org.now(), source="scim")
+        org.invitations[user] = sent
+
+
+def _an_owner(org: Org) -> User:
+    return next(filter(org.is_owner, org.members))
+
+
+def _add_enterprise_team(world: World, org: Org, seeded: SeededEnterpriseTeam) -> None:
+    now, slug = org.now(), f"ent:{seeded.name.lower()}"
+    team = Team(world.next_id(), org, seeded.name, slug, now, now, seeded.description, "closed")
+    team.of_the_enterprise, team.enterprise_role = True, seeded.role
+    org.teams[team.id] = org.teams_by_slug[slug] = team
+    _fill(world, team, seeded)
 
 
 def _apply_settings(world: World, org: Org, seed: Seed) -> None:
@@ -142,7 +180,21 @@ def _add_parts(world: World, repo: Repo, seeded: SeededParts) -> None:
     repo.labels |= {name.lower(): Label(name, color, None) for name, color in seeded.labels.items()}
     links = (Autolink(world.next_id(), *each, True) for each in seeded.autolinks.items())
     repo.autolinks |= {link.id: link for link in links}
-    repo.site = Site("legacy", "main", "/", public=True) if seeded.pages else repo.site
+    if seeded.pages:
+        repo.site = Site("legacy", "main", "/", public=True)
+        world.add_environment(repo, pages.ENVIRONMENT)
+    if seeded.copilot:
+        _add_copilot(world, repo)
+
+
+def _add_copilot(world: World, repo: Repo) -> None:
+    """Both are ordinary things of the repository, and only their names tell who made them."""
+    world.add_environment(repo, "copilot")
+    now = repo.org.now()
+    made = Ruleset(world.next_id(), now, now, COPILOT_RULESET, "branch", "active")
+    made.conditions = {"ref_name": {"include": ["~DEFAULT_BRANCH"], "exclude": []}}
+    made.rules = rules.checked_rules(repo.org, "branch", [{"type": "copilot_code_review"}])
+    repo.rulesets[made.id] = made
 
 
 def _add_properties(world: World, org: Org, seed: Seed) -> None:
@@ -160,7 +212,7 @@ def _add_properties(world: World, org: Org, seed: Seed) -> None:
 
 def _add_keys(world: World, repo: Repo, keys: list[SeededKey]) -> None:
     """Add keys as an owner does in the browser, so that no token takes them with it."""
-    owner = next(filter(repo.org.is_owner, repo.org.members))
+    owner = _an_owner(repo.org)
     for seeded in keys:
         deploy_keys.add(
             world, repo, seeded.key, title=seeded.title, read_only=seeded.read_only, user=owner
@@ -178,7 +230,7 @@ def _fill(world: World, team: Team, seeded: SeededTeam) -> None:
     org = team.org
     for role, logins in (("member", seeded.members), ("maintainer", seeded.maintainers)):
         for user in map(world.register, logins):
-            org.members.setdefault(user, Member("member"))
+            org.members.setdefault(user, Member("member", direct=not team.of_the_enterprise))
             team.add(user, role)
     for name, sent in seeded.repos.items():
         granted = sent if sent in roles.BASE_ROLES else roles.parse(org, sent)

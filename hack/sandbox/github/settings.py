@@ -97,6 +97,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """The ID of each, by name. They exist on the `enterprise` plan alone."""
     missing_organization_roles: tuple[str, ...] = ()
     """Predefined roles that this host lacks."""
+    grants_of_former_members: Literal["dropped", "kept"] = "dropped"
+    """`kept`: a member who is removed keeps their direct grants, as an outside collaborator."""
     auto_accept: bool = False
     """An invitation is answered as pending, and every later read shows it accepted."""
     any_login_exists: bool = False
@@ -139,6 +141,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """False: a list that has a `total_count` sends no `Link`, as variables may not."""
     access_source: bool = True
     """False, as on Enterprise Server: a repository's teams do not say where their role is from."""
+    team_member_fields: bool = False
+    """True: each of a team's members has `role` and `inherited`, as in some organisations."""
     role_assignment_field: bool = True
     """False: the holders of an organisation role do not say whether they have it directly."""
     token_warmup: float = 0

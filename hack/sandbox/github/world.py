@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from sandbox.github.credentials import Bearer, Credential
 from sandbox.github.limits import Limiter
-from sandbox.github.model import App, Org, Repo, User
+from sandbox.github.model import App, Environment, Org, Repo, User
 from sandbox.github.repository_parts import first_labels
 from sandbox.github.webhooks import Webhooks
 
@@ -72,6 +72,12 @@ class World:
         org.index(repo)
         self.homes[repo.id] = org
         return repo
+
+    def add_environment(self, repo: Repo, name: str) -> None:
+        """Make an unprotected environment unless there is one, as GitHub does by itself."""
+        if name.lower() not in repo.environments:
+            now = repo.org.now()
+            repo.environments[name.lower()] = Environment(self.next_id(), name, now, now)
 
     def repo(self, repo_id: int) -> Repo | None:
         """A repository as it is now, unless it has been deleted."""

@@ -27,6 +27,7 @@ from sandbox.github.model import (
 )
 from sandbox.github.rest import deploy_keys
 from sandbox.github.rest.environments import reviewers
+from sandbox.github.rest.members import invited_as
 from sandbox.github.rest.repositories import ORDERS
 from sandbox.github.rest.rulesets import may_edit, plan_refusal
 
@@ -162,11 +163,15 @@ def organization(call: Call, org: Org) -> Json:
 
     def find_team(arguments: Json) -> Json | None:
         named = org.teams_by_slug.get(arguments["slug"].lower())
-        return team(call, named) if named else None
+        return team(call, named) if named and call.credential.sees_team(named) else None
+
+    def invitees(arguments: Json) -> Json:
+        known = [each.invitee for each in org.invitations.values() if not each.address]
+        return connection(arguments, known, user)
 
     people: dict[str, Callable[[Json], Any]] = {
         "membersWithRole": members,
-        "pendingMembers": lambda arguments: connection(arguments, list(org.invitations), user),
+        "pendingMembers": invitees,
         "teams": lambda arguments: _teams(call, list(org.teams.values()), arguments),
         "team": find_team,
     }
@@ -206,7 +211,8 @@ def _teams(call: Call, teams: list[Team], arguments: Json) -> Json:
     chosen = [
         each
         for each in teams
-        if matching(arguments, each.name, each.slug)
+        if call.credential.sees_team(each)
+        and matching(arguments, each.name, each.slug)
         and not (arguments.get("rootTeamsOnly") and each.parent)
     ]
     return connection(arguments, chosen, partial(team, call))
@@ -267,11 +273,11 @@ def _invitation(invitation: Invitation) -> Json:
     return {
         "id": render.node_id("OI", invitation.id),
         "createdAt": render.timestamp(invitation.created),
-        "email": None,
-        "invitationType": "USER",
-        "invitationSource": "MEMBER",
-        "invitee": user(invitation.invitee),
-        "role": "ADMIN" if invitation.role == "admin" else "DIRECT_MEMBER",
+        "email": invitation.address,
+        "invitationType": "EMAIL" if invitation.address else "USER",
+        "invitationSource": invitation.source.upper(),
+        "invitee": None if invitation.address else user(invitation.invitee),
+        "role": invited_as(invitation).upper(),
     }
 
 

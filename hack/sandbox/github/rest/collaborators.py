@@ -6,7 +6,7 @@ from sandbox.github import render, roles
 from sandbox.github.call import Answer, Call, found, no_content, number
 from sandbox.github.errors import ApiError, invalid
 from sandbox.github.model import Invitation, Json, Repo, User
-from sandbox.github.rest.members import count_invitation
+from sandbox.github.rest.members import cancel_sent_by, count_invitation
 from sandbox.github.router import REPO, route
 from sandbox.github.world import World
 
@@ -117,6 +117,7 @@ def add_collaborator(call: Call) -> Answer:
 def remove_collaborator(call: Call) -> Answer:
     if call.repo.collaborators.pop(call.user, None):
         call.emit("member", "removed", member=call.user, repository=call.repo)
+        cancel_sent_by(call.repo, call.user)
     return no_content()
 
 

@@ -56,13 +56,9 @@ def reviewers(org: Org, environment: Environment) -> list[User | Team]:
 def _team(org: Org, team_id: int) -> Team | None:
     slugs = {number: slug for slug, number in org.settings.enterprise_teams.items()}
     if slug := slugs.get(team_id):
-        return Team(team_id, org, slug, slug, org.created, org.created, privacy="closed")
+        made = org.created
+        return Team(team_id, org, slug, slug, made, made, privacy="closed", of_the_enterprise=True)
     return org.teams.get(team_id)
-
-
-def _show_team(call: Call, team: Team) -> Json:
-    theirs = team.id not in call.org.teams
-    return render.team_summary(call.base, team) | ({"type": "enterprise"} if theirs else {})
 
 
 def _protection_rules(call: Call, environment: Environment) -> Iterator[Json]:
@@ -75,7 +71,7 @@ def _protection_rules(call: Call, environment: Environment) -> Iterator[Json]:
     if listed := [
         {"type": "User", "reviewer": render.account(call.base, reviewer)}
         if isinstance(reviewer, User)
-        else {"type": "Team", "reviewer": _show_team(call, reviewer)}
+        else {"type": "Team", "reviewer": render.team_summary(call.base, reviewer)}
         for reviewer in reviewers(call.org, environment)
     ]:
         prevent = environment.prevent_self_review

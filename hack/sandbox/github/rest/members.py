@@ -5,7 +5,7 @@ from typing import Literal
 from sandbox.github import organization_roles, render, roles
 from sandbox.github.call import Answer, Call, found, no_content, number
 from sandbox.github.errors import ApiError, invalid, not_found
-from sandbox.github.model import DAY, INVITATION_LIFETIME, Invitation, Json, Member, Org, User
+from sandbox.github.model import DAY, INVITATION_LIFETIME, Invitation, Json, Member, Org, Repo, User
 from sandbox.github.router import ORG, route
 from sandbox.github.world import World
 
@@ -37,12 +37,16 @@ def invite(call: Call, user: User, role: str) -> Invitation:
     org.failed_invitations.pop(user, None)
     if org.settings.invitations:
         body = show_invitation(call.base, org, invitation)
-        call.emit("organization", "member_invited", invitation=body, user=user)
+        known = {} if invitation.address else {"user": user}
+        call.emit("organization", "member_invited", invitation=body, **known)
     return invitation
 
 
 def accept(world: World, org: Org, user: User) -> None:
     invitation = org.invitations.pop(user)
+    if invitation.role == "billing_manager":
+        org.billing_managers.add(user)
+        return
     org.members[user] = Member(invitation.role)
     membership = render.org_membership(world.webhooks.base, org, user, invitation.role, "active")
     world.webhooks.emit(org, user, "organization", "member_added", membership=membership)
@@ -55,7 +59,7 @@ def accept(world: World, org: Org, user: User) -> None:
 def settle(call: Call, user: User) -> str:
     """Accept the invitation if nobody is to be waited for. Returns the state to answer with."""
     settings = call.org.settings
-    if settings.auto_accept or not settings.invitations:
+    if (settings.auto_accept or not settings.invitations) and user.type != "Address":
         accept(call.world, call.org, user)
     return "pending" if settings.invitations else "active"
 
@@ -64,17 +68,27 @@ def show_invitation(base: str, org: Org, invitation: Invitation) -> Json:
     return {
         "id": invitation.id,
         "node_id": render.node_id("OI", invitation.id),
-        "login": invitation.invitee.login,
-        "email": None,
-        "role": "admin" if invitation.role == "admin" else "direct_member",
+        "login": None if invitation.address else invitation.invitee.login,
+        "email": invitation.address,
+        "role": invited_as(invitation),
         "created_at": render.timestamp(invitation.created),
         "failed_at": None,
         "failed_reason": None,
         "inviter": render.account(base, invitation.inviter),
         "team_count": len(invitation.teams),
         "invitation_teams_url": f"{base}/organizations/{org.id}/invitations/{invitation.id}/teams",
-        "invitation_source": "member",
+        "invitation_source": invitation.source,
     }
+
+
+def invited_as(invitation: Invitation) -> str:
+    return "direct_member" if invitation.role == "member" else invitation.role
+
+
+def addressee(org: Org, address: str) -> User:
+    """Whoever an e-mail address stands for. GitHub does not say, even if it is a user's."""
+    invited = (it.invitee for it in org.invitations.values() if it.address == address)
+    return next(invited, User(0, address, "Address"))
 
 
 def inviting_org(call: Call) -> Org:
@@ -88,8 +102,11 @@ def inviting_org(call: Call) -> Org:
 @route("GET", ORG + "/members")
 def list_members(call: Call) -> Answer:
     role = call.choice("role", "all", "admin", "member")
-    # Without the permission there is no error, only the public members, of whom there are none.
-    members = call.org.members if call.credential.may(call.org, "members") else {}
+    # Without the permission, or from outside, there is no error: only the public members show.
+    everyone = call.credential.may(call.org, "members")
+    members = {
+        user: member for user, member in call.org.members.items() if everyone or member.public
+    }
     users = roles.by_id(user for user, member in members.items() if role in ("all", member.role))
     return call.page(users, lambda user: render.account(call.base, user))
 
@@ -100,13 +117,6 @@ def check_member(call: Call) -> Answer:
     return no_content()
 
 
-@route("GET", ORG + "/outside_collaborators", "members")
-def list_outside_collaborators(call: Call) -> Answer:
-    users = {user for repo in call.org.repos.values() for user in repo.collaborators}
-    outsiders = roles.by_id(users - call.org.members.keys())
-    return call.page(outsiders, lambda user: render.account(call.base, user))
-
-
 def _membership(call: Call, role: str, state: str) -> Answer:
     return Answer(200, render.org_membership(call.base, call.org, call.user, role, state))
 
@@ -115,6 +125,8 @@ def _membership(call: Call, role: str, state: str) -> Answer:
 def get_membership(call: Call) -> Answer:
     if member := call.org.members.get(call.user):
         return _membership(call, member.role, "active")
+    if call.user in call.org.billing_managers and call.user not in call.org.invitations:
+        return _membership(call, "billing_manager", "active")
     return _membership(call, found(call.org.invitations.get(call.user)).role, "pending")
 
 
@@ -133,19 +145,38 @@ def set_membership(call: Call) -> Answer:
     if role != "admin":
         _keep_an_owner(org, user)
     (held or invite(call, user, role)).role = role
+    if isinstance(held, Member):
+        held.direct = True
     return _membership(call, role, "active" if user in org.members else settle(call, user))
 
 
-def _remove(call: Call) -> None:
+def cancel_sent_by(holder: Org | Repo, user: User) -> None:
+    holder.invitations = {
+        who: it for who, it in holder.invitations.items() if it.inviter is not user
+    }
+
+
+def end_grants(call: Call) -> None:
+    for repo in call.org.repos.values():
+        if repo.collaborators.pop(call.user, None):
+            call.emit("member", "removed", member=call.user, repository=repo)
+            cancel_sent_by(repo, call.user)
+
+
+def remove(call: Call) -> None:
+    """End a direct membership. Whoever an enterprise team holds stays a member, with no error."""
     org, user = call.org, call.user
     _keep_an_owner(org, user)
     member = org.members[user]
+    if org.enterprise_teams_of(user):
+        member.direct, member.role = False, "member"
+        return
     for team in [org.teams[team_id] for team_id in sorted(member.teams)]:
         team.remove(user)
         call.emit("membership", "removed", scope="team", member=user, team=team)
-    for repo in org.repos.values():
-        if repo.collaborators.pop(user, None):
-            call.emit("member", "removed", member=user, repository=repo)
+    if org.settings.grants_of_former_members == "dropped":
+        end_grants(call)
+    cancel_sent_by(org, user)
     del org.members[user]
     organization_roles.revoke_all(org, user)
     membership = render.org_membership(call.base, org, user, member.role, "inactive")
@@ -155,7 +186,9 @@ def _remove(call: Call) -> None:
 @route("DELETE", ORG + "/memberships/{username}", "members")
 def remove_membership(call: Call) -> Answer:
     if call.user in call.org.members:
-        _remove(call)
+        remove(call)
+    elif call.user in call.org.billing_managers:
+        call.org.billing_managers.remove(call.user)
     else:
         found(call.org.invitations.pop(call.user, None))
     return no_content()
@@ -164,15 +197,19 @@ def remove_membership(call: Call) -> Answer:
 @route("DELETE", ORG + "/members/{username}", "members")
 def remove_member(call: Call) -> Answer:
     if call.user in call.org.members:
-        _remove(call)
+        remove(call)
     return no_content()
 
 
 @route("GET", ORG + "/invitations", "members")
 def list_invitations(call: Call) -> Answer:
     org = inviting_org(call)
-    role = call.query.get("role", "all").removeprefix("direct_")
-    pending = [each for each in org.invitations.values() if role in ("all", each.role)]
+    role, source = call.query.get("role", "all"), call.query.get("invitation_source", "all")
+    pending = [
+        each
+        for each in org.invitations.values()
+        if role in ("all", invited_as(each)) and source in ("all", each.source)
+    ]
     return call.page(pending, lambda invitation: show_invitation(call.base, org, invitation))
 
 
@@ -194,8 +231,11 @@ def list_failed_invitations(call: Call) -> Answer:
 @route("POST", ORG + "/invitations", "members")
 def create_invitation(call: Call) -> Answer:
     org = inviting_org(call)
-    user = found(call.world.users_by_id.get(call.value("invitee_id", int)))
-    role = call.value("role", Literal["admin", "direct_member"], "direct_member")
+    if call.sent("email") and not call.sent("invitee_id"):
+        user = addressee(org, call.value("email", str))
+    else:
+        user = found(call.world.users_by_id.get(call.value("invitee_id", int)))
+    role = call.value("role", Literal["admin", "direct_member", "billing_manager"], "direct_member")
     teams = [found(org.teams.get(team)) for team in call.value("team_ids", list[int], [])]
     if user in org.members:
         message = "Invitee is already a part of this organization"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sandbox.github.call import Answer, Call, found, no_content
 from sandbox.github.errors import ApiError, invalid
-from sandbox.github.model import Environment, Json, Repo
+from sandbox.github.model import Json, Repo
 from sandbox.github.repository_parts import Site
 from sandbox.github.router import REPO, route
 
@@ -122,9 +122,7 @@ def create_site(call: Call) -> Answer:
     site = Site("legacy", "", "/", public=not repo.private or settings.new_sites == "public")
     _take_source(call, site)
     _store(call, site)
-    if ENVIRONMENT not in repo.environments:
-        made = Environment(call.world.next_id(), ENVIRONMENT, call.now, call.now)
-        repo.environments[ENVIRONMENT] = made
+    call.world.add_environment(repo, ENVIRONMENT)
     return Answer(201, _shown(call, site))
 
 

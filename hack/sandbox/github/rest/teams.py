@@ -8,7 +8,7 @@ from typing import Literal
 from sandbox.github import organization_roles, render, roles
 from sandbox.github.call import Answer, Call, found, no_content
 from sandbox.github.errors import ApiError, archived, invalid
-from sandbox.github.model import Json, Org, Repo, Team
+from sandbox.github.model import Json, Org, Repo, Team, User
 from sandbox.github.rest import members
 from sandbox.github.router import ORG, REPO, TEAM, route
 from sandbox.github.world import World
@@ -49,8 +49,14 @@ def _full(call: Call, team: Team) -> Json:
 
 
 def _list(call: Call, teams: list[Team]) -> Answer:
-    teams.sort(key=lambda team: team.slug)
-    return call.page(teams, lambda team: render.team_summary(call.base, team))
+    seen = sorted(filter(call.credential.sees_team, teams), key=lambda team: team.slug)
+    return call.page(seen, lambda team: render.team_summary(call.base, team))
+
+
+def _own_team(call: Call) -> Team:
+    if call.team.of_the_enterprise:
+        raise ApiError(422, "An enterprise team cannot be changed by an organization.")
+    return call.team
 
 
 def _parent(call: Call, current: Team | None) -> Team | None:
@@ -78,7 +84,9 @@ def _check_nesting(team: Team | None, parent: Team | None, privacy: str) -> None
 
 @route("GET", ORG + "/teams", "members")
 def list_teams(call: Call) -> Answer:
-    return _list(call, list(call.org.teams.values()))
+    wanted = call.choice("team_type", "all", "enterprise", "organization")
+    unwanted = {"enterprise": False, "organization": True}.get(wanted)
+    return _list(call, [it for it in call.org.teams.values() if it.of_the_enterprise != unwanted])
 
 
 @route("GET", TEAM + "/teams", "members")
@@ -116,7 +124,7 @@ def get_team(call: Call) -> Answer:
 
 @route("PATCH", TEAM, "members")
 def edit_team(call: Call) -> Answer:
-    org, team = call.org, call.team
+    org, team = call.org, _own_team(call)
     before = {name: getattr(team, name) for name in ANNOUNCED}
     name = call.value("name", str, team.name).strip()
     slug = team.slug if name == team.name else _free_slug(org, name, team)
@@ -138,7 +146,7 @@ def edit_team(call: Call) -> Answer:
 @route("DELETE", TEAM, "members")
 def delete_team(call: Call) -> Answer:
     org = call.org
-    for team in reversed(list(call.team.subtree())):
+    for team in reversed(list(_own_team(call).subtree())):
         call.emit("team", "deleted", team=team)
         for user in list(team.members):
             team.remove(user)
@@ -157,8 +165,13 @@ def delete_team(call: Call) -> Answer:
 @route("GET", TEAM + "/members", "members")
 def list_team_members(call: Call) -> Answer:
     wanted = call.choice("role", "all", "member", "maintainer")
-    users = [u for u, role in roles.team_members(call.team).items() if wanted in ("all", role)]
-    return call.page(users, lambda user: render.account(call.base, user))
+    held = roles.team_members(call.team)
+
+    def show(user: User) -> Json:
+        how = {"role": held[user], "inherited": user not in call.team.members}
+        return render.account(call.base, user) | (how if call.settings.team_member_fields else {})
+
+    return call.page([user for user, role in held.items() if wanted in ("all", role)], show)
 
 
 @route("GET", TEAM + "/invitations", "members")
@@ -188,7 +201,7 @@ def _unsynced_team(call: Call) -> Team:
     if call.team.slug in call.org.settings.idp_synced_teams:
         message = "This team is synchronized with an identity provider and cannot be changed here."
         raise ApiError(403, message)
-    return call.team
+    return _own_team(call)
 
 
 @route("PUT", TEAM + "/memberships/{username}", "members")
@@ -285,15 +298,18 @@ def list_repo_teams(call: Call) -> Answer:
         if (given := organization_roles.on_every_repository(call.org, team))
     }
 
+    imposed = [team.id for team in call.org.teams.values() if team.enterprise_role]
+
     def show(team: Team) -> Json:
-        held = roles.of_team(call.repo, team), *everywhere.get(team.id, ())
+        held = roles.of_team(call.repo, team), team.enterprise_role, *everywhere.get(team.id, ())
         role = found(roles.highest(call.org, filter(None, held)))
-        source = "direct" if team.id in call.repo.teams else "organization"
+        above = "enterprise" if team.enterprise_role else "organization"
+        source = "direct" if team.id in call.repo.teams else above
         return render.team_summary(call.base, team) | {
             "permission": roles.LEGACY_SPELLING.get(role, role),
             "permissions": roles.flags(team.org, role),
             **({"access_source": source} if call.settings.access_source else {}),
         }
 
-    listed = sorted({*call.repo.teams, *everywhere})
-    return call.page([call.org.teams[team] for team in listed], show)
+    listed = (call.org.teams[team] for team in sorted({*call.repo.teams, *everywhere, *imposed}))
+    return call.page(list(filter(call.credential.sees_team, listed)), show)

@@ -78,7 +78,8 @@ def test_a_plain_import_has_no_part_and_asks_for_none(github, tmp_path):
 
     assert not any(each["spec"].keys() & PARTS for each in manifests_in(tmp_path))
     assert routes(traffic)["repos"] == 1
-    assert not re.search("labels|autolinks|pages|security|reporting", " ".join(routes(traffic)))
+    asked = " ".join(routes(traffic)).replace("github-pages", "")  # The site's environment.
+    assert not re.search("labels|autolinks|pages|security|reporting", asked)
 
 
 def test_a_free_organisation_is_soon_asked_for_no_more_autolinks(github, tmp_path):
