@@ -20,9 +20,9 @@ from controller.github.errors import Refused
 from controller.github.pacing import Rates
 from controller.github.pool import ClientPool
 from controller.github.priority import RequestPriority
-from controller.kinds.collaborator.remote import COLLABORATORS
 from controller.kinds.repository.remote import ALERTS
 from controller.kinds.ruleset.remote import RULESETS
+from controller.kinds.shared.collaborators.remote import COLLABORATORS
 from controller.kinds.team_access.remote import TEAM_REPOSITORIES, grant_of
 from sandbox.github.effects import Respond
 from sandbox.github.records import ALL_PERMISSIONS, ALL_SCOPES

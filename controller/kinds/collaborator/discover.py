@@ -4,9 +4,9 @@ from functools import partial
 
 from controller.api.references import RepositoryRef
 from controller.github import state
-from controller.kinds.collaborator import remote
 from controller.kinds.collaborator.model import CollaboratorSpec
 from controller.kinds.shared.access.remote import Grant
+from controller.kinds.shared.collaborators import remote
 from controller.lifecycle.discovery import (
     MOST_SEARCHED_THOROUGHLY,
     Discovered,

@@ -11,7 +11,7 @@ from controller.api.references import REPOSITORY
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import ROLES, Membership, User, Who, outranks, role_named, same_name
-from controller.kinds.collaborator import offer, remote, undeclared
+from controller.kinds.collaborator import offer, undeclared
 from controller.kinds.collaborator.discover import DISCOVERY
 from controller.kinds.collaborator.model import (
     MODEL,
@@ -20,10 +20,11 @@ from controller.kinds.collaborator.model import (
     CollaboratorStatus,
 )
 from controller.kinds.collaborator.permissions import PERMISSIONS
-from controller.kinds.collaborator.remote import RepositoryInvitation
 from controller.kinds.shared.access import grants, roles
 from controller.kinds.shared.access.remote import Grant, predict_access
 from controller.kinds.shared.access.risks import RISKS
+from controller.kinds.shared.collaborators import remote
+from controller.kinds.shared.collaborators.remote import RepositoryInvitation
 from controller.kinds.shared.people import users
 from controller.kinds.shared.people.standing import Standing, ends_bar, seen_in_a_team, standing_of
 from controller.kinds.shared.people.users import Lapse

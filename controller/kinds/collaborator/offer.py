@@ -10,8 +10,8 @@ from controller.api.base import Object
 from controller.github.reader import Reader
 from controller.github.state import ROLES, role_named, same_name
 from controller.kinds.collaborator.model import CollaboratorSpec, CollaboratorStatus
-from controller.kinds.collaborator.remote import RepositoryInvitation
 from controller.kinds.shared.access.remote import custom_roles
+from controller.kinds.shared.collaborators.remote import RepositoryInvitation
 
 
 async def with_true_role(

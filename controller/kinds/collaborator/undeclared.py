@@ -7,7 +7,8 @@ from controller.api.base import Access
 from controller.api.references import PROVIDER
 from controller.github.reader import Reader
 from controller.github.state import Repository, User
-from controller.kinds.collaborator import discover, remote
+from controller.kinds.collaborator import discover
+from controller.kinds.shared.collaborators import remote
 from controller.kinds.shared.people import undeclared as people
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import AtStake, Cut, Inventory, Spared, Thing

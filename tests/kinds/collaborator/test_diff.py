@@ -1,6 +1,6 @@
 from controller.kinds.collaborator.kind import KIND, Observed
-from controller.kinds.collaborator.remote import RepositoryInvitation
 from controller.kinds.shared.access.remote import Grant
+from controller.kinds.shared.collaborators.remote import RepositoryInvitation
 from controller.kinds.shared.people.users import Lapse
 from tests.kinds.tables import ANN, IN_API, Table, rows
 

@@ -1,0 +1,1 @@
+"""Direct grants and invitations to repositories: for collaborators, and for offboarding."""
