@@ -12,7 +12,7 @@ from controller.github.state import Scope
 from controller.kinds.organization import remote
 from controller.kinds.shared.actions_policy import compare as policy
 from controller.kinds.shared.actions_policy.model import OrganizationActions
-from controller.kinds.shared.actions_policy.remote import Held, read
+from controller.kinds.shared.actions_policy.remote import ENABLED_REPOSITORIES, Held, read
 from controller.kinds.shared.selection import Selected
 from controller.lifecycle.change import Change, Difference, Verb
 from controller.lifecycle.problems import Waiting
@@ -38,7 +38,7 @@ async def observe(
     if declared.selected_repository_refs is None:
         return Observed(held)
     selecting = held.values.get(MODE) == "selected"
-    listed = await github.read(remote.ENABLED_REPOSITORIES, scope) if selecting else None
+    listed = await github.read(ENABLED_REPOSITORIES, scope) if selecting else None
     return Observed(held, listed, *await repositories.wanted(github, listed or frozenset()))
 
 

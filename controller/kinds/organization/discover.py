@@ -8,6 +8,7 @@ from controller.kinds.organization import actions, remote, settings
 from controller.kinds.organization.model import OrganizationSpec
 from controller.kinds.shared.actions_policy import discover
 from controller.kinds.shared.actions_policy.model import MAX_REPOSITORY_REFS, OrganizationActions
+from controller.kinds.shared.actions_policy.remote import ENABLED_REPOSITORIES
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
 
@@ -44,7 +45,7 @@ async def _policy(search: Search) -> OrganizationActions:
     )
     if policy.enabled_repositories != "selected":
         return policy
-    ids = await search.github.read(remote.ENABLED_REPOSITORIES, scope)
+    ids = await search.github.read(ENABLED_REPOSITORIES, scope)
     refs = await search.refer_to(ids) if len(ids) <= MAX_REPOSITORY_REFS else ()
     if ids and not refs:
         # A shorter list would stop the workflows of the others.

@@ -14,6 +14,7 @@ from controller.kinds.organization.model import MODEL, OrganizationSpec, Organiz
 from controller.kinds.organization.permissions import PERMISSIONS
 from controller.kinds.organization.risks import RISKS
 from controller.kinds.shared.actions_policy.compare import READS, Compared
+from controller.kinds.shared.actions_policy.remote import ENABLED_REPOSITORIES
 from controller.kinds.shared.selection import Selected, selected
 from controller.lifecycle.change import Change
 from controller.lifecycle.kind import ABSENT, Kind, Observation, Read, Resolved
@@ -121,7 +122,7 @@ KIND = Kind(
     reads=(
         Read(remote.SETTINGS),
         *READS,
-        Read(remote.ENABLED_REPOSITORIES, when=lambda obj: any(obj.spec.uses(""))),
+        Read(ENABLED_REPOSITORIES, when=lambda obj: any(obj.spec.uses(""))),
     ),
     events=(),
 )

@@ -1,4 +1,4 @@
-"""GitHub's side of the organisation: its settings, and the repositories that may run Actions."""
+"""GitHub's side of the organisation: its settings, and the choice of where Actions may run."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -8,7 +8,6 @@ from msgspec import field
 
 from controller.github.cache import keys
 from controller.github.cache.collection import Collection
-from controller.github.cache.view import View
 from controller.github.messages import Request, path
 from controller.github.state import Scope, State
 from controller.kinds.shared.actions_policy import remote as policy
@@ -62,23 +61,11 @@ class Organization(State, frozen=True, kw_only=True):
         return self.default_repository_permission is not None
 
 
-class _Identified(State, frozen=True):
-    id: int
-
-
-async def _enabled_repositories(view: View, scope: Scope) -> frozenset[int]:
-    target = policy.target(scope, "repositories")
-    return frozenset(it.id for it in await view.get_all(target, _Identified, within="repositories"))
-
-
-# There is one of each, so a bulk read would save nothing.
+# There is one, so a bulk read would save nothing.
 SETTINGS: Collection[Scope, Organization] = Collection(
     load=lambda view, _: view.get(view.org_path(), Organization),
     empty=lambda: Organization(id=0, login=""),
     bulk=None,
-)
-ENABLED_REPOSITORIES: Collection[Scope, frozenset[int]] = Collection(
-    load=_enabled_repositories, empty=frozenset, bulk=None
 )
 
 
@@ -90,4 +77,4 @@ def edit(scope: Scope, settings: Mapping[str, Any]) -> Request:
 
 def enable_actions_in(scope: Scope, repository_ids: Iterable[int]) -> Request:
     request = policy.put(scope, {"selected_repository_ids": sorted(repository_ids)}, "repositories")
-    return replace(request, invalidates=(ENABLED_REPOSITORIES.key(scope),))
+    return replace(request, invalidates=(policy.ENABLED_REPOSITORIES.key(scope),))

@@ -166,6 +166,26 @@ def test_import_writes_only_what_could_be_set_again(engine, github, tmp_path, re
     assert ("the organisation is stricter" in report) is (reads == "stored")
 
 
+@pytest.mark.parametrize(
+    ("mode", "written"), [("all", [True, False]), ("selected", [None, False]), ("none", [None] * 2)]
+)
+def test_import_does_not_take_the_organisations_switch_for_a_repositorys(
+    github, tmp_path, mode, written
+):
+    create_repository(github, "on")
+    off, org = create_repository(github, "off"), f"/orgs/{github.login}/actions/permissions"
+    github.rest("PUT", f"{off}/actions/permissions", {"enabled": False})
+    github.rest("PUT", org, {"enabled_repositories": mode})
+    if mode == "selected":
+        github.rest("PUT", f"{org}/repositories/{github.find(off)['id']}")
+
+    report = imported(github, tmp_path, "--kind=ghrepo")
+
+    actions = {it["spec"]["name"]: it["spec"]["actions"] for it in manifests_in(tmp_path)}
+    assert [actions[name].get("enabled") for name in ("on", "off")] == written
+    assert ("the organisation has Actions off" in report) is (None in written)
+
+
 @pytest.mark.parametrize("more", [{}, {"organization_administration": "read"}], ids=str)
 def test_import_asks_for_the_organisations_policy_once(github, tmp_path, more):
     github.simulator.seed({"repositories": [f"r{number}" for number in range(20)]}, github.org)

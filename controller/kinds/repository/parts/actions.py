@@ -12,6 +12,7 @@ from controller.kinds.shared.actions_policy import discover, remote, risks
 from controller.kinds.shared.actions_policy.model import (
     OrganizationActions,
     RepositoryActions,
+    field_of,
 )
 from controller.kinds.shared.actions_policy.values import Values
 from controller.kinds.shared.organization import ORGANIZATION_POLICY
@@ -62,13 +63,25 @@ async def describe(repository: state.Repository, search: Search) -> RepositoryAc
     if repository.archived:
         return None
     scope = search.scope._replace(repository=repository)
-    values = await discover.read_whole(search, scope)
-    # GitHub would refuse to set them again.
-    if overruled := policy.looser(values, await _of_organization(search)):
-        what = f"{policy.listed(overruled)} of {repository.name}"
-        search.skip(Why.INEXPRESSIBLE, f"{what} (the organisation is stricter)")
+    values, above = await discover.read_whole(search, scope), await _of_organization(search)
+    if await _is_left_out(repository, above, search):
+        # It reads as off whatever its own switch says. Declared so, it would stay off for good.
+        search.skip(Why.INHERITED, "actions.enabled, wherever the organisation has Actions off")
+        values = {name: value for name, value in values.items() if name != "enabled"}
+    # GitHub would refuse to set them again. One line serves, as it is often so in every repository.
+    overruled = policy.looser(values, above)
+    for name in overruled:
+        search.skip(Why.INHERITED, f"{field_of(name)}, wherever the organisation is stricter")
     kept = {name: value for name, value in values.items() if name not in overruled}
     return discover.as_spec(RepositoryActions, kept, search, scope)
+
+
+async def _is_left_out(repository: state.Repository, above: Values, search: Search) -> bool:
+    """Whether the organisation keeps Actions from running in the repository."""
+    if above.get("enabled_repositories") != "selected":
+        return not policy.is_on(above)
+    scope = state.Scope(search.scope.organization)
+    return repository.id not in await search.github.read(remote.ENABLED_REPOSITORIES, scope)
 
 
 async def _of_organization(search: Search) -> Values:

@@ -79,6 +79,21 @@ SECTIONS = (PERMISSIONS, SELECTED, WORKFLOW, ACCESS)
 EVERYTHING = tuple(name for section in SECTIONS for name in section.names)
 
 
+class _Identified(State, frozen=True):
+    id: int
+
+
+async def _enabled_repositories(view: View, scope: Scope) -> frozenset[int]:
+    listed = await view.get_all(target(scope, "repositories"), _Identified, within="repositories")
+    return frozenset(each.id for each in listed)
+
+
+# The organisation's, which GitHub lists only while its mode is `selected`.
+ENABLED_REPOSITORIES: Collection[Scope, frozenset[int]] = Collection(
+    load=_enabled_repositories, empty=frozenset, bulk=None
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Held:
     """As much of a policy as was read."""
