@@ -12,10 +12,14 @@ from pathlib import Path
 
 import yaml
 
+from benchmark import governed
+from benchmark.governed import Governed
 from benchmark.rig import say
+from benchmark.routes import by_route
 from benchmark.steady import commonest
 from benchmark.table import Row
 from benchmark.workload import Owner, Workload, seed
+from controller.lifecycle.discovery import MOST_SEARCHED_THOROUGHLY
 from sandbox.github.handle import Simulator
 from sandbox.github.records import LoggedRequest, Org, Token
 from sandbox.manager import CHECKOUT
@@ -27,6 +31,10 @@ PLAN_EXITS = (0, 2)  # without changes, and with them
 QUOTA_LEFT, RESET_IN, NEXT_QUOTA = 20, 30, 1_000_000
 DOCTOR_REQUESTS = 100
 COUNTDOWN = "going on in"
+# The routes that are asked for once for each repository of the governed workload.
+PLAN_ROUTES, IMPORT_ROUTES = 4, 13
+# All else: the organisation's own lists, and a share of a page or a query for each repository.
+FIXED_REQUESTS, SHARED_REQUESTS = 50, 0.1
 
 
 @dataclass(frozen=True)
@@ -66,11 +74,36 @@ def rows(size: int) -> Iterator[Row]:
             say("commands: no ../shared/data/orgs, so the kubernetes organisation is left out")
 
 
+def governed_rows(title: str, workload: Governed) -> Iterator[Row]:
+    with Simulator(validate=False) as github, tempfile.TemporaryDirectory() as name:
+        org, folder = github.create_org(), Path(name)
+        governed.seed(workload, Owner(github, org))
+        commands = _Commands(github, org, github.create_token(org))
+        shared = FIXED_REQUESTS + SHARED_REQUESTS * workload.size
+        log, _ = commands.run("plan", "-f", _saved(workload, folder), exits=(0,))
+        routes = PLAN_ROUTES + workload.workflow_permissions
+        yield _by_route(f"`plan`, {title}", log, routes * workload.size + shared)
+        log, _ = commands.run("import", "--all", "--out", folder / "imported", exits=(0,))
+        routes = IMPORT_ROUTES + (workload.size <= MOST_SEARCHED_THOROUGHLY)  # invitations
+        yield _by_route(f"`import --all`, {title}", log, routes * workload.size + shared)
+
+
+def _by_route(command: str, log: list[LoggedRequest], limit: float) -> Row:
+    routes = ", ".join(f"{times:,} `{route}`" for route, times in by_route(log).most_common())
+    points = sum(each.charged for each in log if each.resource == "graphql")
+    return Row(f"{command}: requests", len(log), limit, note=f"{points:,} points; {routes}")
+
+
+def _saved(workload: Workload, folder: Path) -> Path:
+    manifests = folder / "workload.yaml"
+    manifests.write_text(yaml.safe_dump_all([*workload.sources(), *workload.manifests()]))
+    return manifests
+
+
 def _on_workload(github: Simulator, workload: Workload, folder: Path) -> Iterator[Row]:
     org = github.create_org()
     seed(workload, Owner(github, org))
-    commands, manifests = _Commands(github, org, github.create_token(org)), folder / "workload.yaml"
-    manifests.write_text(yaml.safe_dump_all([*workload.sources(), *workload.manifests()]))
+    commands, manifests = _Commands(github, org, github.create_token(org)), _saved(workload, folder)
     log, _ = commands.run("plan", "-f", manifests, exits=PLAN_EXITS)
     yield Row("`plan`: requests", len(log), 4 * workload.size, note=commonest(log, 6))
     yield from _doctor(commands, manifests)

@@ -16,6 +16,7 @@ from functools import partial
 
 from benchmark import commands, fairness, listeners, steady
 from benchmark.activity import Activity
+from benchmark.governed import Governed
 from benchmark.rig import Login, Rig, in_parallel, say
 from benchmark.steady import Steady
 from benchmark.table import Row
@@ -35,6 +36,8 @@ SCENARIOS = {
     "secrets": "memory added by unrelated Secrets",
     "listeners": "memory added by a thousand idle, slow or oversized connections",
     "commands": "requests of `plan`, `doctor` and `import`",
+    "governed": "requests of `plan` and `import --all` by route, with more in each repository",
+    "workflows": "the same, where each also declares its workflows' permissions",
 }
 FULL_SIZE = 1000
 DEFAULT_INTERVAL = 300
@@ -66,8 +69,7 @@ class Run:
         elif "token" in chosen:
             token = self._adopted("token", self._size, "token")
         quiet = self._quiet_rigs(chosen)
-        if "commands" in chosen:
-            yield from commands.rows(self._size)
+        yield from self._commands(chosen)
         if "listeners" in chosen:
             yield from listeners.rows(SMALLEST_SIZE)
         if "secrets" in chosen:
@@ -82,6 +84,13 @@ class Run:
         if token and "token" in chosen:
             yield from self._token(token)
         yield from self._steady_rows()
+
+    def _commands(self, chosen: Collection[str]) -> Iterator[Row]:
+        if "commands" in chosen:
+            yield from commands.rows(self._size)
+        for name in (each for each in ("governed", "workflows") if each in chosen):
+            workload = Governed(self._size, workflow_permissions=name == "workflows")
+            yield from commands.governed_rows(name, workload)
 
     def _adopted(self, name: str, size: int, login: Login) -> Rig:
         rig = Rig(self._exits, name, size, login)

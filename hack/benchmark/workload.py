@@ -66,10 +66,7 @@ class Workload:
             spec = {"teamRef": {"name": slug}, "username": login, "role": "member"}
             yield self._object("TeamMembership", f"{slug}-{login}", **spec)
         for number, name in enumerate(self.repositories):
-            settings = {"visibility": "private", "description": DESCRIPTION}
-            yield self._object(
-                "Repository", name, **provided, name=name, **settings, vulnerabilityAlerts=True
-            )
+            yield self._object("Repository", name, **provided, name=name, **self._settings(number))
             yield from self._inside(number, name)
 
     def sources(self) -> Iterator[Json]:
@@ -77,6 +74,9 @@ class Workload:
         for name in self.repositories:
             values = {key: f"{key} of {name}" for key in SECRETS} | {VARIABLE: VARIABLE_VALUE}
             yield {**reference("v1", "Secret", name, self.namespace), "stringData": values}
+
+    def _settings(self, number: int) -> Json:
+        return {"visibility": "private", "description": DESCRIPTION, "vulnerabilityAlerts": True}
 
     def _inside(self, number: int, name: str) -> Iterator[Json]:
         parent = {"repositoryRef": {"name": name}}
