@@ -73,6 +73,8 @@ class Commands:
         self._release = release
         self._github = github
         self._folder = folder
+        # The kinds of request that `imported` has made of GitHub.
+        self.import_routes = set()
 
     def exit_codes(self):
         """Of the outcomes that `plans` and `imported` do not reach."""
@@ -101,8 +103,10 @@ class Commands:
 
     def imported(self):
         """What plain `import` prints and lists, what a plan of it says, and the other files."""
+        since = self._github.simulator.cursor()
         done = self._run("import", "--out=imported", variables={"GH_TOKEN": TOKEN})
         assert done.returncode == 0, done.stderr
+        self.import_routes = self._github.routes(since)
         files = files_in(self._folder / "imported")
         [kustomization] = load_manifests(files.pop(KUSTOMIZATION))
         [provider] = load_manifests(re.search(r"<<'EOF'\n(.*?)^EOF", done.stdout, re.S | re.M)[1])

@@ -6,11 +6,14 @@ from datetime import datetime
 
 from nacl.public import PublicKey, SealedBox
 
-from sandbox.github import rest  # noqa: F401  (it adds the routes)
-from sandbox.github.router import ROUTES
+from benchmark.routes import by_route
+from tests.kinds.branch_protection.rules import Rules
+from tests.kinds.deploy_key.keys import public_key
 from tests.support.waiting import eventually
 
 TOKEN = "not-a-real-token"
+# All that the first release asked of a classic token.
+SCOPES = ("repo", "admin:org", "delete_repo")
 
 
 class Organisation:
@@ -19,7 +22,8 @@ class Organisation:
     def __init__(self, simulator, recorded):
         self.simulator = simulator
         self.org = simulator.seed(recorded["seed"], **recorded["settings"])
-        simulator.create_token(self.org, value=TOKEN)
+        self.login = self.org.login
+        simulator.create_token(self.org, value=TOKEN, scopes=SCOPES)
         for login in recorded["outsiders"]:
             simulator.create_user(login)
         # What has no recorded time happens today, or open invitations would have expired. Nor may
@@ -31,7 +35,29 @@ class Organisation:
             if "at" in write:
                 self._store_value(method, path, write)
             else:
-                self._rest(method, path, write.get("body"))
+                self.rest(method, path, write.get("body"))
+
+    def add_what_came_later(self):
+        """Things that the first release knew nothing of. They must make no difference to it."""
+        hook = {"config": {"url": "https://example.invalid/hook"}}
+        parts = {"security": ["secret_scanning"], "labels": {"own": "000000"}, "pages": True}
+        parts["autolinks"] = {"TICKET-": "https://example.invalid/<num>"}
+        everywhere = {"include": ["~ALL"], "exclude": []}
+        conditions = {"repository_name": everywhere, "ref_name": everywhere}
+        state = {
+            "settings": {"description": "Has more than it declares"},
+            "hooks": [hook, hook | {"repository": "api"}],
+            "parts": {"api": parts},
+            "repository_actions": {"api": {"allowed_actions": "local_only"}},
+            "deploy_keys": {"api": [{"key": public_key("release")}]},
+            "custom_properties": {"tier": {"value_type": "string"}},
+            "property_values": {"api": {"tier": "gold"}},
+            "rulesets": [
+                {"name": "all", "conditions": conditions, "rules": [{"type": "deletion"}]}
+            ],
+        }
+        self.simulator.seed(state, self.org)
+        Rules(self, "api").add("main", isAdminEnforced=True)
 
     def state(self):
         """Every value in the organisation, and every mapping as `{}`, by its path."""
@@ -44,11 +70,11 @@ class Organisation:
         return self.simulator.requests(self.org, since=since, write=True)
 
     def routes(self, since):
-        """What has been asked for, as GitHub's description names it. By ID or by name is alike."""
-        asked = {(it.method, it.path) for it in self.simulator.requests(self.org, since=since)}
-        return {f"{method} {_template(method, path)}" for method, path in asked}
+        """What has been asked for: REST's routes, and GraphQL's fields, which all share one."""
+        log = self.simulator.requests(self.org, since=since)
+        return {*by_route(log), *(field for each in log for field in each.selected)}
 
-    def _rest(self, method, path, body=None):
+    def rest(self, method, path, body=None):
         return self.simulator.rest(TOKEN, method, path, body).body
 
     def _store_value(self, method, path, write):
@@ -61,16 +87,16 @@ class Organisation:
 
         def store():
             self.simulator.configure(self.org, clock_skew=_skew_to(write["at"]))
-            self._rest(method, path, body)
-            if not (in_time := self._rest("GET", item)["updated_at"] == write["at"]):
-                self._rest("DELETE", item)  # The machine is so busy that the second has passed.
+            self.rest(method, path, body)
+            if not (in_time := self.rest("GET", item)["updated_at"] == write["at"]):
+                self.rest("DELETE", item)  # The machine is so busy that the second has passed.
             return in_time
 
         eventually(store)
         self.simulator.configure(self.org, clock_skew=self._skew)
 
     def _sealed(self, path, value):
-        key = self._rest("GET", f"{path.rpartition('/')[0]}/public-key")
+        key = self.rest("GET", f"{path.rpartition('/')[0]}/public-key")
         sealed = SealedBox(PublicKey(base64.b64decode(key["key"]))).encrypt(value.encode())
         return {"encrypted_value": base64.b64encode(sealed).decode(), "key_id": key["key_id"]}
 
@@ -92,8 +118,3 @@ def differences(before, after):
     outermost = {path: "gone" for path in gone if path.rpartition("/")[0] not in gone}
     changed = {path: value for path, value in after.items() if before.get(path, "") != value}
     return dict(sorted((outermost | changed).items()))
-
-
-def _template(method, path):
-    found = ROUTES.find(method, path)
-    return found[0].template if found else path

@@ -67,6 +67,7 @@ def record_commands(release, folder):
         write(release, "plans", run.plans())
         imported, files = run.imported()
     write(release, "import", imported)
+    write(release, "import-requests", run.import_routes)
     for name, content in files.items():
         path = release / "import" / name
         path.parent.mkdir(parents=True, exist_ok=True)

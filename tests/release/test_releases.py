@@ -20,6 +20,7 @@ def github(release):
     with Simulator() as simulator:
         organisation = Organisation(simulator, recorded)
         assert breaks(recorded["ids"], organisation.ids()) == [], "the simulator's IDs have changed"
+        organisation.add_what_came_later()
         yield organisation
         assert simulator.violations() == []
 
@@ -64,7 +65,8 @@ def test_commands_exit_print_and_write_as_they_did(release, github, tmp_path):
     assert breaks(read(release, "import"), imported) == []
     released = commands.files_in(release / "import")
     assert {*released} == {*read(release, "import")["kustomization"]["resources"]}
-    assert {name: files.get(name) for name in released} == released
+    assert files == released
+    assert run.import_routes - {*read(release, "import-requests")} == set()
 
 
 def test_stored_objects_come_up_untouched_and_can_be_edited_and_deleted(

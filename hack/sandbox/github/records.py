@@ -96,6 +96,8 @@ class LoggedRequest(msgspec.Struct, kw_only=True):
     rate_limited: bool = False
     mutation: str = ""
     """The name of a GraphQL mutation."""
+    selected: tuple[str, ...] = ()
+    """Every field in a GraphQL request that was run, such as `Repository.labels`."""
 
     @property
     def verb(self) -> str:

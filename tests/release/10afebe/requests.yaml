@@ -14,6 +14,11 @@
 - DELETE /repos/{owner}/{repo}/environments/{environment_name}/variables/{name}
 - DELETE /repos/{owner}/{repo}/invitations/{invitation_id}
 - DELETE /repos/{owner}/{repo}/rulesets/{ruleset_id}
+- Environment.databaseId
+- Environment.name
+- EnvironmentConnection.edges
+- EnvironmentConnection.pageInfo
+- EnvironmentEdge.node
 - GET /orgs/{org}
 - GET /orgs/{org}/actions/secrets
 - GET /orgs/{org}/actions/secrets/public-key
@@ -45,6 +50,10 @@
 - GET /user/memberships/orgs/{org}
 - GET /user/{account_id}
 - GET /users/{username}
+- Organization.databaseId
+- Organization.login
+- Organization.repository
+- Organization.team
 - PATCH /orgs/{org}/teams/{team_slug}
 - PATCH /repos/{owner}/{repo}
 - PATCH /repos/{owner}/{repo}/actions/variables/{name}
@@ -62,3 +71,60 @@
 - PUT /repos/{owner}/{repo}/environments/{environment_name}
 - PUT /repos/{owner}/{repo}/rulesets/{ruleset_id}
 - PUT /repos/{owner}/{repo}/topics
+- PageInfo.endCursor
+- PageInfo.hasNextPage
+- PermissionGranter.__typename
+- PermissionSource.roleName
+- PermissionSource.source
+- Query.organization
+- Query.repository
+- Ref.name
+- Repository.allowUpdateBranch
+- Repository.autoMergeAllowed
+- Repository.collaborators
+- Repository.databaseId
+- Repository.defaultBranchRef
+- Repository.deleteBranchOnMerge
+- Repository.description
+- Repository.environments
+- Repository.forkingAllowed
+- Repository.hasDiscussionsEnabled
+- Repository.hasIssuesEnabled
+- Repository.hasProjectsEnabled
+- Repository.hasVulnerabilityAlertsEnabled
+- Repository.hasWikiEnabled
+- Repository.homepageUrl
+- Repository.isArchived
+- Repository.isFork
+- Repository.isPrivate
+- Repository.isTemplate
+- Repository.mergeCommitAllowed
+- Repository.mergeCommitMessage
+- Repository.mergeCommitTitle
+- Repository.name
+- Repository.rebaseMergeAllowed
+- Repository.repositoryTopics
+- Repository.squashMergeAllowed
+- Repository.squashMergeCommitMessage
+- Repository.squashMergeCommitTitle
+- Repository.url
+- Repository.visibility
+- Repository.webCommitSignoffRequired
+- RepositoryCollaboratorConnection.edges
+- RepositoryCollaboratorConnection.pageInfo
+- RepositoryCollaboratorEdge.node
+- RepositoryCollaboratorEdge.permission
+- RepositoryCollaboratorEdge.permissionSources
+- RepositoryTopic.topic
+- RepositoryTopicConnection.edges
+- RepositoryTopicConnection.pageInfo
+- RepositoryTopicEdge.node
+- Team.databaseId
+- Team.members
+- TeamMemberConnection.edges
+- TeamMemberConnection.pageInfo
+- TeamMemberEdge.node
+- TeamMemberEdge.role
+- Topic.name
+- User.databaseId
+- User.login

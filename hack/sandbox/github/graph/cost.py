@@ -5,6 +5,7 @@ page sizes multiplied down each path, summed.
 """
 
 from dataclasses import dataclass, field
+from sys import intern
 from typing import Any
 
 from graphql import (
@@ -42,6 +43,7 @@ class Cost:
     fragments: dict[str, FragmentDefinitionNode] = field(default_factory=dict)
     runs: int = 0
     nodes: int = 0
+    selected: set[str] = field(default_factory=set)
 
     @property
     def points(self) -> int:
@@ -64,6 +66,7 @@ class Cost:
         self.add(node.selection_set, on, times)
 
     def _add_field(self, node: FieldNode, parent: GraphQLNamedType, times: int) -> None:
+        self.selected.add(intern(f"{parent.name}.{node.name.value}"))
         definition = getattr(parent, "fields", {}).get(node.name.value)
         if definition is None or node.selection_set is None:
             return

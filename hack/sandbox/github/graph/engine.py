@@ -78,6 +78,7 @@ class Engine:
         if rejections := rejected(schema, document, call):
             return Answer(200, {"errors": rejections})
         cost = measure(schema, document, operation, variables)
+        entry.selected = tuple(sorted(cost.selected))
         timed_out = _over(cost, call.settings.graphql_timeout_above)
         quota = call.world.limiter(call.credential).quota("graphql", call.now)
         entry.charged = cost.points * (2 if timed_out else 1)

@@ -1,0 +1,93 @@
+# Recorded by tests/release/record.py. Do not edit.
+- Environment.databaseId
+- Environment.name
+- EnvironmentConnection.edges
+- EnvironmentConnection.pageInfo
+- EnvironmentEdge.node
+- GET /orgs/{org}
+- GET /orgs/{org}/actions/secrets
+- GET /orgs/{org}/actions/variables
+- GET /orgs/{org}/invitations
+- GET /orgs/{org}/members
+- GET /orgs/{org}/repos
+- GET /orgs/{org}/rulesets
+- GET /orgs/{org}/teams
+- GET /orgs/{org}/teams/{team_slug}/invitations
+- GET /repos/{owner}/{repo}/actions/secrets
+- GET /repos/{owner}/{repo}/actions/variables
+- GET /repos/{owner}/{repo}/environments
+- GET /repos/{owner}/{repo}/environments/{environment_name}/deployment-branch-policies
+- GET /repos/{owner}/{repo}/environments/{environment_name}/secrets
+- GET /repos/{owner}/{repo}/environments/{environment_name}/variables
+- GET /repos/{owner}/{repo}/invitations
+- GET /repos/{owner}/{repo}/rulesets/{ruleset_id}
+- GET /repos/{owner}/{repo}/teams
+- GET /user/memberships/orgs/{org}
+- GET /user/{account_id}
+- Organization.databaseId
+- Organization.login
+- Organization.repository
+- Organization.team
+- POST /graphql
+- PageInfo.endCursor
+- PageInfo.hasNextPage
+- PermissionGranter.__typename
+- PermissionSource.roleName
+- PermissionSource.source
+- Query.organization
+- Ref.name
+- Repository.allowUpdateBranch
+- Repository.autoMergeAllowed
+- Repository.collaborators
+- Repository.databaseId
+- Repository.defaultBranchRef
+- Repository.deleteBranchOnMerge
+- Repository.description
+- Repository.environments
+- Repository.forkingAllowed
+- Repository.hasDiscussionsEnabled
+- Repository.hasIssuesEnabled
+- Repository.hasProjectsEnabled
+- Repository.hasVulnerabilityAlertsEnabled
+- Repository.hasWikiEnabled
+- Repository.homepageUrl
+- Repository.isArchived
+- Repository.isFork
+- Repository.isPrivate
+- Repository.isTemplate
+- Repository.mergeCommitAllowed
+- Repository.mergeCommitMessage
+- Repository.mergeCommitTitle
+- Repository.name
+- Repository.rebaseMergeAllowed
+- Repository.repositoryTopics
+- Repository.rulesets
+- Repository.squashMergeAllowed
+- Repository.squashMergeCommitMessage
+- Repository.squashMergeCommitTitle
+- Repository.url
+- Repository.visibility
+- Repository.webCommitSignoffRequired
+- RepositoryCollaboratorConnection.edges
+- RepositoryCollaboratorConnection.pageInfo
+- RepositoryCollaboratorEdge.node
+- RepositoryCollaboratorEdge.permission
+- RepositoryCollaboratorEdge.permissionSources
+- RepositoryRuleset.databaseId
+- RepositoryRuleset.name
+- RepositoryRulesetConnection.edges
+- RepositoryRulesetConnection.pageInfo
+- RepositoryRulesetEdge.node
+- RepositoryTopic.topic
+- RepositoryTopicConnection.edges
+- RepositoryTopicConnection.pageInfo
+- RepositoryTopicEdge.node
+- Team.databaseId
+- Team.members
+- TeamMemberConnection.edges
+- TeamMemberConnection.pageInfo
+- TeamMemberEdge.node
+- TeamMemberEdge.role
+- Topic.name
+- User.databaseId
+- User.login
