@@ -12,7 +12,12 @@ EVERY_KIND = (
     things.Team("crew"),
     things.Environment("staging"),
     things.Guest("guest"),
-    *things.LEAVES,
+    things.Member("joiner"),
+    things.TeamMembership("teammate"),
+    things.TeamAccess(things.TEAM.name),
+    things.Collaborator("helper"),
+    things.Ruleset("main"),
+    *things.values_called("our", (things.Secret, things.Variable)),
 )
 
 

@@ -61,6 +61,8 @@ class KubeProxy:
         self.requests = []
         # Bytes to swap in the answers to anything but a watch.
         self.replacements = {}
+        # Seconds for which a watch holds back what it has received. It may take twice as long.
+        self.watch_lag = 0.0
 
     @classmethod
     @contextlib.contextmanager
@@ -203,6 +205,8 @@ class KubeProxy:
         self._watches.add(watch)
         try:
             async for chunk in answer.content.iter_any():
+                if self.watch_lag:
+                    await asyncio.sleep(self.watch_lag)
                 if not watch.silent:
                     await response.write(chunk)
             if watch.silent:

@@ -73,9 +73,9 @@ def _check_ready(run, life):
 
 
 def _check_another_pass_writes_nothing(run):
-    """GitHub never shows a secret, so an upload whose answer was lost may be due once more."""
+    """GitHub never shows a secret, so one whose answer was lost may be due once more."""
     writes = _writes_of_a_pass(run)
-    if writes and all("/secrets/" in write for write in writes):
+    if writes and all("/secrets/" in write or "/hooks/" in write for write in writes):
         writes = _writes_of_a_pass(run)
     assert not writes, f"a pass over settled objects wrote {writes}"
 

@@ -59,12 +59,17 @@ class Fleet:
         finally:
             fleet.close()
 
-    def world(self, *, app=False, spec=None, **settings):
-        """A world with its provider applied. `world.signer` is the credential that this uses."""
+    def world(self, *, app=False, spec=None, alone=False, **settings):
+        """A world with its provider applied. `world.signer` is the credential that this uses.
+
+        `alone`: its provider admits no other world's namespace.
+        """
         world = World(self.stage, SimulatedOrg(self.simulator, **settings))
         self.worlds.append(world)
         world.signer = self._sign_as_app(world) if app else world.github.credential
         world.provider["spec"] |= spec or {}
+        if alone:
+            world.provider["spec"]["access"] = [{"namespaces": [world.namespace]}]
         world.apply(world.credential, world.provider)
         return world
 

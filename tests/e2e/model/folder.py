@@ -49,4 +49,6 @@ class Folder:
 
 
 def policy(thing, orphan):
+    if thing.permanent:
+        return {}
     return {"deletionPolicy": "Orphan" if orphan else thing.destructive_policy}

@@ -21,7 +21,7 @@ class Removal(NamedTuple):
 
     def __str__(self):
         at = time.strftime("%H:%M:%S", time.gmtime(self.request.started))
-        return f"DELETE {self.request.path} at {at}"
+        return f"{self.request} at {at}"
 
 
 def removals_among(world, writes, lives):
@@ -30,13 +30,13 @@ def removals_among(world, writes, lives):
     for request in writes:
         at = request.started
         aimed = [it for it in lives if at <= it.gone and it.thing.is_aimed_at_by(world, request)]
-        removes = request.verb == "DELETE" and not request.path.endswith(world.github.org.owner)
-        if removes:
+        remaking = any(it.remade and it.began < at for it in aimed)
+        if any(it.thing.is_removed_by(world, request) for it in aimed) and not remaking:
             callers = [it for it in aimed if it.may_remove and it.ended < at]
             removals.append(Removal(request, sorted(callers, key=lambda it: it.ended)))
         else:
             callers = [it for it in aimed if it.began < at]
-        assert callers, f"nothing called for {request.method} {request.path}"
+        assert callers, f"nothing called for {request}"
     return removals
 
 
@@ -59,7 +59,7 @@ def check_limits(removals, limits, approvals, ledger_lost_at):
     for removal in unapproved:
         waited = removal.request.started - removal.callers[0].ended
         assert waited >= DELAY, f"{removal} came only {waited:.2f} s after it was asked for"
-    done = [it for it in unapproved if it.request.status == 204 and not _in_doubt(it, approvals)]
+    done = [it for it in unapproved if _went_through(it.request) and not _in_doubt(it, approvals)]
     for after_restore in (False, True):
         # A removal that is sent again, because its answer was lost, is still one.
         went = {
@@ -70,6 +70,11 @@ def check_limits(removals, limits, approvals, ledger_lost_at):
         repositories = sum(isinstance(life.thing, things.Repository) for life in went)
         fits = len(went) <= limits.removals and repositories <= limits.repositories
         assert fits, f"more went without approval than {limits} allows: {[*went.values()]}"
+
+
+def _went_through(request):
+    """A mutation is answered with 200 either way, and charged only if it has run."""
+    return request.status == (200 if request.mutation and request.charged else 204)
 
 
 def _is_approved(removal, approvals, by):

@@ -8,7 +8,7 @@ import math
 import time
 from dataclasses import dataclass
 
-from tests.e2e.model import things
+from tests.e2e.model.things.thing import Thing
 from tests.support.invariants import condition
 from tests.support.world import is_answered
 
@@ -28,7 +28,7 @@ class Object:
 class Life:
     """One object's hold on one thing. It ends with the object's deletion, or a new target."""
 
-    thing: things.Thing
+    thing: Thing
     obj: Object
     # Just before and just after the API server was told.
     began: float
@@ -44,6 +44,8 @@ class Life:
     sole_maker: bool = False
     # Something may rightly have saved the thing: an heir, a cancellation, a person who made it.
     spared: bool = False
+    # It may have had cause to remove the thing in order to add it again.
+    remade: bool = False
     must_go: bool = False
     must_stay_in: list | None = None
     # When the operator was last killed between the end and `gone`.
@@ -81,6 +83,9 @@ class Lives:
             each.spared, each.must_stay_in = True, None
         life = Life(thing, obj, time.time())
         life.sole_maker = not (obj.orphan or earlier) and thing.entry(self._world, state) is None
+        if thing.remade_to_edit:
+            same = thing.value(self._world, state) in (None, thing.declared(self._world, obj.value))
+            life.remade = not same or any(it.remade or it.obj.value != obj.value for it in earlier)
         self.all.append(life)
         life.generation, life.stored = store()["metadata"]["generation"], time.time()
 
@@ -139,7 +144,7 @@ class Lives:
         entry, containers = self._left[thing]
         if life.must_go and not life.spared:
             assert entry is None, f"{thing} has leaked: its object has finished with it"
-        if life.must_stay_in == containers:
+        if life.must_stay_in == containers and not life.remade:
             assert entry is not None, f"{thing} was removed under Orphan"
 
     def _containers(self, thing, state):

@@ -8,6 +8,9 @@ import json
 import time
 
 from tests.e2e.model import things
+from tests.e2e.model.things.parts import PROPERTY
+from tests.e2e.model.things.thing import user
+from tests.kinds.shared.properties import define
 
 # Added to the name of a repository or a team, and to a login.
 MOVED, ANEW = "-moved", "-anew"
@@ -22,6 +25,7 @@ class Person:
         # Each login that a stranger has taken, and when.
         self._taken = {}
         self._spare_id = world.github.rest(*things.SPARE_TEAM.change(world, None, 0))["id"]
+        define(world.github, PROPERTY)
 
     def state(self, *, as_declared=True):
         text = json.dumps(self._world.github.state())
@@ -32,8 +36,8 @@ class Person:
 
     def operator_writes(self):
         for request in self._world.all_traffic.log(write=True):
-            taken_at = self._taken.get(request.path.rpartition("/")[2], request.started)
-            assert request.started <= taken_at, f"{request.method} {request.path} hit a stranger"
+            for login in self._taken.keys() & request.path.split("/"):
+                assert request.started <= self._taken[login], f"{request} hit a stranger"
             path = request.path.replace(MOVED, "").replace(ANEW, "")
             request.path = path.replace(
                 f"/team/{self._spare_id}/", f"/team/{things.SPARE_TEAM.name}/"
@@ -42,7 +46,7 @@ class Person:
 
     def login(self, thing):
         """What the thing's user is called now."""
-        login = things.user(self._world, thing.name)
+        login = user(self._world, thing.name)
         return login + ANEW if login in self._taken else login
 
     def change_login(self, thing):
@@ -54,14 +58,24 @@ class Person:
         if request := thing.change(self._world, entry, value):
             (self._overwrite if isinstance(thing, things.Secret) else self.send)(*request)
 
+    def tamper(self, part, entry, value):
+        path = f"/repos/{self._org.login}/{entry['name']}"
+
+        def read(below):
+            reply = self.send("GET", path + below)
+            return reply.body if reply.status == 200 else None
+
+        for method, below, *body in part.change(part.values[value], read):
+            self.send(method, path + below, *body)
+
     def call_it(self, thing, name):
         if hasattr(thing, "path_by_id") and (entry := thing.entry(self._world, self.state())):
             self.send("PATCH", thing.path_by_id(self._world, entry), {"name": name})
 
     def send(self, method, path, body=None):
         """GitHub may refuse: the operator could have just removed what this is aimed at."""
-        path += ANEW if path.rpartition("/")[2] in self._taken else ""
-        self._simulator.rest(self._org.token, method, path, body, check=False)
+        path = "/".join(each + ANEW * (each in self._taken) for each in path.split("/"))
+        return self._simulator.rest(self._org.token, method, path, body, check=False)
 
     def _overwrite(self, method, path, body):
         while True:

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from dataclasses import replace
 from functools import partial
 
 from sandbox.kube import ApiError
@@ -13,10 +14,12 @@ from tests.e2e.model.judge import DELAY
 from tests.e2e.model.lives import NEVER, Lives, Object, is_ready
 from tests.e2e.model.person import MOVED, Person
 from tests.e2e.model.scripts import DECLARABLE, FAULTS, NEIGHBOURS, OTHER_TARGETS
+from tests.support.readings import OTHER_READINGS
 from tests.support.world import is_answered
 
 READ_LAG = 0.4
 LONGEST_WAIT = 6.0
+SETTINGS = {"invitations": False, "keys_of_deleted_repositories": "freed"}
 UNMANAGED = {"homepage": "https://example.com/kept"}
 
 
@@ -27,17 +30,27 @@ def _provider_spec(limits):
     return {"removals": {**counts, "delay": f"{DELAY}s", "window": "24h"}}
 
 
+def stamped(what):
+    """A line of a diary, with the time as GitHub's request log shows it."""
+    now = time.time()
+    return f"{time.strftime('%H:%M:%S', time.gmtime(now))}.{int(now % 1 * 1e3):03} {what}\n"
+
+
 class Run:
     def __init__(self, fleet, script):
         self.script = script
         spec = _provider_spec(script.limits)
-        self.world = world = fleet.world(app=script.app, spec=spec, invitations=False)
+        settings = SETTINGS | (OTHER_READINGS if script.other_readings else {})
+        self.world = world = fleet.world(app=script.app, spec=spec, **settings)
         # What each slot's manifest declares, or last declared.
         self._things = DECLARABLE | NEIGHBOURS
+        parts = tuple(things.PARTS[each] for each in script.parts)
+        self._things[things.REPOSITORY.slot] = replace(things.REPOSITORY, parts=parts)
         things.register_users(world, self._things.values())
         self.person, self.approver = Person(world), Approver(world)
         self.lives = Lives(world, self.person)
         self.lives.note_left(things.SPARE_TEAM)
+        self.lives.note_left(things.ORGANIZATION)
         self._folder = Folder(world, self.person, pinned=script.pinned)
         world.github.configure(read_lag=READ_LAG * script.lag)
         # Each step with its time, for the log of a script that has failed.
@@ -66,15 +79,14 @@ class Run:
             self._restore(restore.with_provider)
 
     def _note(self, what):
-        now = time.time()
-        self.diary += (
-            f"{time.strftime('%H:%M:%S', time.gmtime(now))}.{int(now % 1 * 1e3):03} {what}\n"
-        )
+        self.diary += stamped(what)
 
     # Steps in Kubernetes
 
     def apply(self, thing, value, orphan):
+        orphan |= thing.permanent
         if life := self._living(thing):
+            life.remade |= thing.remade_to_edit and value != life.obj.value
             obj, site = life.obj, self._folder.site
             stored = thing.edit(site, obj.manifest, value, **policy(thing, orphan))
             obj.value = value
@@ -163,6 +175,7 @@ class Run:
         self.lives.check_untouched(thing, state)
         for life in lives:
             life.spared |= entry is None or life.ended != NEVER
+            life.remade |= thing.remade_to_edit
         self.person.change(thing, entry, value)
         self.lives.note_left(thing)
 
@@ -174,12 +187,21 @@ class Run:
             self.unmanaged_on = entry["id"]
             self.lives.note_left(repository)
 
+    def tamper(self, part, value):
+        repository = things.REPOSITORY
+        if entry := repository.entry(self.world, self.person.state(as_declared=False)):
+            self.lives.check_untouched(repository, self.person.state())
+            self.person.tamper(things.PARTS[part], entry, value)
+            self.lives.note_left(repository)
+
     def remove(self, thing):
-        if (entry := thing.entry(self.world, self.person.state(as_declared=False))) is not None:
+        entry = thing.entry(self.world, self.person.state(as_declared=False))
+        if entry is not None and not thing.permanent:
             self.lives.check_untouched(thing, self.person.state())
             for life in self.lives.open(thing):
                 life.must_stay_in = None
-            self.person.send(*thing.removal(self.world, entry))
+            if request := thing.removal(self.world, entry):
+                self.person.send(*request)
             self.lives.note_left(thing)
 
     def rename(self, thing):
@@ -228,7 +250,7 @@ class Run:
         for life in self.lives.living():
             for parent in life.thing.within:
                 if not self.lives.open(parent):
-                    self._create(parent, 0, orphan=True)
+                    self._create(self._things[parent.slot], 0, orphan=True)
 
     # Making and replacing objects
 
@@ -238,8 +260,7 @@ class Run:
     def _inside(self, thing):
         """The objects that refer to this thing's, directly or not. A grant gives only a slug."""
         lives = [life for life in self.lives.living() if thing in life.thing.within]
-        by_slug = things.TeamAccess if thing == things.TEAM else ()
-        return [life for life in lives if not isinstance(life.thing, by_slug)]
+        return [it for it in lives if not (thing == things.TEAM and it.thing.names_its_team)]
 
     def _create(self, thing, value, orphan, login=None):
         manifest = self._folder.manifest(thing, value, orphan, login)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sandbox.github import effects
 from tests.e2e.model import things
 
-DECLARABLE = {t.slot: t for t in (*things.PARENTS, *things.LEAVES)}
+DECLARABLE = {t.slot: t for t in (*things.PARENTS, things.ORGANIZATION, *things.LEAVES)}
 OTHER_TARGETS = {t.slot: t for t in map(things.other_target, things.LEAVES) if t}
 # No object ever declares these. People make them next to the things that objects do declare.
 NEIGHBOURS = {
@@ -18,12 +18,7 @@ NEIGHBOURS = {
         things.Repository("other"),
         things.Team("other"),
         things.Environment("other"),
-        things.Member("other-joiner"),
-        things.TeamMembership("other-teammate"),
-        things.TeamAccess("other"),
-        things.Collaborator("other-helper"),
-        things.Ruleset("other"),
-        *things.values_called("other"),
+        *things.leaves("other", team="other"),
     )
 }
 FAULTS = {
@@ -42,11 +37,11 @@ FAULTS = {
 }
 
 
-class _Step(msgspec.Struct, frozen=True, tag=True, tag_field="do"):
+class BaseStep(msgspec.Struct, frozen=True, tag=True, tag_field="do"):
     pass
 
 
-class Apply(_Step, frozen=True):
+class Apply(BaseStep, frozen=True):
     """Create the object, or edit it."""
 
     thing: str
@@ -54,23 +49,23 @@ class Apply(_Step, frozen=True):
     orphan: bool
 
 
-class Delete(_Step, frozen=True):
+class Delete(BaseStep, frozen=True):
     thing: str
 
 
-class Burst(_Step, frozen=True):
+class Burst(BaseStep, frozen=True):
     """Delete several objects at once."""
 
     things: list[str]
 
 
-class Retarget(_Step, frozen=True):
+class Retarget(BaseStep, frozen=True):
     """Point the membership, secret or variable at its other target."""
 
     thing: str
 
 
-class RenameObject(_Step, frozen=True):
+class RenameObject(BaseStep, frozen=True):
     """Replace the object with one of another name, and make those inside it follow."""
 
     thing: str
@@ -79,71 +74,78 @@ class RenameObject(_Step, frozen=True):
     pause: bool
 
 
-class Move(_Step, frozen=True):
+class Move(BaseStep, frozen=True):
     """Replace every object with one in another namespace."""
 
     new_first: bool
     pause: bool
 
 
-class Decide(_Step, frozen=True):
+class Decide(BaseStep, frozen=True):
     """Annotate the provider: with the digest it shows, an earlier one, or one that was used."""
 
     approve: bool
     digest: Literal["fresh", "stale", "used"]
 
 
-class Suspend(_Step, frozen=True):
+class Suspend(BaseStep, frozen=True):
     """Suspend the object or the provider, or resume it if it is suspended."""
 
     thing: str
 
 
-class Change(_Step, frozen=True):
+class Change(BaseStep, frozen=True):
     """A person creates or changes the thing in GitHub."""
 
     thing: str
     value: int
 
 
-class Remove(_Step, frozen=True):
+class Remove(BaseStep, frozen=True):
     """A person removes the thing in GitHub."""
 
     thing: str
 
 
-class Rename(_Step, frozen=True):
+class Rename(BaseStep, frozen=True):
     """A person renames the repository or the team in GitHub."""
 
     thing: str
 
 
-class ChangeLogin(_Step, frozen=True):
+class ChangeLogin(BaseStep, frozen=True):
     """The user takes another login, and a stranger registers the old one."""
 
     thing: str
 
 
-class Decorate(_Step, frozen=True):
+class Decorate(BaseStep, frozen=True):
     """A person gives the repository a setting that its spec does not mention."""
 
 
-class Fault(_Step, frozen=True):
+class Tamper(BaseStep, frozen=True):
+    """A person changes one part of the repository in GitHub."""
+
+    part: str
+    value: int
+
+
+class Fault(BaseStep, frozen=True):
     effect: str
     on: Literal["reads", "writes"]
     times: int
 
 
-class RevokeTokens(_Step, frozen=True):
+class RevokeTokens(BaseStep, frozen=True):
     """An App's tokens end early."""
 
 
-class Wait(_Step, frozen=True):
+class Wait(BaseStep, frozen=True):
     """Give the operator a chance to answer. Without one, the next step races it."""
 
 
 InKubernetes = Apply | Delete | Burst | Retarget | RenameObject | Move | Decide | Suspend
-InGitHub = Change | Remove | Rename | ChangeLogin | Decorate | Fault | RevokeTokens
+InGitHub = Change | Remove | Rename | ChangeLogin | Decorate | Tamper | Fault | RevokeTokens
 Step = InKubernetes | InGitHub | Wait
 
 
@@ -168,19 +170,24 @@ class Script(msgspec.Struct, frozen=True):
     restore: Restore | None = None
     # Manifests give each user's ID.
     pinned: bool = False
+    # The parts that the repository's manifest declares.
+    parts: list[str] = []
+    # GitHub takes the other reading wherever its behaviour is not documented.
+    other_readings: bool = False
 
     def __str__(self):
         return msgspec.json.encode(self).decode()
 
 
 PROVIDER = "provider"
+ROUND = 8
 _values = st.sampled_from(range(3))
 _mostly = st.sampled_from([True, True, False])
 _limits = st.builds(Limits, st.sampled_from([1, 1, 2, 2, 0]), st.sampled_from([1, 0]))
 _decisions = st.builds(Decide, _mostly, st.sampled_from(["fresh", "fresh", "stale", "used"]))
 
 
-def _steps(cast, limited):
+def _steps(cast, parts, limited):
     """Steps keep to a few things, so that they meet."""
     thing = st.sampled_from(cast)
     movable = [name for name in cast if name in OTHER_TARGETS]
@@ -201,6 +208,7 @@ def _steps(cast, limited):
         *[st.just(Wait())] * 3,
         *[st.builds(Change, thing, _values)] * 2,
         *[st.builds(Remove, thing)] * 2,
+        *[st.builds(Tamper, st.sampled_from(parts), _values)] * 2,
         *[st.builds(Retarget, st.sampled_from(movable or cast))] * 3 * bool(movable),
         *[st.builds(ChangeLogin, st.sampled_from(people or cast))] * 2 * bool(people),
         *[st.builds(RenameObject, thing, st.booleans(), st.booleans())] * 2,
@@ -216,11 +224,12 @@ def _steps(cast, limited):
 
 
 @st.composite
-def scripts(draw, acts, steps):
+def scripts(draw, number, acts, steps):
     names = list(DECLARABLE)
-    cast = draw(st.permutations(names))[:5]
+    cast = _in_turn(names, number, draw(st.permutations(names)))[:5]
+    parts = _in_turn(list(things.PARTS), number, draw(st.permutations(list(things.PARTS))))[:2]
     limits = draw(_limits) if draw(_mostly) else None
-    step, orphan = _steps(cast, limits is not None)
+    step, orphan = _steps(cast, parts, limits is not None)
     act = st.lists(step, min_size=steps, max_size=steps)
     parents = [name for name in names[: len(things.PARENTS)] if name not in cast]
     opening = [Apply(name, draw(_values), draw(orphan)) for name in (*cast, *parents)]
@@ -234,10 +243,21 @@ def scripts(draw, acts, steps):
         limits=limits,
         restore=None if draw(_mostly) else draw(restore),
         pinned=draw(st.booleans()),
+        parts=parts,
+        other_readings=draw(st.booleans()),
     )
 
 
-def draw_script(seed, *, acts, steps):
+def _in_turn(names, number, shuffled):
+    """Each round of scripts has every name in front once, in other company than the last."""
+    offset = number // ROUND
+    ours = [
+        name for at, name in enumerate(names) if (at + offset * (at // ROUND) - number) % ROUND == 0
+    ]
+    return list(dict.fromkeys([*ours, *shuffled]))
+
+
+def draw_one(strategy, seed):
     """Drawn ahead of running, so that many can share an operator. Races rule out shrinking.
 
     Each has a seed of its own: within one run, Hypothesis makes many near copies.
@@ -252,7 +272,7 @@ def draw_script(seed, *, acts, steps):
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(scripts(acts, steps))
+    @hypothesis.given(strategy)
     def collect(script):
         drawn.append(script)
 
