@@ -41,7 +41,7 @@ class Cluster:
     chain: ParentChain
     # The values that `spec.sources` names, by the same fields.
     sources: Mapping[str, Source] = field(default_factory=dict)
-    # Only in a plan: the manifests as they were before.
+    # Only in a plan with a base: the manifests as they were before.
     base: ObjectCache | None = None
 
     def select(self, refs: Iterable[Ref]) -> Selection:

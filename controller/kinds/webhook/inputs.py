@@ -21,6 +21,8 @@ class Inputs:
     secret: str | None = field(repr=False)
     url_source: Source | None
     secret_source: Source | None
+    # In a plan with a base, an object that has recorded no hook is known to be new.
+    has_base: bool = False
 
     @property
     def url_unknown(self) -> str:
@@ -41,6 +43,7 @@ def resolve(obj: Object[WebhookSpec, WebhookStatus], cluster: Cluster) -> Inputs
         _secret(secret) if secret and not secret.unknown else None,
         url,
         secret,
+        has_base=cluster.base is not None,
     )
 
 

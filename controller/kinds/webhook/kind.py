@@ -12,7 +12,9 @@ from typing import Any
 
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER, REPOSITORY
+from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
+from controller.kinds.shared.people.users import joined
 from controller.kinds.webhook import matching, remote, settings, undeclared, urls
 from controller.kinds.webhook.discover import DISCOVERY
 from controller.kinds.webhook.inputs import Inputs, resolve, secret_fields, url_fields
@@ -21,7 +23,15 @@ from controller.kinds.webhook.permissions import PERMISSIONS
 from controller.kinds.webhook.remote import Hook
 from controller.kinds.webhook.risks import RISKS
 from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
-from controller.lifecycle.kind import ABSENT, Kind, Observation, Read, Resolved
+from controller.lifecycle.kind import (
+    ABSENT,
+    Applied,
+    Kind,
+    Observation,
+    Read,
+    Resolved,
+    StatusFields,
+)
 from controller.lifecycle.problems import Stalled
 
 Webhook = Resolved[WebhookSpec, WebhookStatus, Inputs]
@@ -37,6 +47,8 @@ class Observed:
     hook: Hook | None
     # Stands for the declared URL and events wherever those have to be stored or hashed.
     mark: str = ""
+    # Why GitHub is going to refuse that URL with those events.
+    clash: str = ""
 
 
 async def observe(obj: Webhook, github: Reader) -> Observed:
@@ -46,14 +58,17 @@ async def observe(obj: Webhook, github: Reader) -> Observed:
 
     listed = await github.read(remote.HOOKS, obj.scope)
     hooks, status = [each for each in listed if each.name == remote.WEB], obj.status
-    hook = next((each for each in hooks if each.id == status.hook_id), None)
+    recorded = status.hook_id or obj.inherited_id
+    hook = next((each for each in hooks if each.id == recorded), None)
     if hook is None and status.pending_create:
         made = (it for it in hooks if mark(it.config.url, it.events) == status.pending_create)
         hook = next(made, None)
     if obj.deleting:
         return Observed(hook)
-    events = obj.spec.events or settings.DEFAULT_EVENTS
-    return Observed(hook or _to_adopt(obj, hooks), mark(obj.inputs.url, events))
+    url, events = obj.inputs.url, obj.spec.events or settings.DEFAULT_EVENTS
+    hook = hook or _to_adopt(obj, hooks)
+    clash = matching.clash(obj, url, hook, hooks) if hook else matching.rival(obj, url)
+    return Observed(hook, mark(url, events), clash)
 
 
 def _to_adopt(obj: Webhook, hooks: list[Hook]) -> Hook | None:
@@ -63,7 +78,7 @@ def _to_adopt(obj: Webhook, hooks: list[Hook]) -> Hook | None:
 
 
 def status(obj: Webhook, observed: Observed) -> Observation:
-    warning = "" if obj.deleting else obj.inputs.warning
+    warning = "" if obj.deleting else joined(obj.inputs.warning, observed.clash)
     if (hook := observed.hook) is None:
         return Observation(exists=False, warning=warning) if warning else ABSENT
     fields = {
@@ -107,6 +122,14 @@ def delete(obj: Webhook, observed: Observed) -> Iterator[Change]:
         yield Change(Verb.DELETE, _subject(obj, name), remote.remove(obj.scope, hook))
 
 
+async def predict(obj: Webhook, applied: Applied, overlay: PlanOverlay) -> StatusFields:
+    """No other object of the plan can adopt a hook that is deleted."""
+    if applied.deleted:
+        gone = obj.status.hook_id
+        await overlay.amend(remote.HOOKS, obj.scope, lambda had: [h for h in had if h.id != gone])
+    return {}
+
+
 def _url_differences(obj: Webhook, observed: Observed) -> Iterator[Difference]:
     hook, url = observed.hook, obj.inputs.url
     if unknown := obj.inputs.url_unknown:
@@ -119,9 +142,13 @@ def _url_differences(obj: Webhook, observed: Observed) -> Iterator[Difference]:
 
 
 def _source_differences(obj: Webhook) -> Iterator[Difference]:
-    """For a plan that lacks the URL: that it comes from elsewhere than in the base."""
+    """For a plan that lacks the URL: that it comes from elsewhere than in the base.
+
+    So does a new object's. The hook that it was taken for is only a guess, and must not hide it.
+    """
     was, key = obj.status.url_source, obj.spec.url_from and obj.spec.url_from.key
-    if key and obj.status.has_identity:
+    is_new = obj.inputs.has_base and not obj.inherited_id
+    if key and (obj.status.has_identity or is_new):
         old = {URL_FROM: was and f"{was.name}/{was.key}"}
         yield from differences({URL_FROM: f"{key.name}/{key.key}"}, old)
 
@@ -204,4 +231,5 @@ KIND = Kind(
     reads=(Read(remote.HOOKS),),
     # GitHub tells only a hook itself that it has been deleted, and nobody of an edit.
     events=(),
+    predict=predict,
 )

@@ -17,6 +17,8 @@ from controller.lifecycle.problems import Stalled
 
 Webhook = Object[WebhookSpec, WebhookStatus]
 
+_SHARED = "the same URL and one of these events, and GitHub allows only one such hook"
+
 
 def siblings(obj: Resolved[WebhookSpec, WebhookStatus, Any]) -> list[Webhook]:
     """The other objects for hooks in the same repository or organisation."""
@@ -58,6 +60,27 @@ def _is_anothers(hook: Hook, others: Sequence[Webhook]) -> bool:
         or (other.spec.url in (None, hook.config.url) and settings.agree(other.spec, hook))
         for other in others
     )
+
+
+def clash(obj: Webhook, url: str, hook: Hook, hooks: Sequence[Hook]) -> str:
+    """A warning if an edit would give the hook the URL and an event of another."""
+    events = obj.spec.events or hook.events
+    if url == hook.config.url and event_list(events) == event_list(hook.events):
+        return ""
+    same = (it for it in hooks if it is not hook and url and it.config.url == url)
+    taken = next((it for it in same if settings.share_an_event(events, it.events)), None)
+    return f"hook {taken.id} has {_SHARED}" if taken else ""
+
+
+def rival(obj: Resolved[WebhookSpec, WebhookStatus, Any], url: str) -> str:
+    """Likewise for a hook that is to be created, if another object asks for one like it."""
+    events = obj.spec.events or settings.DEFAULT_EVENTS
+    for other in siblings(obj):
+        same = other.spec.url == url if other.spec.url else other.spec.url_from == obj.spec.url_from
+        theirs = None if other.metadata.deleting else other.spec.events
+        if same and theirs and settings.share_an_event(events, theirs):
+            return f"{other.metadata.key} declares {_SHARED}"
+    return ""
 
 
 def by_settings(obj: Webhook, hooks: Sequence[Hook], others: Sequence[Webhook]) -> Hook | None:

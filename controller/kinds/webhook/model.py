@@ -31,6 +31,7 @@ def event_list(events: Iterable[str]) -> list[str]:
 
 class WebhookSpec(ManagedSpec, frozen=True, kw_only=True):
     validations: ClassVar[tuple[Validation, ...]] = (exactly_one_of("url", URL_FROM),)
+    name_field: ClassVar[str] = "url"
 
     target: Annotated[Target, TARGET]
     # It has no pattern, since the API server would quote a value that fails one.
@@ -147,6 +148,7 @@ MODEL = Model(
     short_name="ghhook",
     description="A webhook of a repository or the organisation.",
     finalizer_name="webhook-finalizer",
+    renameable=True,
     spec=WebhookSpec,
     status=WebhookStatus,
     reasons=ReadyReasons.of("Webhook"),

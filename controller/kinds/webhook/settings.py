@@ -1,5 +1,6 @@
 """What a hook has besides its URL and its secret, under the names of the spec's fields."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from controller.kinds.webhook.model import EVERY_EVENT, WebhookSpec, event_list
@@ -40,6 +41,8 @@ def agree(spec: WebhookSpec, hook: Hook) -> bool:
 
 def overlap(spec: WebhookSpec, hook: Hook) -> bool:
     """Whether they may share an event, which two hooks with one URL cannot."""
-    if spec.events is None or EVERY_EVENT in (*spec.events, *hook.events):
-        return True
-    return not set(spec.events).isdisjoint(hook.events)
+    return spec.events is None or share_an_event(spec.events, hook.events)
+
+
+def share_an_event(one: Sequence[str], other: Sequence[str]) -> bool:
+    return EVERY_EVENT in (*one, *other) or not set(one).isdisjoint(other)

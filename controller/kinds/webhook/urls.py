@@ -21,7 +21,8 @@ def host(url: str) -> str:
     parts = urlsplit(url)
     name = parts.hostname or NO_HOST
     # A bare `/` in a user name or a password makes what comes before it read as the host.
-    cut_short = "@" in url and "@" not in parts.netloc and (parts.port or "." not in name)
+    goes_on = url.count("@") > parts.netloc.count("@")
+    cut_short = goes_on and ("@" in parts.netloc or parts.port or "." not in name)
     return NO_HOST if cut_short else name
 
 

@@ -183,7 +183,8 @@ class _Planner:
                 entry, obj = await self._leave_old_scope(entry, obj, chain.location())
                 _put(cache, ref.kind, obj, obj.status)
             obj, location = _claimed(cache, ref, obj, chain)
-            cluster = Cluster(cache, chain, _sources(obj, self._values), self._before)
+            base = self._before if self._has_base else None
+            cluster = Cluster(cache, chain, _sources(obj, self._values), base)
             prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=True)
             entry, obj = await self._leave_old_scope(entry, obj, location)
             seen = await self._session.compare(prepared, obj)

@@ -306,6 +306,54 @@ def test_plan_does_not_guess_in_a_base_that_has_the_urls(plan, hooks):
     assert plan(files, base=files).changes() == {}
 
 
+def test_plan_does_not_let_a_guess_hide_a_new_objects_address(plan, hooks):
+    hooks.add(URL)
+    hook = new.webhook(API, ADDRESS)
+    renamed = new.webhook(API, ADDRESS, meta="renamed")
+
+    added = plan([API, hook], base=[API], output="text")
+
+    assert added.status == 2
+    assert "may expose: events are sent to another address" in added.out
+    assert plan([API, renamed], base=[API, hook]).changes() == {}
+
+
+def test_a_renamed_object_takes_its_hook_along_to_a_new_url(plan, hooks):
+    hooks.add(URL)
+    old, heir = (new.webhook(API, ADDRESS, meta=it, deletionPolicy="Delete") for it in "ab")
+
+    result = plan([API, ADDRESS, heir], base=[API, new.source("address", value=URL), old])
+
+    assert result.changes() == {
+        f"update {SUBJECT}": {"url": ("ci.example/...", "chat.example/...")}
+    }
+
+
+def test_plan_lets_nobody_adopt_a_hook_that_it_deletes(plan, hooks):
+    hooks.add(URL)
+    old = new.webhook(API, URL, events=["push"], deletionPolicy="Delete")
+    other = new.webhook(API, URL, events=["push", "fork"], meta="other")
+
+    result = plan([API, other], base=[API, old])
+
+    assert sorted(it.split()[0] for it in result.changes()) == ["create", "delete"]
+
+
+def test_plan_warns_of_two_hooks_with_a_url_and_an_event_in_common(plan, hooks):
+    taken, _ = hooks.add(URL), hooks.add(f"{URL}s")
+    moving = new.webhook(API, f"{URL}s", meta="moving")
+    fresh = {"a": ["push"], "b": ["push", "fork"], "c": ["issues"]}
+    added = [new.webhook(API, PRIVATE, events=it, meta=name) for name, it in fresh.items()]
+
+    result = plan([API, edited(moving, url=URL), *added], base=[API, moving])
+
+    assert {it["message"].partition(" the same URL")[0] for it in result.json["warnings"]} == {
+        f"GitHubWebhook default/moving: hook {taken} has",
+        "GitHubWebhook default/a: default/b declares",
+        "GitHubWebhook default/b: default/a declares",
+    }
+
+
 # Import
 
 
