@@ -29,6 +29,7 @@ from controller.kinds.branch_protection.settings import (
     CHECKS,
     ENVIRONMENTS,
     HIDDEN,
+    SETTINGS,
     Actor,
     Check,
     Settings,
@@ -91,7 +92,7 @@ async def _teams_held(obj: BranchProtection, github: Reader) -> dict[int, bool]:
 def status(obj: BranchProtection, observed: Observed) -> Observation:
     rule, roster = observed.rule, observed.roster
     older = (each for each in observed.others if not rule or each.id < rule.id)
-    warning = patterns.warning_about(obj.spec.pattern, older)
+    warning = joined(patterns.warning_about(obj.spec.pattern, older), *_idle(obj, observed))
     if rule is None:
         return Observation(problem=roster.problem, exists=False, warning=warning)
     return Observation(
@@ -130,17 +131,26 @@ def delete(obj: BranchProtection, observed: Observed) -> Iterator[Change]:
 
 
 async def predict(obj: BranchProtection, applied: Applied, overlay: PlanOverlay) -> StatusFields:
-    """An edited pattern frees the old one for another object."""
+    """An edited pattern, or a deleted rule, frees the old pattern for another object."""
+    own, pattern = obj.status.rule_id, applied.edits.get("pattern", "")
 
     def edited(rules: Rules) -> Rules:
-        own = obj.status.rule_id
-        listed = (replace(it, pattern=pattern) if it.id == own else it for it in rules.listed)
+        kept = (it for it in rules.listed if it.id != own or not applied.deleted)
+        listed = (replace(it, pattern=pattern) if it.id == own else it for it in kept)
         return replace(rules, listed=tuple(listed))
 
-    if not applied.created and (pattern := applied.edits.get("pattern", "")):
+    if applied.deleted or (pattern and not applied.created):
         for collection in (remote.RULES, remote.WHOLE_RULES):
             await overlay.amend(collection, obj.scope.in_repository, edited)
     return {}
+
+
+def _idle(obj: BranchProtection, observed: Observed) -> Iterator[str]:
+    """Warns of a setting whose switch the spec omits, and GitHub has off."""
+    declared = obj.spec.declared
+    counting = effective({**observed.held, **declared})
+    for name in (it for it, value in declared.items() if value and it not in counting):
+        yield f"spec.{name}: has no effect while {SETTINGS[name].needs} is off in GitHub"
 
 
 def _wanted(obj: BranchProtection, observed: Observed) -> Settings:

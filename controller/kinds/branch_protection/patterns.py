@@ -8,6 +8,8 @@ from controller.kinds.shared.rulesets.patterns import covers
 
 _WILDCARD = re.compile(r"[*?\[]")
 _REF_PREFIX = "refs/heads/"
+# Git allows none of these in a name. Inside brackets they can still be part of a pattern.
+_CLASS, _NOT_IN_A_NAME = re.compile(r"\[[^\]]+\]"), re.compile(r"[\s~^:]")
 
 
 def as_name(pattern: str) -> str:
@@ -26,6 +28,11 @@ def warning_about(pattern: str, others: Iterable[Rule]) -> str:
     """Why a rule would protect nothing. `others` are the rules that are older."""
     if pattern.startswith(_REF_PREFIX):
         return f"spec.pattern is matched with a branch's name, which has no {_REF_PREFIX}"
+    if stray := _NOT_IN_A_NAME.search(_CLASS.sub("", pattern)):
+        return (
+            f"spec.pattern matches no branch, since no name holds {stray[0]!r}; it is one glob, "
+            "and no regular expression, list or keyword of a ruleset"
+        )
     if _WILDCARD.search(pattern) and (older := _first_covering(pattern, others)):
         return f"the older rule {older.pattern} applies in place of this one, to every branch"
     return ""

@@ -332,3 +332,16 @@ def test_plan_frees_an_edited_pattern_for_a_new_object(rules, plan):
         "create branch protection main of api",
     }
     assert "spec.pattern was edited" in plan([API, edited(main, pattern="old")]).out
+
+
+def test_plan_goes_on_without_the_rules_that_it_deletes(rules, plan):
+    base = {}
+    for name, pattern in (("main", "main"), ("old", "old"), ("any", "*")):
+        rules.add(pattern)
+        base[name] = new.branch_protection(API, pattern, meta=name, deletionPolicy="Delete")
+    head = [API, edited(base["old"], pattern="main"), new.branch_protection(API, "v*")]
+
+    result = plan(head, base=[API, *base.values()])
+
+    assert result.changes()["update branch protection main of api"] == {"pattern": ("old", "main")}
+    assert "the older rule" not in result.out

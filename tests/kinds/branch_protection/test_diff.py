@@ -192,6 +192,10 @@ def test_a_new_exact_name_says_which_stricter_rule_it_displaces(spec, older, dis
     "pattern, other, warning",
     {
         "a whole ref": ("refs/heads/main", rule({}, "x", 1), "has no refs/heads/"),
+        "a ruleset's keyword": ("~DEFAULT_BRANCH", rule({}, "x", 1), "no name holds '~'"),
+        "a regular expression": ("^v.*$", rule({}, "x", 1), "no name holds '^'"),
+        "a list": ("main, dev", rule({}, "x", 1), "no name holds ' '"),
+        "a negated class": ("[^v]*", rule({}, "x", 1), ""),
         "under an older pattern": ("v*", rule({}, "*", 1), "the older rule * applies"),
         "under a newer one": ("v*", rule({}, "*", 9), ""),
         "an exact name always applies": ("v1", rule({}, "*", 1), ""),
@@ -217,6 +221,14 @@ def test_a_setting_under_a_switch_that_the_spec_turns_off_is_said_to_have_no_eff
         f"spec.{BYPASSERS}: has no effect while {REVIEWS}.enabled is false",
     ]
     assert spec.named == []
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_so_is_one_under_a_switch_that_is_omitted_and_off_in_github(locked):
+    found = TABLE.compare(held({"lockBranch": locked}), spec={"allowForkSyncing": True})
+
+    idle = "spec.allowForkSyncing: has no effect while lockBranch is off in GitHub"
+    assert (found.observation.warning, len(found.changes)) == (("", 1) if locked else (idle, 0))
 
 
 @pytest.mark.parametrize("pattern", [" ", "main "])
