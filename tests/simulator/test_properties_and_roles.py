@@ -41,6 +41,14 @@ def test_a_definition_is_refused(api, text, fields):
     api.refused(422, text, "PUT", f"{SCHEMA}/tier", **TIER | fields)
 
 
+def test_an_organisation_has_at_most_100_definitions(api):
+    for number in range(100):
+        api.ok("PUT", f"{SCHEMA}/p{number}", value_type="string")
+
+    api.refused(422, "at most 100", "PUT", f"{SCHEMA}/tier", **TIER)
+    api.ok("PUT", f"{SCHEMA}/p0", value_type="string", description="It can still be edited")
+
+
 def test_a_default_is_inherited_unmarked_and_values_go_with_their_definition(api):
     api.ok("PUT", f"{SCHEMA}/tier", **TIER, required=True, default_value="silver")
     api.ok("PUT", f"{SCHEMA}/owner", value_type="string")

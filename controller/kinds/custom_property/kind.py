@@ -63,12 +63,13 @@ async def observe(obj: CustomProperty, github: Reader) -> Observed:
 
 def status(obj: CustomProperty, observed: Observed) -> Observation:
     held = observed.held
+    warning = "" if obj.deleting else whole.warning_about(held, whole.wanted(obj.spec, held))
     if held is None:
-        return ABSENT
+        return replace(ABSENT, warning=warning)
     # Adopting would let the deletion policy loose on a property that the spec never applied to.
     if not (obj.status.claimed or obj.status.observing) and _obstacle(obj, held):
         return ABSENT
-    seen = Observation(_fields(held), _INHERITED if held.inherited else "")
+    seen = Observation(_fields(held), _INHERITED if held.inherited else "", warning=warning)
     if observed.in_use is None:
         return seen
     last = _change(obj, _for_now(obj, observed), whole.wanted(obj.spec, held))

@@ -42,6 +42,14 @@ def mistake_in(whole: Definition) -> str | None:
     return why and f"spec.defaultValue: {why}"
 
 
+def warning_about(held: Definition | None, new: Definition) -> str:
+    """GitHub does not say whether it takes such a default. One that it holds already is fine."""
+    doubtful = new.default_value and not new.required
+    if not doubtful or (held and held.default_value and not held.required):
+        return ""
+    return "spec.defaultValue: is for a property with `required: true`, and GitHub may refuse it"
+
+
 def differences(old: Definition | None, new: Definition) -> tuple[Difference, ...]:
     """Of a new property, the fields that say anything."""
     before = _fields(old) if old else {}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from controller.github.errors import Refused
 from controller.lifecycle.problems import Problem
 from tests.kinds.shared.properties import define, definition, set_values, values_of
 from tests.offline.organisation import command, create_repository, imported, manifests_in
@@ -199,6 +200,32 @@ def test_plan_names_a_mistake_in_the_values(plan, values, said):
     assert result.status == 1
     assert said in result.out + result.err
     assert "\x1b[2J" not in result.out + result.err
+
+
+def test_plan_warns_of_a_default_and_of_a_repository_that_github_would_refuse(plan, github):
+    define(github, "tier")
+    define(github, "owner", required=True, default_value="nobody", require_explicit_values=True)
+    optional = definition(new, "region", defaultValue="eu")
+
+    result = plan([optional, repository("api", tier="a"), repository("web", owner="ann")])
+
+    default, creation = sorted(each["message"] for each in result.json["warnings"])
+    assert "default/region: spec.defaultValue: is for a property with `required: true`" in default
+    assert "default/api: " in creation
+    assert creation.endswith("without a value of owner")
+
+
+@pytest.mark.parametrize("github_would", ["refuse", "accept"])
+def test_a_default_that_is_not_required_is_left_to_github(engine, github, github_would):
+    github.configure(default_without_required=github_would)
+    optional = definition(new, defaultValue="a")
+
+    if github_would == "refuse":
+        with pytest.raises(Refused, match="Default value must be empty"):
+            engine.establish(optional)
+    else:
+        assert len(engine.establish(optional)) == 1
+        assert engine.compare(optional).observation.warning == ""
 
 
 REPOSITORIES = {"namespaces": ["default"], "kinds": ["GitHubRepository"]}

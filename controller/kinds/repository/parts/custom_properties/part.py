@@ -4,7 +4,7 @@ The organisation's rulesets select repositories by these values. So they go with
 repository is not created while one of them cannot be set, and the access rules have a say.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -63,7 +63,15 @@ def compare(obj: Repository, declared: Values, repository: state.Repository, hel
 async def prepare(obj: Repository, declared: Values, github: Reader) -> Creation:
     held = Held(await definitions(github) if declared else ())
     writes, differences, problem = _sorted(obj, declared, held)
-    return Creation(differences, {"custom_properties": writes} if writes else {}, obstacle=problem)
+    body = {"custom_properties": writes} if writes else {}
+    warning = "" if problem else _without_a_value(held.definitions, writes)
+    return Creation(differences, body, warning=warning, obstacle=problem)
+
+
+def _without_a_value(known: Iterable[Definition], given: Container[str]) -> str:
+    needed = (each.property_name for each in known if each.require_explicit_values)
+    names = ", ".join(sorted(name for name in needed if name not in given))
+    return names and f"spec.{FIELD}: GitHub refuses a new repository without a value of {names}"
 
 
 def _sorted(obj: Repository, declared: Values, held: Held) -> _Sorted:
