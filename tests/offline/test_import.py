@@ -140,6 +140,10 @@ def test_all_lists_what_no_kind_manages_and_a_plain_import_points_to_it(github, 
     weak = github.simulator.create_token(
         github.org, kind="fine-grained", permissions={"metadata": "read"}
     )
+    github.configure(
+        custom_roles={"Releaser": "write"},
+        read_only_settings={"two_factor_requirement_enabled": True},
+    )
     traffic = github.traffic()
 
     plain = imported(github, tmp_path / "plain")
@@ -148,9 +152,16 @@ def test_all_lists_what_no_kind_manages_and_a_plain_import_points_to_it(github, 
     partial = imported(github, tmp_path / "partial", "--all", token=weak.value)
 
     assert "as well, pass --all:\n  GitHub" in plain
-    assert not [each for each in asked if re.search("installations|code-security", each)]
+    assert not [
+        each for each in asked if re.search("installations|code-security|custom-repo", each)
+    ]
     left = whole.partition("Skipped: What no kind manages\n")[2].partition("\n\n")[0]
-    assert left == f"  installation of the App {app.slug}\n  security configuration Strict"
+    assert left.splitlines() == [
+        "  definition of the custom repository role Releaser",
+        f"  installation of the App {app.slug}",
+        "  required two-factor authentication, which no request can set",
+        "  security configuration Strict",
+    ]
     assert "not managed: files" in whole
     assert "--all" not in whole
     assert "  App installations: " in partial

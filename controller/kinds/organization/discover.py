@@ -22,6 +22,8 @@ async def _spec(search: Search) -> OrganizationSpec:
     if not held.shown_whole:
         why = "they take the organisation's Administration permission"
         search.skip(Why.UNREADABLE, f"settings of {held.login} beyond its profile: {why}")
+    if held.two_factor_requirement_enabled:
+        search.skip(Why.NO_KIND, "required two-factor authentication, which no request can set")
     policy = None
     with search.reading(f"Actions policy of {search.scope.label}"):
         policy = await _policy(search)

@@ -7,7 +7,10 @@ repository or team.
 from controller.github.state import State
 from controller.lifecycle.discovery import Search, Why
 
-NOT_LOOKED_AT = "Not looked at, and not managed: files, and the syncing of teams with an IdP."
+NOT_LOOKED_AT = (
+    "Not looked at, and not managed: files, runners, Codespaces, and the syncing of teams with an "
+    "IdP."
+)
 
 
 class _Installation(State, frozen=True):
@@ -18,6 +21,14 @@ class _Configuration(State, frozen=True):
     name: str
     # `global` is GitHub's own, which every organisation is offered.
     target_type: str = ""
+
+
+class _Role(State, frozen=True):
+    name: str
+
+
+class _Roles(State, frozen=True):
+    custom_roles: tuple[_Role, ...] | None = None
 
 
 async def report(search: Search) -> None:
@@ -31,3 +42,8 @@ async def report(search: Search) -> None:
         for each in await github.get_all(target, _Configuration):
             if each.target_type != "global":
                 search.skip(Why.NO_KIND, f"security configuration {each.name}")
+    with search.reading("custom repository roles"):
+        # A plan that has none answers 404.
+        roles = await github.find(github.org_path("custom-repository-roles"), _Roles)
+        for role in (roles and roles.custom_roles) or ():
+            search.skip(Why.NO_KIND, f"definition of the custom repository role {role.name}")
