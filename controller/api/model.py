@@ -97,7 +97,11 @@ AnyModel = Model[Any, Any]
 
 def _name_field(error: msgspec.ValidationError) -> str:
     found = re.fullmatch(r"(.*) - at `\$(.*)`", str(error), re.DOTALL)
-    return f"spec{found[2]}: {found[1]}" if found else f"spec: {error}"
+    if not found:
+        return f"spec: {error}"
+    # The API server does not check the type of a field that may be text or a list.
+    unquoted = re.fullmatch(r"Expected `str\b.*`, got `(bool|int|float)`", found[1])
+    return f"spec{found[2]}: {found[1]}" + ("; put the value in quotes" if unquoted else "")
 
 
 def _salvage(raw: msgspec.Raw, kind: type[T]) -> T:

@@ -99,3 +99,15 @@ def test_deletion(held, expected):
 )
 def test_a_mistake_names_its_field(spec, field):
     assert TABLE.spec(spec).problem().startswith(f"spec.{field}: ")
+
+
+@pytest.mark.parametrize(("value", "advised"), [("true", True), ("5", True), ("{}", False)])
+def test_a_value_that_the_api_server_lets_through_unquoted_gets_advice(value, advised):
+    spec = f'{{"name": "pci", "valueType": "true_false", "defaultValue": {value}}}'
+
+    error = KIND.model.decode(
+        f'{{"metadata": {{"name": "pci"}}, "spec": {spec}}}'.encode()
+    ).spec.error
+
+    assert error.startswith("spec.defaultValue: ")
+    assert error.endswith("put the value in quotes") is advised
