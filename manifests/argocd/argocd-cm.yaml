@@ -59,12 +59,15 @@ data:
     return verdict(holds("Ready") and "Healthy" or "Progressing", ready)
   resource.customizations.health.github.k8sready.com_GitHubActionsSecret: *health
   resource.customizations.health.github.k8sready.com_GitHubActionsVariable: *health
+  resource.customizations.health.github.k8sready.com_GitHubBranchProtection: *health
+  resource.customizations.health.github.k8sready.com_GitHubCustomProperty: *health
   resource.customizations.health.github.k8sready.com_GitHubDependabotSecret: *health
   resource.customizations.health.github.k8sready.com_GitHubDeployKey: *health
   resource.customizations.health.github.k8sready.com_GitHubEnvironment: *health
   resource.customizations.health.github.k8sready.com_GitHubOperatorStatus: *health
   resource.customizations.health.github.k8sready.com_GitHubOrganization: *health
   resource.customizations.health.github.k8sready.com_GitHubOrganizationMember: *health
+  resource.customizations.health.github.k8sready.com_GitHubOrganizationRoleAssignment: *health
   resource.customizations.health.github.k8sready.com_GitHubOrganizationRuleset: *health
   resource.customizations.health.github.k8sready.com_GitHubRepository: *health
   resource.customizations.health.github.k8sready.com_GitHubRepositoryCollaborator: *health

@@ -5,6 +5,7 @@ import base64
 import pytest
 
 from sandbox.github.effects import Respond
+from tests.kinds.shared.actions import InOrganization
 from tests.support.cases import only
 from tests.support.manifests import ref
 from tests.support.waiting import becomes, eventually
@@ -12,11 +13,11 @@ from tests.support.world import message
 
 values = only(lambda case: case.setting == "value")
 in_a_repository = only(lambda case: case.id in ("repository-secret", "repository-variable"))
-in_the_organization = only(lambda case: case.id.startswith("organization-"))
+in_the_organization = only(lambda case: issubclass(case, InOrganization))
 
 
 def sharing(case):
-    found = case.github.state()[case.collection][case.name]
+    found = case.github.state()[getattr(case, "dumped_as", case.collection)][case.name]
     return found["visibility"], sorted(found["repositories"])
 
 

@@ -59,8 +59,13 @@ def test_a_provider_in_use_is_held_and_keeps_serving(case):
     world.kube.delete(world.provider)
 
     assert name_of(case.manifest) in message(world.not_ready(world.provider, "ProviderInUse"))
-    case.edit(case.other)
-    case.shows(case.other)
+    if case.setting:
+        case.edit(case.other)
+        case.shows(case.other)
+    else:
+        case.remove()
+        world.reconcile(case.manifest)
+        case.shows(case.declared)
     world.delete(case.manifest)
     world.gone(world.provider)
 

@@ -8,14 +8,14 @@ from tests.support.world import reason
 
 
 def twin(manifest, suffix="twin"):
-    """Another object for the same thing, which spells its name in the other letter case."""
+    """Another object for the same thing, in the other letter case where its name has none."""
     made = copy.deepcopy(manifest)
     made["metadata"]["name"] += f"-{suffix}"
     if "key" in made["spec"]:  # which is its name, apart from the comment
         made["spec"]["key"] += f" {suffix}"
         return made
-    field = next(name for name in ("name", "username", "teamSlug") if name in made["spec"])
-    made["spec"][field] = made["spec"][field].swapcase()
+    for field in made["spec"].keys() & {"name", "username", "teamSlug"}:
+        made["spec"][field] = made["spec"][field].swapcase()
     return made
 
 

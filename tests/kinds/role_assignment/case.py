@@ -19,7 +19,8 @@ class _Assignment(Case):
     def read(self):
         role = f"/orgs/{self.github.login}/organization-roles/{role_id(self.github, ROLE)}"
         found = self.listed(f"{role}/{self.sort}s", self.known_by, self.holder)
-        return found and found["assignment"]
+        # `mixed` is a role of one's own that a team gives too.
+        return "direct" if found and found["assignment"] in ("direct", "mixed") else None
 
     def put(self, value):
         self.github.rest("PUT", self.path)
