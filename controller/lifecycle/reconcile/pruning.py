@@ -128,7 +128,7 @@ class Pruner:
             for entry, thing, request in batch:
                 if not await self._send(client, github, entry, thing, request, read_at):
                     break
-            if batch:
+            if batch or self.due() - due:
                 self._queue.wake(self._run.ref, 0)
         finally:
             self._store()
