@@ -17,6 +17,7 @@ from controller.health import olm
 from controller.health.metrics import HealthMetrics
 from controller.health.publisher import Publisher
 from controller.health.readiness import Readiness
+from controller.health.undeclared import UndeclaredCounts
 from controller.kinds import KINDS
 from controller.kube.client import KubeClient
 from controller.kube.objects import CONFIG_MAPS, Key, Resource
@@ -138,7 +139,8 @@ class Operator:
         name, elector = os.environ.get(olm.NAME_VARIABLE), self._elector
         interval = self._settings.drift_interval
         mirror = olm.Mirror(kube, Key(kube.namespace, name), interval) if name else None
-        metrics = HealthMetrics(registry, [model.kind for model in MODELS])
+        undeclared = UndeclaredCounts(self._context.kinds, self._context.cache)
+        metrics = HealthMetrics(registry, [model.kind for model in MODELS], undeclared)
         publisher = Publisher(self._context, self._watches, metrics, mirror)
         readiness = Readiness(
             self._context,

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from controller import __version__
 from controller.api.operator_status import OperatorStatus
 from controller.api.reasons import Phase
+from controller.health.undeclared import UndeclaredCounts
 from controller.lifecycle.decide.limits import Fate
 
 _PREFIX = "github_platform_operator_"
@@ -18,8 +19,11 @@ _REMOVAL_STATES = {Fate.OPEN: "pending", Fate.HELD: "held", Fate.APPROVED: "appr
 
 
 class HealthMetrics(Collector):
-    def __init__(self, registry: CollectorRegistry, kinds: Sequence[str]) -> None:
+    def __init__(
+        self, registry: CollectorRegistry, kinds: Sequence[str], undeclared: UndeclaredCounts
+    ) -> None:
         self._kinds = kinds
+        self._undeclared = undeclared
         self.removals: Counter[Fate] = Counter()
         self.status: OperatorStatus | None = None
         registry.register(self)
@@ -28,6 +32,15 @@ class HealthMetrics(Collector):
         yield _gauge("build_info", "The operator's version.", ["version"], [([__version__], 1)])
         if self.status:
             yield from self._of(self.status)
+            yield from self._of_undeclared(self._undeclared)
+
+    def _of_undeclared(self, counts: UndeclaredCounts) -> Iterator[Metric]:
+        for name, text, counted in (
+            ("undeclared", "Things in GitHub that no object declares.", counts.found),
+            ("undeclared_unread", "Objects that cannot read a collection whole.", counts.unread),
+        ):
+            samples = ((each, counted[each]) for each in counts.collections)
+            yield _gauge(name, text, ["kind", "collection"], samples)
 
     def _of(self, status: OperatorStatus) -> Iterator[Metric]:
         counts = status.objects or {}

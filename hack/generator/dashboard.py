@@ -159,6 +159,43 @@ def objects() -> Iterator[Panel]:
     )
 
 
+def undeclared() -> Iterator[Panel]:
+    def count(name: str) -> str:
+        return f"max by (kind, collection) ({series(f'{OWN}{name}')})"
+
+    yield number(
+        "Undeclared things",
+        "In the collections that spec.undeclared watches. `audit` names them, and looks at all.",
+        {"things": f"sum({count('undeclared')})"},
+        steps=((None, GOOD), (1, WARNING)),
+        empty="No leader",
+        width=HALF,
+    )
+    yield number(
+        "Lists that cannot be read",
+        "Nothing is known of these, or removed from them. status.undeclared.unread says why.",
+        {"lists": f"sum({count('undeclared_unread')})"},
+        steps=((None, GOOD), (1, BAD)),
+        empty="No leader",
+        width=HALF,
+    )
+    yield graph(
+        "Undeclared, by collection",
+        "The kind is that of the object which watches. Its status.undeclared has the names.",
+        {"{{kind}} {{collection}}": f"{count('undeclared')} > 0"},
+        stacked=True,
+        width=HALF,
+    )
+    pruned = increase(f"{OWN}changes_total", 'cause="undeclared"')
+    yield graph(
+        "Undeclared things removed",
+        "By the kind that would have declared them. Each has a Pruned Event.",
+        {"{{kind}}": f"sum by (kind) ({pruned})"},
+        stacked=True,
+        width=HALF,
+    )
+
+
 def quota() -> Iterator[Panel]:
     remaining = series(f"{GITHUB}rate_limit_remaining")
     limit = series(f"{GITHUB}rate_limit_limit")
@@ -362,6 +399,7 @@ def process() -> Iterator[Panel]:
 ROWS = {
     "Is it healthy and converged?": health,
     "Objects": objects,
+    "Undeclared": undeclared,
     "GitHub quota": quota,
     "Rate-limit gate": gate,
     "GitHub traffic": traffic,

@@ -62,6 +62,26 @@ groups:
           summary: "{{ $value }} removals from GitHub pass the limits, and wait for a decision."
           runbook_url: docs/troubleshooting.md#githuboperatorremovalsheld
 
+      - alert: GitHubOperatorUndeclaredFound
+        expr: |
+          max by (cluster, namespace, job, kind, collection) (github_platform_operator_undeclared) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "No object declares {{ $value }} of the {{ $labels.collection }} that {{ $labels.kind }} watches."
+          runbook_url: docs/troubleshooting.md#githuboperatorundeclaredfound
+
+      - alert: GitHubOperatorUndeclaredUnknown
+        expr: |
+          max by (cluster, namespace, job, kind, collection) (github_platform_operator_undeclared_unread) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} {{ $labels.kind }} objects cannot tell which {{ $labels.collection }} are undeclared."
+          runbook_url: docs/troubleshooting.md#githuboperatorundeclaredunknown
+
       # Every other check, so that one added later is covered.
       - alert: GitHubOperatorUnhealthy
         expr: |

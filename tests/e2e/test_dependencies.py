@@ -66,7 +66,7 @@ def test_a_provider_in_use_is_held_and_keeps_serving(case):
         case.remove()
         world.reconcile(case.manifest)
         case.shows(case.declared)
-    world.delete(case.manifest)
+    world.delete(case.manifest, *(each for each in case.parents if each["kind"] != "Secret"))
     world.gone(world.provider)
 
 

@@ -53,6 +53,7 @@ def lag(late):
 
 BUILD, STANDBY_BUILD = (series(f"{OWN}build_info", each) for each in ("leader", "standby"))
 HEALTHY, CONVERGED = (series(f"{OWN}condition", condition=c) for c in ("Healthy", "Converged"))
+KEYS = {"kind": "GitHubRepository", "collection": "deployKeys"}
 SECOND_LEADER = series(f"{OWN}condition", "standby", condition="Healthy")
 REMAINING, LIMIT, RESET = (
     series(f"{GITHUB}rate_limit_{name}", resource="core")
@@ -109,6 +110,22 @@ CASES = {
         fires_at=1,
         summary="200 removals from GitHub pass the limits, and wait for a decision.",
         near_miss={series(f"{OWN}removals", state="pending"): steady(200)},
+    ),
+    "an undeclared key": Case(
+        "UndeclaredFound",
+        fault={series(f"{OWN}undeclared", **KEYS): steady(2)},
+        fires_at=15,
+        summary="No object declares 2 of the deployKeys that GitHubRepository watches.",
+        near_miss={series(f"{OWN}undeclared", **KEYS): f"2x10 {ZERO}"},
+        labels=KEYS,
+    ),
+    "a list that cannot be read": Case(
+        "UndeclaredUnknown",
+        fault={series(f"{OWN}undeclared_unread", **KEYS): steady(3)},
+        fires_at=60,
+        summary="3 GitHubRepository objects cannot tell which deployKeys are undeclared.",
+        near_miss={series(f"{OWN}undeclared_unread", **KEYS): ZERO},
+        labels=KEYS,
     ),
     "only standbys": Case(
         "NoLeader",

@@ -108,13 +108,16 @@ def run_workload(world):
     github, new = world.github, world.new
     github.inject(Respond(502, {"message": "Bad Gateway"}), write=True)
     github.inject(Drop(), write=True)
-    world.establish(repository := new.repository(REPOSITORY, description="declared"))
+    watching = {"collaborators": "Report"}
+    repository = new.repository(REPOSITORY, description="declared", undeclared=watching)
+    world.establish(repository)
 
     github.inject(RateLimit("secondary", 1), write=True)
     world.establish(new.team(TEAM), new.member(github.member(USER)))
 
     path = f"/repos/{github.login}/{REPOSITORY}"
     github.rest("PATCH", path, {"description": "drifted"})
+    github.rest("PUT", f"{path}/collaborators/{github.member(USER)}")
     world.reconcile(repository)
     becomes(lambda: github.rest("GET", path)["description"], "declared")
 
@@ -166,6 +169,8 @@ def test_the_dashboard_tells_what_happened_and_counts_nothing_twice(scraped):
         assert scraped.panel("Objects by phase") == phases
         not_ready = {"GitHubRepositoryCollaborator Degraded": 1}
         assert scraped.panel("Objects that are not Ready") == not_ready
+        assert scraped.panel("Undeclared, by collection") == {"GitHubRepository collaborators": 1}
+        assert scraped.panel("Lists that cannot be read") == {"lists": 0}
         assert scraped.panel("Gate") == {"pause": 0}
         assert positive("Rate limits met") == {"secondary"}
         assert scraped.panel("Errors").keys() == {"403", "502", "no response"}

@@ -344,6 +344,7 @@ KIND = Kind(
     events=(
         Event("repository", "repository", METADATA),
         Event("security_and_analysis", "repository", ADMINISTRATION),
+        *undeclared.EVENTS,
         *together.EVENTS,
     ),
     predict=predict,

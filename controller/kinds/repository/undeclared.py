@@ -8,8 +8,10 @@ from controller.kinds.repository.parts.autolinks import remote as autolinks
 from controller.kinds.repository.parts.labels import remote as labels
 from controller.kinds.repository.parts.labels.names import folded, is_addressable
 from controller.kinds.repository.parts.labels.part import DEFAULTS
+from controller.kinds.shared.permissions import METADATA
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import Among, Clue, Inventory, Spared, Thing, exempt
+from controller.lifecycle.kind import Event
 
 _Repository = Object[RepositorySpec, RepositoryStatus]
 
@@ -65,6 +67,11 @@ def _autolink(search: Search, held: autolinks.Autolink) -> Thing:
     )
 
 
+def _watches_labels(obj: _Repository) -> bool:
+    return bool(obj.spec.undeclared and "labels" in obj.spec.undeclared.modes)
+
+
+EVENTS = (Event("label", "repository", METADATA, when=_watches_labels),)
 INVENTORIES = (
     Inventory(collection="repositories", noun="repository", find=_find_repositories),
     Inventory(

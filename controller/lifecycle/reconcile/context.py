@@ -53,7 +53,7 @@ def changes_counter(registry: CollectorRegistry, kinds: Iterable[str]) -> Counte
         registry=registry,
     )
     for kind in kinds:
-        for cause in ("edit", "drift"):
+        for cause in ("edit", "drift", "undeclared"):
             counter.labels(kind, cause)
     return counter
 

@@ -33,6 +33,15 @@ def scope_kind(kind: AnyKind) -> str:
     return kind.model.kind if kind.parent else PROVIDER
 
 
+def can_watch(kind: AnyKind) -> bool:
+    return "undeclared" in kind.model.spec.__struct_fields__
+
+
+def watches_all(kind: AnyKind) -> bool:
+    """Whether the kind has an `undeclared` that is about the organisation."""
+    return can_watch(kind) and scope_kind(kind) == PROVIDER
+
+
 def watched(kinds: Kinds, kind: str, obj: AnyObject) -> list[Listing]:
     """The collections that an object reports or removes from."""
     if (rules := rules_of(obj.spec)) is None:

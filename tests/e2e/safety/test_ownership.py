@@ -1,6 +1,7 @@
 """One thing in GitHub has one owner, and changing owners destroys nothing."""
 
 import copy
+import re
 
 from tests.e2e.safety.estate import Estate, neighbour, reconcile, reports
 from tests.support.manifests import name_of, ref
@@ -36,7 +37,9 @@ def test_a_second_claim_names_the_owner_and_neither_writes_nor_deletes(world, es
     for owner, each in zip(estate.manifests, twins, strict=True):
         reports(world, each, "OwnershipConflict", saying=f"{world.namespace}/{name_of(owner)} ")
     world.delete(*twins)
-    assert traffic.requests(provider_checks=False) == []
+    # A hook has no name, so it takes a read to tell which one a URL means.
+    for_hooks = re.compile(r"GET (/repositories/\d+|.*/hooks)")
+    assert not [it for it in traffic.requests(provider_checks=False) if not for_hooks.fullmatch(it)]
     estate.ready()
 
 

@@ -6,6 +6,8 @@ from sandbox.github.effects import Respond
 from sandbox.kube import ApiError
 from tests.e2e.safety.estate import neighbour, reports
 from tests.e2e.safety.test_removal_limits import approve, held, limit
+from tests.e2e.scale.estate import WEBHOOK_SECRET
+from tests.e2e.scale.hooks import Hook
 from tests.e2e.undeclared.watched import Watched, findings, found, stages
 from tests.support.waiting import becomes
 from tests.support.world import message
@@ -103,6 +105,21 @@ def test_dropping_an_exception_is_like_switching_on(world):
 
     held(world, 1)
     assert api.logins() == {bot}
+
+
+def test_a_webhook_has_an_intruder_removed_long_before_the_next_check(solo):
+    hook, secret = Hook(), solo.new.source("hook", secret=WEBHOOK_SECRET)
+    solo.start_operator(hook.flag, timers={"drift_interval": 3600}).wait_ready()
+    solo.apply(secret)
+    key = {"namespace": solo.namespace, "name": "hook", "key": "secret"}
+    solo.edit(solo.provider, webhookSecretRef=key)
+    api = Watched.armed(solo, delay="1s")
+    solo.github.simulator.set_webhook(solo.github.org, hook.url, WEBHOOK_SECRET)
+
+    intruder = api.grant("intruder")
+
+    solo.event(api.manifest, "Pruned", intruder)
+    assert api.logins() == set()
 
 
 def test_a_leavers_access_goes_with_their_manifest(world):

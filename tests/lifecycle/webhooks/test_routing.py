@@ -9,6 +9,7 @@ from controller.github.webhooks import parse
 from controller.kinds import KINDS
 from controller.lifecycle.webhooks.routing import Router
 from tests.lifecycle.objects import (
+    HOME,
     build,
     cache_of,
     environment,
@@ -100,11 +101,48 @@ EVENTS = {
 }
 
 
+WATCHING = (
+    repository("shop", 11, undeclared={"collaborators": "Remove", "labels": "Report"}),
+    team("night", 12, undeclared={"members": "Report"}),
+    build(
+        "GitHubOrganization",
+        "acme",
+        {
+            "providerConfigRef": "default",
+            "undeclared": dict.fromkeys(("outsideCollaborators", "members", "teams"), "Report"),
+        },
+        HOME,
+    ),
+)
+IN_SHOP, BOB = {"repository": {"id": 11, "name": "shop"}}, {"id": 13, "login": "bob"}
+UNDECLARED = {
+    "a grant": ("member", IN_SHOP | {"member": BOB}, {"shop", "acme"}),
+    "a grant in a repository that ignores it": ("member", IN_WEB | {"member": BOB}, {"acme"}),
+    "a declared grant": ("member", IN_API | {"member": ANN}, {"collaborator"}),
+    "a key, which is ignored": ("deploy_key", IN_SHOP | {"key": {"id": 14}}, set()),
+    "a label": ("label", IN_SHOP, {"shop"}),
+    "a team's member": ("membership", {"team": {"id": 12}, "member": BOB}, {"night"}),
+    "an invitation": ("organization", {"user": BOB}, {"acme"}),
+    "a declared member": ("organization", {"user": ANN}, {"ann"}),
+    "a team": ("team", {"team": {"id": 15, "slug": "new"}}, {"acme"}),
+    "a team's grant is no team": ("team", GUESTS | IN_WEB, set()),
+}
+
+
 @pytest.mark.parametrize(("event", "body", "expected"), EVENTS.values(), ids=EVENTS)
 def test_routing_of_a_delivery_whether_direct_or_relayed(event, body, expected):
-    router = Router({kind.model.kind: kind for kind in KINDS}, cache_of(*CLUSTER))
+    assert routed(CLUSTER, event, body) == [expected, expected]
+
+
+@pytest.mark.parametrize(("event", "body", "expected"), UNDECLARED.values(), ids=UNDECLARED)
+def test_what_has_no_object_prompts_those_that_watch_for_it(event, body, expected):
+    assert routed(CLUSTER + WATCHING, event, body) == [expected, expected]
+
+
+def routed(cluster, event, body):
+    router = Router({kind.model.kind: kind for kind in KINDS}, cache_of(*cluster))
     sent = json.dumps({"organization": {"login": "ACME"}} | body).encode()
     direct = parse(sent, "application/json", router.payload_type)
     relayed = parse(msgspec.json.encode(direct), "application/json", router.payload_type)
-    for payload in (direct, relayed):
-        assert {ref.key.name for ref in router.concerned(provider(), event, payload)} == expected
+    found = (router.concerned(provider(), event, payload) for payload in (direct, relayed))
+    return [{ref.key.name for ref in each} for each in found]
