@@ -12,6 +12,7 @@ from tests.support.waiting import becomes, eventually
 from tests.support.world import reason
 
 PACED = (f"--github-reads-per-minute={READS_PER_MINUTE}", "--github-writes-per-minute=120")
+AT_GITHUBS_PACE = (PACED[0], "--github-writes-per-minute=60")
 BULK = 40
 
 
@@ -79,13 +80,13 @@ def test_an_edit_does_not_wait_for_a_hundred_that_github_refuses(solo, worlds):
     for each in bulk:
         solo.ready(each)
     unpaced.stop()
-    solo.start_operator(*PACED).wait_ready()
+    solo.start_operator(*AT_GITHUBS_PACE).wait_ready()
     solo.github.inject(Respond(422), method="PATCH", path="/repositories/", times=None)
     traffic = solo.github_traffic()
 
     for each in bulk:
         solo.edit(each, description="refused")
-    eventually(lambda: len(traffic.writes()) > 3)
+    eventually(lambda: len(traffic.writes()) > 18)
     before = len(traffic.writes())
     solo.edit(lone, description="lone")
     solo.ready(lone, "TeamUpdated")
@@ -115,13 +116,13 @@ def test_a_secret_that_is_rotated_three_times_keeps_the_writes_going(solo, count
     for each in secrets:
         solo.ready(each)
     unpaced.stop()
-    solo.start_operator(PACED[0], "--github-writes-per-minute=60").wait_ready()
+    solo.start_operator(*AT_GITHUBS_PACE).wait_ready()
     traffic = solo.github_traffic()
 
     for number in range(3):
         sent = len(traffic.writes())
         version = solo.set_data(source, value=f"value {number}")["metadata"]["resourceVersion"]
-        eventually(lambda sent=sent: len(traffic.writes()) >= sent + 10)
+        eventually(lambda sent=sent: len(traffic.writes()) >= sent + 25, timeout=120)
 
     def versions():
         return {solo.kube.get(it)["status"]["sourceSecretResourceVersion"] for it in secrets}
