@@ -33,6 +33,8 @@ class Clue(NamedTuple):
     when: Callable[[Any], bool] = lambda _: True
     # If set, they do not declare it, and only keep it from being removed. `{}` is the object.
     keeps: str = ""
+    # True if they stand for what is in the thing, so that their IDs say nothing about its own.
+    inside: bool = False
 
 
 class Spared(NamedTuple):

@@ -15,11 +15,11 @@ REPOSITORY_PAGES: CacheKey = ("repository pages",)
 LISTED_REPOSITORIES: CacheKey = ("listed repositories",)
 REPOSITORY_NAMES: CacheKey = ("repository names",)
 MEMBERS: CacheKey = ("members",)
-INVITED: CacheKey = ("invited",)
 INVITEES: CacheKey = ("invitees",)
 EXPIRED: CacheKey = ("expired invitations",)
 OWNERS: CacheKey = ("owners",)
 TEAMS: CacheKey = ("teams",)
+ENTERPRISE_TEAMS: CacheKey = ("enterprise teams",)
 
 
 def repository(repository_id: int) -> CacheKey:

@@ -9,7 +9,7 @@ from controller.github.directory import invitation_lists
 from controller.github.directory.credential_role import credential_role
 from controller.github.directory.logins import LoginChecks
 from controller.github.errors import Refused
-from controller.github.messages import CacheKey, path
+from controller.github.messages import path
 from controller.github.state import CredentialRole, Membership, Roster, State, User, Who, same_name
 
 # How old an answer to `lately_member` may be, even among fresh reads.
@@ -37,7 +37,11 @@ async def _invitations(view: View, target: str) -> list[Invitation]:
 
 async def invited_logins(view: View, target: str) -> Counter[str]:
     """How often each login, in lower case, is in the list of invitations at `target`."""
-    return Counter(each.login.casefold() for each in await _invitations(view, target) if each.login)
+    return _logins_in(await _invitations(view, target))
+
+
+def _logins_in(invitations: list[Invitation]) -> Counter[str]:
+    return Counter(each.login.casefold() for each in invitations if each.login)
 
 
 class People:
@@ -145,7 +149,7 @@ class People:
         return await view.cached(keys.INVITEES, lambda: _invitations(view, target))
 
     async def _invited(self, who: Who) -> bool:
-        return await self.is_among(who, await self._logins(keys.INVITED, "invitations"))
+        return await self.is_among(who, _logins_in(await self.open_invitations()))
 
     async def is_among(self, who: Who, logins: Counter[str]) -> bool:
         """Whether a list that gives no IDs may hold the user, under this or a later login."""
@@ -154,10 +158,6 @@ class People:
         _, named = await self._in_bulk(Who(who.login))
         user = named if named and who.matches(named) else await self.user(who)
         return user is not None and user.login.casefold() in logins
-
-    async def _logins(self, key: CacheKey, listing: str) -> Counter[str]:
-        view = self._view
-        return await view.cached(key, lambda: invited_logins(view, view.org_path(listing)))
 
     async def _with_role(self, role: str) -> list[User]:
         return await self._view.get_all(f"{self._view.org_path('members')}?role={role}", User)

@@ -77,8 +77,14 @@ class Teams:
 
     async def of_the_enterprise(self) -> list[Team]:
         """The enterprise's teams, which the organisation lists and cannot manage."""
-        listed = await self._view.get_all(self._view.org_path("teams"), Team)
-        return [each for each in listed if each.type == "enterprise"]
+        view = self._view
+
+        async def load() -> list[Team]:
+            # An older server ignores the parameter.
+            listed = await view.get_all(view.org_path("teams") + "?team_type=enterprise", Team)
+            return [each for each in listed if each.type == "enterprise"]
+
+        return await view.cached(keys.ENTERPRISE_TEAMS, load)
 
     async def members(self, team: Team) -> Roster:
         return await self._view.read(TEAM_MEMBERS, team)

@@ -20,7 +20,7 @@ def _environment(scope: Scope, held: Environment) -> Thing:
         name=held.name,
         id=held.id,
         # Its secrets and variables would go with it.
-        clues=(Clue(inside_tag(ENVIRONMENT, held.id)),),
+        clues=(Clue(inside_tag(ENVIRONMENT, held.id), inside=True),),
         spared=exempt("GitHub makes it") if held.name.casefold() in _MADE_BY_GITHUB else None,
         removal=remote.remove(scope._replace(environment=held)),
     )

@@ -4,7 +4,6 @@ from collections.abc import Set
 from functools import partial
 
 from controller.github.directory.people import Invitation
-from controller.github.messages import path
 from controller.github.reader import Reader
 from controller.github.state import Membership, State, User
 from controller.kinds.member import discover
@@ -16,6 +15,7 @@ from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import Clue, Cut, Inventory, Spared, Thing, exempt
 
 LAST_OWNERS = "no other owner is declared"
+_NO_MEMBERS = ("billing_manager", "hiring_manager")
 # Leaving the organisation ends every grant, and deletes the person's private forks.
 _HAS_A_GRANT = "that would end the access which {} declares"
 
@@ -56,15 +56,28 @@ def _member(held: Membership) -> Thing:
 async def _spared(held: Membership, github: Reader, going: Set[int]) -> Spared | None:
     if own := await people.unless_own(held.user, github):
         return own
+    # It takes a request for each person, which only an organisation with such teams has to pay.
+    in_doubt = await github.teams.of_the_enterprise()
+    if in_doubt and not (await _standing(held.user, github)).direct_membership:
+        return Spared("an enterprise team holds them")
     if held.role != "admin" or (await github.people.credential_role()).owner:
         return None
     owners = (each for each in (await github.people.members()).all() if each.role == "admin")
     return Spared(LAST_OWNERS) if all(each.user.id in going for each in owners) else None
 
 
+async def _standing(user: User, github: Reader) -> _Standing:
+    """One who has left since the list was read counts as the list has them."""
+
+    async def load() -> _Standing:
+        found = await github.find(github.org_path("memberships", user.login), _Standing)
+        return found or _Standing("member")
+
+    return await github.cached(("standing", user.id), load)
+
+
 async def _removal(user: User, github: Reader) -> Cut:
-    target = path("orgs", github.organization, "memberships", user.login)
-    standing = await github.get(target, _Standing)
+    standing = await github.get(github.org_path("memberships", user.login), _Standing)
     if not standing.direct_membership:
         raise users.refusal("leave", "a membership that an enterprise team gives")
     if standing.role == "admin" and len(await github.people.owners()) < 2:
@@ -83,8 +96,8 @@ def _invitation(organization: str, held: Invitation) -> Thing:
         )
 
     name = held.login or held.email or "someone"
-    if held.role == "billing_manager" or held.invitation_source == "scim":
-        return Thing(name=name, spared=exempt("it is a billing manager's, or the IdP's"))
+    if held.role in _NO_MEMBERS or held.invitation_source == "scim":
+        return Thing(name=name, spared=exempt("it is no member's, or is the IdP's"))
     if held.login is None:
         by_address = Spared("it went to an address, which may be a declared member's")
         return Thing(name=name, key=f"invitation {held.id}", invited=True, spared=by_address)

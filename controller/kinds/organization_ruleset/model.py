@@ -88,6 +88,9 @@ class OrganizationRulesetSpec(ManagedSpec, frozen=True, kw_only=True):
         yield from team_slug_refs(self.bypass_actors)
         yield from (ref.within(namespace) for ref in self.conditions.repository_refs or ())
 
+    def tags(self) -> Iterator[Hashable]:
+        return shared.team_tags(self)
+
     def awaits(self) -> Iterator[Hashable]:
         by_property = self.conditions.repository_property or RepositoryProperty()
         named = (*by_property.include, *by_property.exclude)

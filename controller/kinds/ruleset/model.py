@@ -1,6 +1,6 @@
 """The GitHubRepositoryRuleset resource."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Annotated
 
 from msgspec import field
@@ -31,6 +31,9 @@ class RulesetSpec(InRepositorySpec, frozen=True, kw_only=True):
 
     def uses(self, namespace: str) -> Iterator[Ref]:
         return team_slug_refs(self.bypass_actors)
+
+    def tags(self) -> Iterator[Hashable]:
+        return shared.team_tags(self)
 
     def problem(self) -> str | None:
         return shared.mistake_in(self)

@@ -10,7 +10,8 @@ from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
 
 async def find(search: Search) -> list[Discovered]:
-    await _report_unseen(search)
+    await report_unseen(search)
+    await users.report_invitations(search)
     teams = await search.github.teams.all()
     for each in await search.github.teams.of_the_enterprise():
         search.skip(Why.INHERITED, f"enterprise team {each.slug}")
@@ -27,12 +28,11 @@ async def find(search: Search) -> list[Discovered]:
     ]
 
 
-async def _report_unseen(search: Search) -> None:
+async def report_unseen(search: Search) -> None:
     with search.reading("private members and teams"):
         role = await search.github.people.credential_role()
         if role.user and not role.owner:
             search.skip(Why.UNREADABLE, f"any secret team that {role.user.login} is not in")
-    await users.report_invitations(search)
 
 
 async def _spec(held: state.Team, search: Search) -> TeamSpec:

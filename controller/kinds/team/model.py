@@ -25,6 +25,11 @@ from controller.api.undeclared import (
 )
 
 
+def name_tag(name: str) -> Hashable:
+    """The tag of an object that declares a team of this name."""
+    return "team named", name.strip().casefold()
+
+
 class ParentTeamRef(ObjectRef, frozen=True, kw_only=True):
     kind = TEAM
     name: Annotated[Text | None, doc("Name of a GitHubTeam in this namespace.")] = None  # type: ignore[assignment]
@@ -70,6 +75,9 @@ class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
     def uses(self, namespace: str) -> list[Ref]:
         above = self.parent_team_ref
         return [above.within(namespace)] if above and above.name else []
+
+    def tags(self) -> tuple[Hashable, ...]:
+        return (name_tag(self.name),)
 
     def problem(self) -> str | None:
         if self.privacy == "secret" and self.uses(""):

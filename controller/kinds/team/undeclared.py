@@ -11,7 +11,9 @@ from controller.api.references import TEAM, team_slug_ref
 from controller.github.reader import Reader
 from controller.github.state import Team
 from controller.kinds.shared.access.remote import repositories_of
+from controller.kinds.shared.people.tags import team_id_tag
 from controller.kinds.team import discover, remote
+from controller.kinds.team.model import name_tag
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import AtStake, Clue, Cut, Inventory, Spared, Thing
 from controller.lifecycle.object_cache import actor_tag, inside_tag
@@ -21,7 +23,8 @@ _ANCESTOR = Spared("a team under it stays", reported=False, for_good=True)
 
 
 async def _find(search: Search) -> list[Thing]:
-    teams: list[Team] = [each.held for each in await discover.find(search)]
+    await discover.report_unseen(search)
+    teams = (await search.github.teams.all()).values()
     children = defaultdict(list)
     for each in teams:
         children[each.parent.id if each.parent else 0].append(each.id)
@@ -33,12 +36,15 @@ def _team(team: Team, children: Mapping[int, list[int]]) -> Thing:
         return None if going >= set(_below(team.id, children)) else _ANCESTOR
 
     # A grant, a reviewer or a member would go with the team.
-    naming = team_slug_ref(team.slug), actor_tag(TEAM_ACTOR, team.id), inside_tag(TEAM, team.id)
+    naming = team_slug_ref(team.slug), actor_tag(TEAM_ACTOR, team.id), team_id_tag(team.id)
+    inside = Clue(inside_tag(TEAM, team.id), inside=True)
+    # A spec that gives the slug for a name is a mistake, and still means this team.
+    misnamed = Clue(name_tag(team.slug), lambda obj: not obj.status.has_identity)
     return Thing(
         name=team.slug,
         id=team.id,
         declared_as=team.name,
-        clues=tuple(map(Clue, naming)),
+        clues=(*map(Clue, naming), inside, misnamed),
         spared=spared,
         access=Access(),
         removal=partial(_removal, team),

@@ -11,7 +11,7 @@ from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Team, same_name
 from controller.kinds.shared.access import grants, roles
-from controller.kinds.shared.access.remote import TEAM_ROLES, Grant, predict_access
+from controller.kinds.shared.access.remote import Grant, predict_access, team_roles
 from controller.kinds.shared.access.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_slug, find_team, managed_teams
 from controller.kinds.shared.people import users
@@ -111,7 +111,7 @@ async def predict(obj: TeamAccess, applied: Applied, overlay: PlanOverlay) -> St
 
 
 async def _teams_held(obj: TeamAccess, github: Reader) -> dict[int, bool]:
-    roles = await github.read(TEAM_ROLES, obj.scope.in_repository)
+    roles = await team_roles(github, obj.scope.in_repository)
     return {number: role == grants.wanted_role(obj, role) for number, role in roles.items()}
 
 

@@ -5,7 +5,7 @@ from controller.github.cache.view import View
 from controller.github.messages import Request
 from controller.github.reader import Reader
 from controller.github.state import Repository, Team, is_planned, role_named
-from controller.kinds.shared.access.remote import TEAM_GRANTS, TEAM_ROLES, ExactGrants, Grant
+from controller.kinds.shared.access.remote import TEAM_GRANTS, ExactGrants, Grant, team_roles
 from controller.kinds.team_access.organization_roles import known_source_of
 
 
@@ -24,7 +24,7 @@ async def grant_of(github: Reader, repository: Repository, team: Team) -> Grant 
     if (in_bulk := await _roles_in_bulk(github, repository, team)) is not None:
         found = in_bulk.get(repository.id)
         return Grant(found, direct_role=found) if found else None
-    roles = await github.read(TEAM_ROLES, repository)
+    roles = await team_roles(github, repository)
     if team.id not in roles:
         return None
     role, ancestor = roles[team.id], team.parent
@@ -49,13 +49,13 @@ async def _roles_in_bulk(view: View, repository: Repository, team: Team) -> dict
         return None
     await view.prefetch(TEAM_REPOSITORIES, team)
     key = TEAM_REPOSITORIES.key(team.id)
-    roles: dict[int, str] | None = view.shared(key, TEAM_ROLES.key(repository))
+    roles: dict[int, str] | None = view.shared(key, TEAM_GRANTS.key(repository))
     return roles
 
 
 def _team_grant(method: str, repository: Repository, team: Team, role: str | None) -> Request:
     body = {"permission": role} if role else None
-    invalidates = TEAM_ROLES.key(repository), TEAM_GRANTS.key(repository)
+    invalidates = (TEAM_GRANTS.key(repository),)
     return Request(method, team.path + repository.path, body, invalidates, by_id_of=team)
 
 

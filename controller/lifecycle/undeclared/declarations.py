@@ -59,11 +59,11 @@ class Declarations:
         if listing.inventory.own and (ref := self._first(self._meaning(kind, thing), thing)):
             return Claim(ref)
         for clue in sorted(thing.clues, key=lambda each: bool(each.keeps)):
-            if ref := self._first(self._following(kind, clue), thing):
+            if ref := self._first(self._following(kind, clue), None if clue.inside else thing):
                 return Claim(ref, clue.keeps.format(ref))
         return None
 
-    def _first(self, found: _Found, thing: Thing) -> Ref | None:
+    def _first(self, found: _Found, thing: Thing | None) -> Ref | None:
         for ref, obj in found:
             if _speaks_for(obj, thing) and self._counts(ref, obj) and self._admitted(ref, obj):
                 return ref
@@ -172,11 +172,13 @@ def _among(provider: Provider, providers: Iterable[Provider]) -> bool:
     return any(each.metadata.name == provider.metadata.name for each in providers)
 
 
-def _speaks_for(obj: Managed, thing: Thing) -> bool:
+def _speaks_for(obj: Managed, thing: Thing | None) -> bool:
     """False if it wants the thing gone, or names a login that has passed to this other user."""
     spec = obj.spec
     if not isinstance(spec, ManagedSpec):
         return True
-    if spec.actor_sort != USER_ACTOR or not (thing.id and meant_id(obj)) or name_edited(obj):
+    if thing is None or spec.actor_sort != USER_ACTOR:
+        return spec.declares
+    if not (thing.id and meant_id(obj)) or name_edited(obj):
         return spec.declares
     return spec.declares and thing.id in (spec.pin, obj.status.external_id, meant_id(obj))

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable
 
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from controller.clock import now
 from controller.github import aliases
@@ -92,24 +93,23 @@ async def list_team_grants(view: View, repository: Repository) -> list[TeamGrant
     return listed
 
 
-async def _load_roles(view: View, repository: Repository) -> dict[int, str]:
+async def _load_grants(view: View, repository: Repository) -> list[TeamGrant]:
     listed = await list_team_grants(view, repository)
-    roles = {each.id: each.role for each in listed if each.maybe_direct}
-    view.cache.memo(ExactGrants).note_read(repository.id, roles.values())
-    return roles
+    roles = (each.role for each in listed if each.maybe_direct)
+    view.cache.memo(ExactGrants).note_read(repository.id, roles)
+    # The flags would take most of the memory, and say no more than the role.
+    return [replace(each, permission=each.role, permissions={}) for each in listed]
 
 
-# The role of each team that has a grant on the repository itself, by team ID. GraphQL has these
-# only from the teams' side.
-TEAM_ROLES: Collection[Repository, dict[int, str]] = Collection(
-    load=_load_roles, empty=dict, bulk=None
-)
-
-
-# The same list whole, for a search for what nobody declared.
+# GraphQL has these only from the teams' side.
 TEAM_GRANTS: Collection[Repository, list[TeamGrant]] = Collection(
-    load=list_team_grants, empty=list, bulk=None
+    load=_load_grants, empty=list, bulk=None
 )
+
+
+async def team_roles(view: View, repository: Repository) -> dict[int, str]:
+    """The role of each team that has a grant on the repository itself, by team ID."""
+    return {it.id: it.role for it in await view.read(TEAM_GRANTS, repository) if it.maybe_direct}
 
 
 class _Listed(State, frozen=True):

@@ -15,7 +15,7 @@ from controller.github.state import (
     Who,
     role_named,
 )
-from controller.kinds.shared.access.remote import TEAM_ROLES, Grant
+from controller.kinds.shared.access.remote import Grant, team_roles
 
 DIRECT_ROLE = """
 query($owner: String!, $name: String!, $login: String!) {
@@ -142,7 +142,7 @@ async def _other_source(github: Reader, repository: Repository, user: User, role
         return ""
     if role_named((await github.profile()).default_repository_permission or "") == role:
         return "the organisation's base permission"
-    for team_id, team_role in (await github.read(TEAM_ROLES, repository)).items():
+    for team_id, team_role in (await team_roles(github, repository)).items():
         team = await github.teams.by_id(team_id) if team_role == role else None
         if team and await _in_or_below(github, team, who):
             return f"the team {team.slug}"

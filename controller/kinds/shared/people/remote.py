@@ -9,7 +9,7 @@ from controller.github.state import Team, User
 
 def member_keys(user: User) -> tuple[CacheKey, ...]:
     """Where the cache holds a user's membership of the organisation."""
-    lists = keys.OWNERS, keys.INVITED, keys.INVITEES
+    lists = keys.OWNERS, keys.INVITEES
     return keys.member(user.id), keys.member(user.login), *lists
 
 

@@ -1,4 +1,4 @@
-"""The tags by which the objects that name one user find each other."""
+"""The tags by which the objects that name one user or team find each other."""
 
 from collections.abc import Hashable, Iterator
 
@@ -12,3 +12,8 @@ def user_tags(role: str, *logins_and_ids: str | int) -> Iterator[Hashable]:
     """A tag for each login or ID that is known."""
     for each in filter(None, logins_and_ids):
         yield role, each.strip().casefold() if isinstance(each, str) else each
+
+
+def team_id_tag(team_id: int) -> Hashable:
+    """The tag of an object whose spec gives a team by its ID."""
+    return "names team", team_id

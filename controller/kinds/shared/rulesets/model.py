@@ -1,11 +1,13 @@
 """The parts of a ruleset, as a spec gives them."""
 
+from collections.abc import Hashable, Iterator
 from typing import Annotated, Any, ClassVar, Literal, Protocol
 
 from msgspec import Meta, field
 
 from controller.api.fields import PINNED, Id, Text, Validation, Value, doc
 from controller.api.model import Column, ReadyReasons
+from controller.kinds.shared.people.tags import team_id_tag
 from controller.kinds.shared.rulesets.findings import Severity, findings
 
 
@@ -159,6 +161,22 @@ class Declared(Protocol):
 
     @property
     def rules(self) -> tuple[Rule, ...]: ...
+
+
+def team_tags(spec: Declared) -> Iterator[Hashable]:
+    """A tag for each team that the spec gives by its ID: to bypass the rules, or in a rule."""
+    for actor in spec.bypass_actors or ():
+        if actor.actor_type == "Team" and actor.actor_id:
+            yield team_id_tag(actor.actor_id)
+    left = [rule.parameters for rule in spec.rules]
+    while left:
+        value = left.pop()
+        if isinstance(value, list):
+            left += value
+        elif isinstance(value, dict):
+            left += value.values()
+            if value.get("type") == "Team" and isinstance(value.get("id"), int):
+                yield team_id_tag(value["id"])
 
 
 def mistake_in(spec: Declared) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from controller.api.reasons import Reason
+from controller.github.bulk.prefetch import Bulk
 from controller.github.reader import Reader
 from controller.github.state import Scope
 from controller.kinds.shared.rulesets.remote import AnyRulesets, RulesetSummary
@@ -16,16 +17,19 @@ _KNOWN_TARGETS = ("branch", "tag", "push")
 _COPILOT = "Copilot review for default branch"
 
 
-def inventory(discovery: Discovery, rulesets_in: Callable[[Scope], AnyRulesets]) -> Inventory:
+def inventory(
+    discovery: Discovery, rulesets_in: Callable[[Scope], AnyRulesets], bulk: Bulk | None = None
+) -> Inventory:
     async def find(search: Search) -> list[Thing]:
-        rulesets = rulesets_in(search.scope)
-        return [_ruleset(rulesets, each.held) for each in await discovery.find(search)]
+        scope, found = search.scope, await discovery.find(search)
+        return [_ruleset(scope, rulesets_in(scope), each.held) for each in found]
 
-    return Inventory(collection="rulesets", noun="ruleset", find=find)
+    return Inventory(collection="rulesets", noun="ruleset", find=find, bulk=(bulk,))
 
 
-def _ruleset(rulesets: AnyRulesets, held: RulesetSummary) -> Thing:
-    foreign = held.name == _COPILOT or held.target not in ("", *_KNOWN_TARGETS)
+def _ruleset(scope: Scope, rulesets: AnyRulesets, held: RulesetSummary) -> Thing:
+    copilots = scope.repository is not None and held.name == _COPILOT
+    foreign = copilots or held.target not in ("", *_KNOWN_TARGETS)
     return Thing(
         name=held.name,
         id=held.id,
