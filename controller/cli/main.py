@@ -205,6 +205,33 @@ def import_(**given: Any) -> None:
     sys.exit(command.run(_take_github_options(given), **given))
 
 
+@cli.command(cls=_GitHubCommand)
+@click.option("--org", required=True, help="The organisation to read.")
+@click.option("--user", "users", metavar="LOGIN", multiple=True, help="Only this user. Repeatable.")
+@click.option(
+    "--repository",
+    "repositories",
+    metavar="GLOB",
+    multiple=True,
+    help="Only repositories whose name matches. Repeatable.",
+)
+@click.option(
+    "--min-role",
+    metavar="ROLE",
+    default="read",
+    help="Only grants of at least read, triage, write, maintain, admin or a custom role.",
+)
+def access(**given: Any) -> None:
+    """Show who has which role on each repository, and through what.
+
+    It needs no cluster and cannot write. Exits 1 if something could not be read.
+    """
+    from controller.cli import entitlements
+
+    sys.exit(entitlements.run(_take_github_options(given), **given))
+
+
+access.params += [_REPORT_OUTPUT, *GITHUB_OPTIONS]
 doctor.params += GITHUB_OPTIONS
 plan.params += GITHUB_OPTIONS
 import_.params += GITHUB_OPTIONS

@@ -120,7 +120,10 @@ def failure(
         return errors.Moved(message)
     if response.status == 404:
         return errors.NotFound(message)
-    return _refusal(response, problem, message)
+    refusal = _refusal(response, problem, message)
+    if (method, response.status, type(refusal)) == ("GET", 422, errors.Refused):
+        return errors.FeatureOff(message)
+    return refusal
 
 
 def refused_in_graphql(response: Response, name: str) -> errors.GitHubError:

@@ -16,6 +16,7 @@ GitHubError
     ├── NotFound      also what GitHub says of things that a credential may not see
     ├── Moved
     ├── Archived
+    ├── FeatureOff    a 422 to a read
     └── AccessLost    something is not visible, and nothing proves that it is gone
 """
 
@@ -91,6 +92,10 @@ class Moved(Refused):
 
 
 class Archived(Refused):
+    pass
+
+
+class FeatureOff(Refused):
     pass
 
 

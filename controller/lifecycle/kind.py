@@ -22,6 +22,7 @@ from controller.github.state import Scope
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.discovery import Discovery
+from controller.lifecycle.grants import Grants
 from controller.lifecycle.identity import inherited_id
 from controller.lifecycle.inventory import Inventory
 from controller.lifecycle.neighbours import Neighbours
@@ -203,6 +204,8 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     discover: Discovery
     # The collections of `spec.undeclared` that it serves.
     inventories: tuple[Inventory, ...] = ()
+    # Set if its resources give a role on repositories, for `access`.
+    grants: Grants | None = None
     permissions: Permissions
     reads: tuple[Read, ...]
     events: tuple[Event, ...]

@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import controller.cli.doctor.command
+import controller.cli.entitlements
 import controller.cli.importing.command
 import controller.cli.plan.command  # noqa: F401  (for the server)
 from controller.cli.main import main

@@ -25,6 +25,7 @@ class Invitation(State, frozen=True):
     role: str = ""
     inviter: User | None = None
     invitation_source: str = ""
+    team_count: int | None = None
 
 
 class _Listed(State, frozen=True):

@@ -24,14 +24,17 @@ class Repositories:
         return await self._view.cached(keys.REPOSITORY_NAMES, self._list)
 
     async def _list(self) -> list[Listed]:
-        """Bulk reads and `sees_all` take what they need from it, so they do not list again."""
+        return [Listed(each.id, each.name) for each in await self.all()]
+
+    async def all(self) -> list[Repository]:
+        """As `listed`, but whole and uncached. Bulk reads and `sees_all` need not list again."""
         view, started = self._view, now()
         # Oldest first, so that one which is created meanwhile shifts no page.
         target = view.org_path("repos") + "?sort=created&direction=asc"
         by_id = {each.id: each for each in await view.get_all(target, Repository)}
         view.cache.snapshots.put(keys.LISTED_REPOSITORIES, by_id, started)
         view.cache.snapshots.put(keys.REPOSITORY_COUNT, len(by_id), started)
-        return [Listed(each.id, each.name) for each in by_id.values()]
+        return list(by_id.values())
 
     async def sees_all(self) -> bool:
         return await sees_every_repository(self._view)

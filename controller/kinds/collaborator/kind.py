@@ -13,6 +13,7 @@ from controller.github.reader import Reader
 from controller.github.state import ROLES, Membership, User, Who, outranks, role_named, same_name
 from controller.kinds.collaborator import offer, undeclared
 from controller.kinds.collaborator.discover import DISCOVERY
+from controller.kinds.collaborator.grants import GRANTS
 from controller.kinds.collaborator.model import (
     MODEL,
     WAS_MEMBER,
@@ -268,6 +269,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    grants=GRANTS,
     inventories=undeclared.INVENTORIES,
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),

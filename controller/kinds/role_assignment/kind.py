@@ -15,6 +15,7 @@ from controller.github.reader import Reader
 from controller.github.state import Who, same_name
 from controller.kinds.role_assignment import remote, undeclared
 from controller.kinds.role_assignment.discover import DISCOVERY
+from controller.kinds.role_assignment.grants import GRANTS
 from controller.kinds.role_assignment.model import (
     MODEL,
     AssignmentSpec,
@@ -227,6 +228,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    grants=GRANTS,
     inventories=(undeclared.ASSIGNMENTS,),
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,) if spec.username else (),

@@ -13,6 +13,8 @@ class Role(State, frozen=True):
     name: str
     # `Predefined`, or who defines it: `Organization` or `Enterprise`.
     source: str | None = None
+    # The role that it gives on every repository, if any.
+    base_role: str | None = None
 
 
 class Holder(State, frozen=True):

@@ -18,6 +18,7 @@ from controller.kinds.shared.people import users
 from controller.kinds.shared.permissions import MEMBERS
 from controller.kinds.team_access import remote, undeclared
 from controller.kinds.team_access.discover import DISCOVERY
+from controller.kinds.team_access.grants import GRANTS
 from controller.kinds.team_access.model import MODEL, TeamAccessSpec, TeamAccessStatus
 from controller.kinds.team_access.permissions import PERMISSIONS
 from controller.lifecycle.change import Change, Difference, Verb
@@ -133,6 +134,7 @@ KIND = Kind(
     delete=delete,
     risks=RISKS,
     discover=DISCOVERY,
+    grants=GRANTS,
     inventories=(undeclared.TEAMS,),
     find_actor={TEAM_ACTOR: find_slug},
     teams_held=_teams_held,

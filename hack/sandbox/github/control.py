@@ -15,7 +15,7 @@ from aiohttp import web
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from sandbox.github import forks, records
+from sandbox.github import forks, records, roles
 from sandbox.github.credentials import ORG_WIDE, Bearer, Credential
 from sandbox.github.dump import dump
 from sandbox.github.effects import Effect
@@ -138,6 +138,14 @@ class Control:
 
     def state(self, org: Org) -> Json:
         return dump(self._world, org)
+
+    def effective_roles(self, org: Org) -> Json:
+        return {
+            repo.name: {
+                it.login: roles.of_user(repo, it) for it in roles.collaborators(repo, "all")
+            }
+            for repo in org.repos.values()
+        }
 
     def push(self, org: Org, repository: str, branch: str, force: bool) -> None:
         repo = _repo(org, repository)

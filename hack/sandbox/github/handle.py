@@ -228,6 +228,10 @@ class Simulator:
         """
         return dict(self.call("state", org=org))
 
+    def effective_roles(self, org: OrgRef) -> dict[str, dict[str, str]]:
+        """`{repository: {login: role}}`: the highest from any source, for all who have one."""
+        return dict(self.call("effective_roles", org=org))
+
     def push(
         self, org: OrgRef, repository: str, branch: str = "main", *, force: bool = False
     ) -> None:

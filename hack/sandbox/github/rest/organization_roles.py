@@ -74,6 +74,14 @@ def list_role_users(call: Call) -> Answer:
     return call.page(roles.by_id(everyone), show)
 
 
+@route("GET", ORG + "/security-managers", "organization_administration")
+def list_security_managers(call: Call) -> Answer:
+    """The older route, which has no pages. It answers where the roles do not list this one."""
+    role = next(it for it in held.PREDEFINED if it.name == "security_manager")
+    teams = held.teams_with(call.org, role)
+    return Answer(200, [render.team_summary(call.base, team) for team in teams])
+
+
 def _holder(call: Call) -> User | int:
     return call.user if "username" in call.params else call.team.id
 
