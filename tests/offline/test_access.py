@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import pytest
 
+from sandbox.github.effects import RateLimit
 from tests.offline.organisation import command, create_repository, seed
 from tests.support.planning import Result
 
@@ -160,6 +161,15 @@ def test_without_graphql_a_user_does_not_cost_a_read_of_every_team(github):
     assert sum("/team/" in each for each in result.requests) < len(teams)
 
 
+def test_a_rate_limit_is_waited_out_and_is_no_refusal(github):
+    teams = [{"name": "eng", "members": ["dev"], "repos": {"api": "admin"}}]
+    github.simulator.seed({"teams": teams}, github.org)
+    with github.inject(RateLimit(), path="/repos/.*/teams", times=1) as limit:
+        result = access(github)
+        assert (result.status, limit.hits()) == (0, 1)
+    assert held(result) == github.simulator.effective_roles(github.org)
+
+
 def test_what_could_not_be_read_is_named_and_the_rest_is_shown(company):
     def unread(**token):
         result = access(company, token=company.simulator.create_token(company.org, **token).value)
@@ -184,7 +194,7 @@ def test_what_could_not_be_read_is_named_and_the_rest_is_shown(company):
         "invitations to the organisation",
         "the base role of the custom role Releaser",
     }
-    assert held(result)["api"]["guest"] == "Releaser"
+    assert ways(result, "api")["dev"] == ["direct grant (at most write)"]
 
     assert unread(user="idle")[1] >= {hidden, "secret teams", "the base permission"}
 

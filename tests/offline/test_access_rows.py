@@ -152,7 +152,16 @@ CASES = {
         ),
         ["write", "team eng (at most write)", "team ops (at most write)"],
     ),
-    "and the base permission can hide it": (
+    "an invitee has no role there to tell it by": (
+        case(
+            team(OPS, "pull"),
+            who=Person("ann", invited=True),
+            teams=[OPS],
+            effective=Effective({}, "pull"),
+        ),
+        ["read", "invitation to the organisation > team ops (at least read)"],
+    ),
+    "the base permission can hide it too": (
         case(team(OPS, "pull"), teams=[OPS], base="push", effective=Effective({}, "push")),
         ["write", "team ops (at most write)", "base permission (write)"],
     ),

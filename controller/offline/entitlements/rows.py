@@ -43,6 +43,8 @@ class _Way(NamedTuple):
     grant: Given
     # They have yet to accept an invitation to the organisation.
     invited: bool
+    # GitHub hides the role, and nothing tells how much more it is.
+    at_least: bool = False
 
     @property
     def pending(self) -> bool:
@@ -129,8 +131,9 @@ class _Access:
         """A team's hidden role is at most the user's highest."""
         if way.grant.means is not Means.TEAM:
             return way
-        most = way.grant.role if way.pending else effective.roles.get(login, effective.otherwise)
-        role = max(most, way.grant.role, key=self._rank)
+        if way.pending:
+            return way._replace(at_least=True)
+        role = max(effective.roles.get(login, effective.otherwise), way.grant.role, key=self._rank)
         return way._replace(grant=way.grant._replace(role=role, doubt=Doubt.ROLE))
 
     def conclusion(self, ways: Sequence[_Way]) -> tuple[str, tuple[str, ...]] | None:
@@ -143,15 +146,18 @@ class _Access:
         if not kept:
             return None
         kept.sort(key=lambda it: (it.pending, -self._rank(it.grant.role), it.grant.means, it.teams))
-        via = dict.fromkeys(_described(way, exact=self._is_exact(way, kept)) for way in kept)
+        via = dict.fromkeys(_described(way, self._bound(way, kept)) for way in kept)
         return _spelt(kept[0].grant.role), tuple(via)
 
-    def _is_exact(self, way: _Way, among: Sequence[_Way]) -> bool:
-        """A role that may come from another grant does not, if no other gives as much."""
+    def _bound(self, way: _Way, among: Sequence[_Way]) -> str:
+        """A role that may come from another grant is exact if none, read or not, gives as much."""
+        if way.at_least:
+            return "at least "
         if way.grant.doubt is not Doubt.ROLE or way.grant.role == ROLES[0]:
-            return True
+            return ""
         others = (it for it in among if it.grant is not way.grant and it.pending == way.pending)
-        return all(self._rank(it.grant.role) < self._rank(way.grant.role) for it in others)
+        rivalled = any(self._rank(it.grant.role) >= self._rank(way.grant.role) for it in others)
+        return "at most " if rivalled or self._facts.unread else ""
 
 
 def _believed(grant: Given, above: Iterable[Given]) -> Given | None:
@@ -176,14 +182,13 @@ def _is_reflection(way: _Way, among: Sequence[_Way]) -> bool:
     )
 
 
-def _described(way: _Way, *, exact: bool) -> str:
+def _described(way: _Way, bound: str) -> str:
     steps = (
         _INVITED if way.invited else "",
         *(f"team {slug}" for slug in way.teams),
         f"{_STEPS[way.grant.means]} {way.grant.name}".strip(),
     )
-    role = _spelt(way.grant.role)
-    return f"{' > '.join(filter(None, steps))} ({role if exact else f'at most {role}'})"
+    return f"{' > '.join(filter(None, steps))} ({bound}{_spelt(way.grant.role)})"
 
 
 def _spelt(role: str) -> str:
