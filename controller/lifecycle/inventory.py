@@ -14,6 +14,7 @@ from controller.github.bulk.prefetch import Bulk
 from controller.github.messages import Request
 from controller.github.reader import Reader
 from controller.lifecycle.discovery import Search
+from controller.lifecycle.permissions import Permissions
 
 
 class Among(Enum):
@@ -109,5 +110,7 @@ class Inventory:
     own: bool = True
     # What `find` reads that GraphQL can give.
     bulk: tuple[Bulk | None, ...] = ()
+    # What it takes to remove and to list. Omitted: what any object of its kind takes in the scope.
+    permissions: Permissions | None = None
     # If GitHub refuses one removal, it would refuse the others too.
     refused_whole: bool = False

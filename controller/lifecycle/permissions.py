@@ -35,6 +35,20 @@ class Plan(IntEnum):
     def __str__(self) -> str:
         return f"GitHub {self.name.title()}"
 
+    @staticmethod
+    def named(name: str) -> "Plan | None":
+        """By the name that an organisation's profile gives."""
+        return _PLANS.get(name)
+
+
+_PLANS = {
+    "free": Plan.FREE,
+    "team": Plan.TEAM,
+    "business": Plan.ENTERPRISE,
+    "business_plus": Plan.ENTERPRISE,
+    "enterprise": Plan.ENTERPRISE,
+}
+
 
 class Probe(NamedTuple):
     """A read that shows whether a fine-grained token has a level, which GitHub does not list."""
@@ -69,6 +83,8 @@ class When(NamedTuple):
     # For people, with fields in backticks. Empty if it always holds.
     text: str
     holds: Callable[[Any], bool]
+    # Set if it holds for just the objects whose parent is of this kind.
+    scope: str = ""
 
 
 ALWAYS = When("", lambda _: True)
@@ -118,3 +134,12 @@ class Permissions:
         for need in self.needs:
             if (level := need.level(observing=observing)) and need.when.holds(spec):
                 yield need, level
+
+    def in_scope(self, scope: str) -> "Permissions":
+        """What no object in such a scope can do without, whatever its spec."""
+
+        def applies(when: When) -> bool:
+            return when is ALWAYS or when.scope == scope
+
+        needs = tuple(each for each in self.needs if applies(each.when) and not each.without)
+        return Permissions(needs, tuple(each for each in self.features if applies(each.when)))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from controller.kinds import KINDS
-from controller.lifecycle.permissions import Level
+from controller.lifecycle.permissions import Level, Need
+from controller.lifecycle.undeclared.permissions import collections_of
 
 # The header comes first.
 Rows = Iterator[tuple[str, ...]]
@@ -21,16 +22,15 @@ def permissions() -> Rows:
     )
     for kind in KINDS:
         for need in kind.permissions.needs:
-            levels = [level for level in (need.manage, need.observe) if level]
-            yield (
-                kind.model.kind,
-                need.when.text,
-                f"{need.permission}{' (not for an App)' if need.only_tokens else ''}",
-                _level(need.manage),
-                _level(need.observe),
-                ", or to read ".join(dict.fromkeys(f"`{need.scope(it)}`" for it in levels)),
-                need.without,
-            )
+            yield kind.model.kind, need.when.text, *_cells(need), need.without
+
+
+def collections() -> Rows:
+    yield "Kind", "Collection", "Permission", "For `Remove`", "For `Report`", "Classic scope"
+    kinds = {kind.model.kind: kind for kind in KINDS}
+    for name, kind in kinds.items():
+        for collection, taken in collections_of(kinds, kind).items():
+            yield from ((name, f"`{collection}`", *_cells(need)) for need in taken.needs)
 
 
 def features() -> Rows:
@@ -47,6 +47,16 @@ def events() -> Rows:
         for permission in dict.fromkeys(event.permission for event in kind.events):
             names = (f"`{it.name}`" for it in kind.events if it.permission is permission)
             yield kind.model.kind, ", ".join(dict.fromkeys(names)), str(permission)
+
+
+def _cells(need: Need) -> tuple[str, ...]:
+    levels = [level for level in (need.manage, need.observe) if level]
+    return (
+        f"{need.permission}{' (not for an App)' if need.only_tokens else ''}",
+        _level(need.manage),
+        _level(need.observe),
+        ", or to read ".join(dict.fromkeys(f"`{need.scope(it)}`" for it in levels)),
+    )
 
 
 def _level(level: Level) -> str:

@@ -39,6 +39,7 @@ def _tables() -> dict[str, str]:
     tables = {"flags": _flags(), "common status": _status_table(common, ())}
     for name, needs in (
         ("permissions", permissions.permissions()),
+        ("collection permissions", permissions.collections()),
         ("plan features", permissions.features()),
         ("event permissions", permissions.events()),
     ):

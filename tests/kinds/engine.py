@@ -193,6 +193,12 @@ class Engine:
         fields = {name: _answered(value, response) for name, value in change.records.items()}
         self._put_status(manifest, self._object(manifest).status, fields)
 
+    def run(self, work):
+        """Await `work` with a fresh reader and a writer."""
+        priority = RequestPriority()
+        reader = self._client.reader(priority, Consistency.FRESH, self._in_loop(now))
+        return self._runner.run(work(reader, self._client.writer(priority)))
+
     def woken_by(self, deliveries):
         """The kind and name of each object that these webhook deliveries are routed to."""
         router, provider = Router(BY_NAME, self.cache), self._object(self.provider)

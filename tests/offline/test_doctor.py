@@ -166,6 +166,20 @@ def test_the_permissions_for_properties_and_roles_are_checked(clinic, sort):
     assert "Organization: Custom organization roles (Read-only)" in failures
 
 
+def test_report_takes_read_permissions_and_remove_takes_write(clinic):
+    def failures(**spec):
+        clinic.manifests = [edited(clinic.repository, **spec)]
+        return having(clinic.findings(), "failure")
+
+    clinic.use_app(permissions=lacking("repository_hooks", secrets="read"))
+
+    assert failures(undeclared={"secrets": "Report", "webhooks": "Ignore"}) == []
+    assert failures(undeclared={"secrets": "Remove"}, managementPolicy="Observe") == []
+    secrets, hooks = failures(undeclared={"secrets": "Remove", "webhooks": "Report"})
+    assert "Secrets (Read and write), for GitHubRepository with `undeclared.secrets: Re" in secrets
+    assert "Repository: Webhooks (Read-only)" in hooks
+
+
 def test_observing_asks_for_read_permissions_alone(clinic):
     clinic.use_app(permissions=dict.fromkeys(lacking("contents"), "read"))
     assert len(having(clinic.findings(), "failure")) == 3

@@ -10,6 +10,7 @@ from controller.github.state import Repository, User
 from controller.kinds.collaborator import discover
 from controller.kinds.shared.collaborators import remote
 from controller.kinds.shared.people import undeclared as people
+from controller.kinds.shared.people.permissions import PERMISSIONS
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import AtStake, Cut, Inventory, Spared, Thing
 
@@ -73,5 +74,6 @@ INVENTORIES = (
         find=_find_outsiders,
         within=(PROVIDER,),
         own=False,
+        permissions=PERMISSIONS,
     ),
 )

@@ -8,14 +8,30 @@ from controller.kinds.repository.parts.autolinks import remote as autolinks
 from controller.kinds.repository.parts.labels import remote as labels
 from controller.kinds.repository.parts.labels.names import folded, is_addressable
 from controller.kinds.repository.parts.labels.part import DEFAULTS
-from controller.kinds.shared.permissions import METADATA
+from controller.kinds.shared.permissions import (
+    ADMINISTRATION,
+    ISSUES,
+    METADATA,
+    ORGANIZATION_ADMINISTRATION,
+    READ,
+    WRITE,
+)
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import Among, Clue, Inventory, Spared, Thing, exempt
 from controller.lifecycle.kind import Event
+from controller.lifecycle.permissions import Feature, Need, Permissions, Plan
 
 _Repository = Object[RepositorySpec, RepositoryStatus]
 
 _DEFAULT_NAMES = frozenset(name for name, *_ in DEFAULTS)
+# Without it, a token cannot show that it sees every repository.
+_SEES_ALL = Need(
+    ORGANIZATION_ADMINISTRATION,
+    READ,
+    READ,
+    only_tokens=True,
+    classic="read:org",
+)
 
 
 async def _find_repositories(search: Search) -> list[Thing]:
@@ -73,7 +89,12 @@ def _watches_labels(obj: _Repository) -> bool:
 
 EVENTS = (Event("label", "repository", METADATA, when=_watches_labels),)
 INVENTORIES = (
-    Inventory(collection="repositories", noun="repository", find=_find_repositories),
+    Inventory(
+        collection="repositories",
+        noun="repository",
+        find=_find_repositories,
+        permissions=Permissions((Need(METADATA, READ, READ), _SEES_ALL)),
+    ),
     Inventory(
         collection="labels",
         noun="label",
@@ -81,6 +102,7 @@ INVENTORIES = (
         within=(REPOSITORY,),
         own=False,
         bulk=(labels.LABELS.bulk,),
+        permissions=Permissions((Need(ISSUES, WRITE, READ),)),
     ),
     Inventory(
         collection="autolinks",
@@ -88,5 +110,8 @@ INVENTORIES = (
         find=_find_autolinks,
         within=(REPOSITORY,),
         own=False,
+        permissions=Permissions(
+            (Need(ADMINISTRATION, WRITE, READ),), (Feature("Autolinks", Plan.TEAM),)
+        ),
     ),
 )

@@ -7,15 +7,27 @@ import msgspec
 from controller.api.base import InRepositoryStatus, ScopeRef
 from controller.api.fields import Validation, Value, doc, exactly_one_of
 from controller.api.model import Column
-from controller.api.references import ObjectRef, ProviderName, Ref, RepositoryRef, provider_ref
+from controller.api.references import (
+    PROVIDER,
+    REPOSITORY,
+    ObjectRef,
+    ProviderName,
+    Ref,
+    RepositoryRef,
+    provider_ref,
+)
 from controller.lifecycle.permissions import When
 
 SCOPE_COLUMN = Column("Scope", ".status.targetScope")
 TARGET = doc("Where it is stored. Changing it applies the deletion policy to the old place.")
 ORGANIZATION = doc("Store it in the organisation.")
 
-IN_REPOSITORY = When("`target.repositoryRef`", lambda spec: bool(spec.target.repository_ref))
-IN_ORGANIZATION = When("`target.organization`", lambda spec: bool(spec.target.organization))
+IN_REPOSITORY = When(
+    "`target.repositoryRef`", lambda spec: bool(spec.target.repository_ref), REPOSITORY
+)
+IN_ORGANIZATION = When(
+    "`target.organization`", lambda spec: bool(spec.target.organization), PROVIDER
+)
 
 
 class InOrganization(Value, frozen=True, kw_only=True):

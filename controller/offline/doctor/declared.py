@@ -9,6 +9,8 @@ from controller.api.references import PROVIDER, Ref
 from controller.lifecycle.decide.admission import admit
 from controller.lifecycle.kind import AnyKind, Kinds
 from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.permissions import Permissions
+from controller.lifecycle.undeclared.permissions import with_collections
 from controller.offline.doctor.findings import Check, Finding, Outcome
 from controller.runtime.store import Store
 
@@ -20,6 +22,8 @@ class Declared(NamedTuple):
     observing: bool
     # The object of the repository or team that it is in, or itself.
     outermost: Managed
+    # Its kind's, and those of the collections in its `undeclared`.
+    permissions: Permissions
 
 
 def by_organization(
@@ -27,16 +31,18 @@ def by_organization(
 ) -> tuple[dict[str, list[Declared]], list[Finding]]:
     """The objects that the operator would admit, and a failure if there are others."""
     cache = ObjectCache({kind: Store() for kind in (PROVIDER, *kinds)})
-    for kind, stored in objects:
-        cache.stores[kind].watched_change(stored.metadata.key, stored)
+    for name, stored in objects:
+        cache.stores[name].watched_change(stored.metadata.key, stored)
     admitted: dict[str, list[Declared]] = defaultdict(list)
     refused = []
+    permissions = {name: with_collections(kinds, kind) for name, kind in kinds.items()}
     for ref, obj in ((ref, cast(Managed, obj)) for ref, obj in cache if ref.kind != PROVIDER):
         chain, refusal = admit(cache, ref.kind, obj, even_if_suspended=True)
         if refusal or chain is None:
             refused.append(f"{ref}: {refusal}")
             continue
-        declared = Declared(kinds[ref.kind], ref, obj, chain.observes(obj), chain.outermost or obj)
+        kind, outermost = kinds[ref.kind], chain.outermost or obj
+        declared = Declared(kind, ref, obj, chain.observes(obj), outermost, permissions[ref.kind])
         admitted[chain.provider.spec.organization.casefold()].append(declared)
     summary = f"the operator would refuse {len(refused):,} of the objects; `plan` names them all"
     failures = [Finding(Check.INPUT, Outcome.FAILURE, summary, min(refused))] if refused else []

@@ -15,13 +15,6 @@ from controller.offline.doctor.traffic import Traffic
 
 # As GitHub's settings pages have them.
 _LEVELS = {Level.READ: "Read-only", Level.WRITE: "Read and write", Level.ADMIN: "Admin"}
-_PLANS = {
-    "free": Plan.FREE,
-    "team": Plan.TEAM,
-    "business": Plan.ENTERPRISE,
-    "business_plus": Plan.ENTERPRISE,
-    "enterprise": Plan.ENTERPRISE,
-}
 _OWNERS_SCOPE = "admin:"
 
 
@@ -36,7 +29,7 @@ class Held(NamedTuple):
 async def plan_of(github: Reader, traffic: Traffic) -> Plan | None:
     if traffic.server_version:
         return Plan.ENTERPRISE
-    return _PLANS.get((await github.get(github.org_path(), Organization)).plan_name)
+    return Plan.named((await github.get(github.org_path(), Organization)).plan_name)
 
 
 class Grants:

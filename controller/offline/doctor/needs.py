@@ -17,7 +17,7 @@ async def of_permissions(grants: Grants, declared: Iterable[Declared]) -> list[F
     asked = dict.fromkeys(
         (each.kind, need, level)
         for each in declared
-        for need, level in each.kind.permissions.of(each.obj.spec, observing=each.observing)
+        for need, level in each.permissions.of(each.obj.spec, observing=each.observing)
         if grants.concerns(need)
     )
     users: dict[tuple[str, Held, str], list[tuple[AnyKind, When]]] = defaultdict(list)
@@ -60,7 +60,7 @@ async def of_features(
     """One finding for each feature that the manifests use, and that not every plan has."""
     users: dict[Feature, list[Declared]] = defaultdict(list)
     for each in declared:
-        for feature in each.kind.permissions.features:
+        for feature in each.permissions.features:
             in_the_open = each.outermost.spec.repository_visibility == "public"
             if feature.when.holds(each.obj.spec) and not (feature.unless_public and in_the_open):
                 users[feature].append(each)

@@ -1,10 +1,13 @@
 """What managing a secret or a variable takes, which depends on its target."""
 
+from controller.api.references import ENVIRONMENT
 from controller.kinds.shared.permissions import ACTIONS, ENVIRONMENTS, METADATA, READ, WRITE
 from controller.kinds.shared.targets import IN_ORGANIZATION, IN_REPOSITORY
 from controller.lifecycle.permissions import Need, Permission, Permissions, When
 
-_IN_ENVIRONMENT = When("`target.environmentRef`", lambda spec: bool(spec.target.environment_ref))
+_IN_ENVIRONMENT = When(
+    "`target.environmentRef`", lambda spec: bool(spec.target.environment_ref), ENVIRONMENT
+)
 _SELECTS = When(
     "`selectedRepositoryRefs`",
     lambda spec: bool(
