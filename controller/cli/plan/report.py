@@ -11,7 +11,7 @@ from controller.api.references import PROVIDER, Ref
 from controller.cli.manifests.mistakes import Mistake
 from controller.lifecycle.change import Danger, Difference, Risk, Verb
 from controller.lifecycle.contrast import Items, contrasts
-from controller.offline.planning.entries import Entry, Mode, Step, Tally
+from controller.offline.planning.entries import Entry, Found, Mode, Outcome, Step, Tally
 
 NO_CHANGE, FAILED, CHANGES = 0, 1, 2
 
@@ -39,6 +39,18 @@ class Report:
     @property
     def tallies(self) -> list[Tally]:
         return [entry.tally for entry in self.entries if entry.tally]
+
+    @property
+    def undeclared(self) -> list[tuple[Ref, Found]] | None:
+        """`None` unless some object watches a collection."""
+        if all(entry.undeclared is None for entry in self.entries):
+            return None
+        return [(entry.ref, each) for entry in self.entries for each in entry.undeclared or ()]
+
+    @property
+    def reported(self) -> list[tuple[Ref, Found]]:
+        """What is undeclared and stays. What is pruned is among the changes."""
+        return [each for each in self.undeclared or () if each[1].outcome is Outcome.REPORT]
 
     def _located(self, entry: Entry, text: str) -> Mistake:
         file, line = self.origins[entry.ref]
@@ -82,7 +94,7 @@ def as_json(report: Report) -> str:
         for it in report.entries
         if it.steps or it.unknowns or it.notes or it.policy_notes or it.error
     )
-    dangers = report.dangers
+    dangers, undeclared = report.dangers, report.undeclared
     whole = {
         "summary": report.summary,
         "dangers": {
@@ -95,13 +107,26 @@ def as_json(report: Report) -> str:
                 "repositories": it.asked.repositories,
                 "held": it.held,
             }
+            | ({} if undeclared is None else {"prunings": it.prunings, "heldCount": it.held_count})
             for it in report.tallies
         ],
+        **({} if undeclared is None else {"undeclared": [_found(*each) for each in undeclared]}),
         "objects": [_object(entry) for entry in notable],
         "errors": [asdict(each) for each in report.errors],
         "warnings": [asdict(each) for each in report.all_warnings],
     }
     return json.dumps(whole, indent=2)
+
+
+def _found(ref: Ref, found: Found) -> dict[str, Any]:
+    return {
+        "object": {"kind": ref.kind, "namespace": ref.key.namespace, "name": ref.key.name},
+        "collection": found.collection,
+        "name": found.name,
+        "invited": found.invited,
+        "outcome": found.outcome,
+        "kept": found.kept or None,
+    }
 
 
 def _object(entry: Entry) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from controller.cli.plan.lines import Line, counted
 from controller.cli.plan.report import Report
 from controller.lifecycle.change import Danger, Verb
 from controller.lifecycle.decide.conditions import spell
-from controller.offline.planning.entries import Entry, Mode, Tally
+from controller.lifecycle.decide.limits import DEFAULT_LIMITS
+from controller.offline.planning.entries import Entry, Found, Mode, Tally
 
 MAX_LISTED = 10
 
@@ -54,6 +55,7 @@ def sections(report: Report) -> list[Section]:
     drift = groups.unsplit(it for it in entries if it.mode is Mode.OBSERVED)
     policies = _remarks("#", "yellow", entries, lambda entry: entry.policy_notes, _all_of)
     unknowns = _remarks("?", "cyan", entries, lambda entry: entry.unknowns, _some_of)
+    reported = [[_reported(*each)] for each in report.reported]
     warnings = [[Line(f"warning: {each}", "yellow")] for each in report.all_warnings]
     errors = [[Line(f"error: {each}", "red")] for each in report.errors]
     every = (
@@ -64,6 +66,7 @@ def sections(report: Report) -> list[Section]:
         Section(
             "Drift of observed objects, which managing them would put right", Rank.OTHER, drift
         ),
+        Section("Undeclared, and only reported", Rank.OTHER, remarks=reported),
         Section("Unknown", Rank.OTHER, remarks=unknowns),
         Section("Notes", Rank.OTHER, remarks=_remarks("#", None, entries, _notes, _some_of)),
         Section("Warnings", Rank.OTHER, remarks=warnings),
@@ -94,7 +97,8 @@ def headline(report: Report) -> str:
         if (number := report.dangers[danger, certain])
     ]
     plan += f" Dangerous: {', '.join(dangers)}." if dangers else ""
-    held = sum(each.asked.removals for each in report.tallies if each.held)
+    plan += f" Undeclared, and only reported: {len(report.reported):,}." if report.reported else ""
+    held = sum(each.held_count for each in report.tallies)
     return f"{plan} {counted(held, 'removal')} would be held for approval." if held else plan
 
 
@@ -102,15 +106,35 @@ def _tallied(tally: Tally) -> Line:
     removals, repositories = tally.asked
     what = f"{counted(removals, 'removal')} in {tally.organization}"
     what += f", {repositories:,} of them of a repository" if repositories else ""
-    if tally.held:
-        fate = f"would be held for approval, as {tally.excess}"
-    elif tally.held is None:
-        fate = "may be held; the provider, and so its spec.removals, is not among the files"
-    elif tally.limits:
-        fate = f"would not be held, unless others went in the last {spell(tally.limits.window)}"
-    else:
-        fate = "would go at once, as the provider sets no spec.removals"
-    return Line(f"# {what}: {fate}", "yellow")
+    what += f", {tally.prunings:,} of them by pruning" if tally.prunings else ""
+    return Line(f"# {what}: {'; '.join(_fates(tally))}", "yellow")
+
+
+def _fates(tally: Tally) -> Iterator[str]:
+    """What becomes of all of the removals, or else of each part of them."""
+    total = tally.asked.removals
+    at_once = 0 if tally.limits or tally.unseen else total - tally.prunings
+    approving = 0 if tally.excess and tally.needing_approval < total else tally.needing_approval
+    parts = (
+        (approving, "would be held for approval, as switching Remove on removes nothing"),
+        (total - at_once - approving, _under_limits(tally)),
+        (at_once, "would go at once, as the provider sets no spec.removals"),
+    )
+    return (fate if count == total else f"{count:,} {fate}" for count, fate in parts if count)
+
+
+def _under_limits(tally: Tally) -> str:
+    if tally.excess:
+        return f"would be held for approval, as {tally.excess}"
+    if tally.unseen:
+        return "may be held; the provider, and so its spec.removals, is not among the files"
+    window = (tally.limits or DEFAULT_LIMITS).window
+    return f"would not be held, unless others went in the last {spell(window)}"
+
+
+def _reported(ref: Ref, found: Found) -> Line:
+    kept = f"; Remove leaves it, as {found.kept}" if found.kept else ""
+    return Line(f"# {found.subject}{kept}", aside=f"({ref})")
 
 
 def _notes(entry: Entry) -> Iterable[str]:

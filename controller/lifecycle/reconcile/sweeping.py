@@ -9,7 +9,6 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from controller.api.reasons import Reason
 from controller.api.undeclared import MAX_ITEMS, MAX_NAME, Item, Undeclared, findings_of, rules_of
 from controller.clock import now
 from controller.github.cache.view import Consistency
@@ -18,7 +17,6 @@ from controller.github.pool import OrgClient
 from controller.github.reader import Reader
 from controller.github.state import Scope
 from controller.lifecycle.comparison import ParentGone, locate
-from controller.lifecycle.decide import tenancy
 from controller.lifecycle.decide.location import Location, ParentChain
 from controller.lifecycle.problems import Stalled
 from controller.lifecycle.reconcile import credentials
@@ -26,6 +24,7 @@ from controller.lifecycle.reconcile.converge import RECENT
 from controller.lifecycle.reconcile.pruning import Pruner
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 from controller.lifecycle.undeclared import entries
+from controller.lifecycle.undeclared.admission import denial, not_admitted
 from controller.lifecycle.undeclared.declarations import Declarations
 from controller.lifecycle.undeclared.listings import Listing, inner_scope, watched
 from controller.lifecycle.undeclared.survey import Finding, Surveyed, survey
@@ -87,7 +86,7 @@ class _Sweep:
     async def run(self, client: OrgClient) -> None:
         run, pruner, started = self._run, self._pruner, now()
         listings = watched(run.context.kinds, run.model.kind, run.obj)
-        denied = [it for it in listings if not tenancy.admitted(it.kind, run.obj, self._chain)]
+        denied = not_admitted(listings, run.obj, self._chain)
         due = await pruner.prepare()
         priority = run.request_priority(urgent=bool(due))
         # Newer than whatever the cluster has just been seen to lack.
@@ -101,7 +100,7 @@ class _Sweep:
         surveys = []
         for each in listings:
             if each in denied:
-                surveys.append(Surveyed(each, gap=self._denial([each]).message))
+                surveys.append(Surveyed(each, gap=denial([each], self._chain).message))
             else:
                 first = fresh if each.collection in due else cached
                 surveys.append(await self._confirmed(each, scope, first, fresh))
@@ -110,7 +109,7 @@ class _Sweep:
         self._memory.swept_at = started
         await pruner.carry_out(client, fresh, due)
         if denied:
-            raise self._denial(denied)
+            raise denial(denied, self._chain)
 
     def _recently(self) -> float:
         run, memory = self._run, self._memory
@@ -186,15 +185,6 @@ class _Sweep:
             may_tell = known == len(names) or len(findings) > known
             new = [it for it in findings if may_tell and it.thing.name[:MAX_NAME] not in names]
         return [f"{found.listing.inventory.noun} {readable(each.thing.name)}" for each in new]
-
-    def _denial(self, denied: Sequence[Listing]) -> Stalled:
-        fields = ", ".join(f"spec.undeclared.{each.collection}" for each in denied)
-        kinds = " and ".join(dict.fromkeys(each.kind for each in denied))
-        return Stalled(
-            Reason.ACCESS_DENIED,
-            f"{fields}: needs a rule in spec.access of the provider "
-            f"{self._chain.provider.metadata.name} that admits {kinds} from this namespace",
-        )
 
 
 def _mark(finding: Finding) -> int:

@@ -45,6 +45,30 @@ class Asked(NamedTuple):
 
     provider: Provider
     is_repository: bool
+    # It is held even if it fits the limits.
+    needs_approval: bool = False
+
+
+class Outcome(StrEnum):
+    """What becomes of an undeclared thing."""
+
+    REPORT = "report"
+    PRUNE = "prune"
+    # It is pruned once a person has approved.
+    APPROVE = "approve"
+
+
+class Found(NamedTuple):
+    """A thing that no object would declare."""
+
+    collection: str
+    name: str
+    # For people: "deploy key flux of api".
+    subject: str
+    invited: bool
+    outcome: Outcome
+    # Why `Remove` leaves it.
+    kept: str
 
 
 class Tally(NamedTuple):
@@ -53,10 +77,20 @@ class Tally(NamedTuple):
     organization: str
     asked: Count
     limits: Limits | None
-    # `None` if that depends on a provider which is not among the files.
-    held: bool | None
+    # A provider is not among the files, and may have other limits.
+    unseen: bool
     # The limit that they pass.
     excess: str
+    # How many are known to be held.
+    held_count: int
+    # How many are prunings, and how many of those are held whatever the limits.
+    prunings: int
+    needing_approval: int
+
+    @property
+    def held(self) -> bool | None:
+        """Whether any is held. `None` if that depends on a provider that is not among the files."""
+        return None if self.unseen and not self.held_count else bool(self.held_count)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +111,9 @@ class Entry:
     removal: Asked | None = None
     # One for each of its changes that says it is a removal.
     removing_edits: tuple[Asked, ...] = ()
+    # `None` unless its spec watches a collection. Each that is pruned has a step, and is counted.
+    undeclared: tuple[Found, ...] | None = None
+    prunings: tuple[Asked, ...] = ()
     # Of a provider.
     tally: Tally | None = None
 

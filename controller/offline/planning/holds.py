@@ -43,6 +43,9 @@ class Holds:
         if any(change.freezes for change in seen.changes):
             self._frozen[ref.kind, seen.external_id] = ref
 
+    def is_frozen(self, kind: str, external_id: int) -> bool:
+        return (kind, external_id) in self._frozen
+
     async def plan_removal(self, ref: Ref, obj: Managed) -> Entry:
         """Plans an object's removal, after those of its children. Raises why it would wait."""
         self._stuck.add(ref)

@@ -1,11 +1,18 @@
 """Counts a change's removals for each organisation, and says whether its limits would hold them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from controller.api.provider import Home
 from controller.api.references import provider_ref
-from controller.lifecycle.decide.limits import Count, Limits, excess, strictest, unlimited
+from controller.lifecycle.decide.limits import (
+    DEFAULT_LIMITS,
+    Count,
+    Limits,
+    excess,
+    strictest,
+    unlimited,
+)
 from controller.lifecycle.object_cache import ObjectCache
 from controller.offline.planning.entries import Asked, Entry, Tally
 
@@ -19,22 +26,40 @@ def of_providers(
     after: ObjectCache, entries: Iterable[Entry], assumed: Set[str]
 ) -> Iterator[Entry]:
     """The entries that limits call for. The providers in `assumed` are not among the files."""
-    asked: dict[Home, list[Asked]] = defaultdict(list)
+    declared: dict[Home, list[Asked]] = defaultdict(list)
+    pruned: dict[Home, list[Asked]] = defaultdict(list)
     for entry in entries:
         for each in filter(None, (entry.removal, *entry.removing_edits)):
-            asked[each.provider.spec.home].append(each)
-    for home, removals in sorted(asked.items()):
-        provider = removals[0].provider
-        count = Count.of([each.is_repository for each in removals])
-        limits = strictest(after.providers(), home)
-        over = excess(limits, count) if limits else ""
+            declared[each.provider.spec.home].append(each)
+        for each in entry.prunings:
+            pruned[each.provider.spec.home].append(each)
+    for home in sorted(declared.keys() | pruned.keys()):
+        removals = [*declared[home], *pruned[home]]
         unseen = any(each.provider.metadata.name in assumed for each in removals)
-        held = None if unseen and not over else bool(over)
-        tally = Tally(provider.spec.organization, count, limits, held, over)
-        yield Entry(provider_ref(provider.metadata.name), tally=tally)
+        tally = _tally(removals, pruned[home], strictest(after.providers(), home), unseen=unseen)
+        yield Entry(provider_ref(removals[0].provider.metadata.name), tally=tally)
     for provider in unlimited(after):
         if provider.metadata.name not in assumed:
             yield Entry(provider_ref(provider.metadata.name), warnings=(UNLIMITED,))
+
+
+def _tally(
+    removals: Sequence[Asked], prunings: Sequence[Asked], limits: Limits | None, *, unseen: bool
+) -> Tally:
+    """Where no provider sets limits, prunings have the default ones, and the others go at once."""
+    limited = removals if limits else prunings
+    in_force = limits or (None if unseen else DEFAULT_LIMITS)
+    over = excess(in_force, _count(limited)) if in_force else ""
+    needing_approval = sum(each.needs_approval for each in prunings)
+    held_count = len(limited) if over else needing_approval
+    organization, count = removals[0].provider.spec.organization, _count(removals)
+    return Tally(
+        organization, count, limits, unseen, over, held_count, len(prunings), needing_approval
+    )
+
+
+def _count(removals: Sequence[Asked]) -> Count:
+    return Count.of([each.is_repository for each in removals])
 
 
 def loosenings(old: Limits | None, new: Limits | None) -> Iterator[str]:

@@ -49,6 +49,7 @@ from controller.offline.planning.identities import Identities
 from controller.offline.planning.predict import predict
 from controller.offline.planning.removals import ADDED, IN_BASE, asked
 from controller.offline.planning.session import Session
+from controller.offline.planning.sweeps import Sweeps
 from controller.offline.planning.verdict import judged
 from controller.runtime.store import Store
 
@@ -89,19 +90,25 @@ class _Planner:
         self._has_base = base is not None
         self._holds = Holds(session, self._before, self._after)
         self._identities = Identities(session, self._before, self._after, has_base=self._has_base)
+        caches = self._before, self._after
+        self._sweeps = Sweeps(session, *caches, self._holds, has_base=self._has_base)
 
     async def run(self) -> list[Entry]:
         session, before, after = self._session, self._before, self._after
-        await session.open((*_in_use(before), *_in_use(after)))
+        await session.open((*in_use(before), *in_use(after)))
         await session.visit("Reading the base", before, dict(before), self._recall)
+        await self._sweeps.recall()
         self._carry_over()
         self._identities.hand_down()
         removed = await self._removals(ref for ref, _ in before if after.get(ref) is None)
         session.check_logins(after)
         kept = await session.visit("Planning", after, dict(after), self._entry)
+        kept |= await self._sweeps.swept(kept, removed, organization=False)
         # The operator keeps trying, and another change may clear the way: a child team's move.
         await session.settle_hierarchy()
         removed |= await self._removals(ref for ref, entry in removed.items() if entry.error)
+        # Which teams have to stay depends on the hierarchy that the change leaves.
+        kept |= await self._sweeps.swept(kept, removed, organization=True)
         gone = map(self._identities.remarked, removed.values())
         entries = (*kept.values(), *map(self._holds.warned, gone))
         tallies = limits.of_providers(after, entries, self._assumed)
@@ -235,6 +242,7 @@ class _Planner:
         if matches and not entry.error:
             status = _ready(status, obj)
         _put(self._after, entry.ref.kind, obj, status)
+        self._sweeps.note_compared(entry.ref)
         return entry
 
     def _has_moved(self, ref: Ref, location: Location) -> bool:
@@ -242,8 +250,8 @@ class _Planner:
         return bool(earlier and earlier.status.has_identity and has_moved(earlier.status, location))
 
 
-def _in_use(cache: ObjectCache) -> Iterator[Provider]:
-    """The others need not be for an organisation that the credential can read."""
+def in_use(cache: ObjectCache) -> Iterator[Provider]:
+    """The providers that objects use. The credential need not be able to read for the others."""
     for provider in cache.providers():
         if next(cache.dependants(provider_ref(provider.metadata.name)), None):
             yield provider
