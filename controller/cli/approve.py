@@ -1,18 +1,17 @@
 """The `approve` command: lists the removals that are held, and approves or cancels them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterator
+from typing import NamedTuple, cast
 
 import click
 
 from controller.api import provider as providers
-from controller.api.base import AnyObject, Managed
-from controller.api.model import Model
+from controller.api.base import Managed
 from controller.api.provider import Provider, ProviderSpec
 from controller.api.removals import HeldRemovals, Ledger
 from controller.cli import logs
+from controller.cli.cluster import objects_of
 from controller.cli.crds import MODELS
 from controller.github.classify import readable
 from controller.kube.client import KubeClient, connect
@@ -21,7 +20,6 @@ from controller.kube.objects import APPROVED_REMOVALS, CANCELLED_REMOVALS, Key
 from controller.lifecycle.decide.limits import Fate, covered_by, fate
 from controller.lifecycle.decide.removals import Removal, may_remove, removals_of
 from controller.lifecycle.object_cache import ObjectCache
-from controller.runtime.reflector import list_pages
 from controller.runtime.store import Store
 
 # How long to wait for the operator: to store each held object's ticket, and to answer.
@@ -137,7 +135,7 @@ def _knowing(candidates: list[Provider], digest: str) -> Provider:
 
 
 async def _providers(kube: KubeClient, name: str | None) -> list[Provider]:
-    found = [each async for each in _objects(kube, providers.MODEL)]
+    found = [each async for each in objects_of(kube, providers.MODEL)]
     return _named([cast(Provider, it) for it in found if isinstance(it.spec, ProviderSpec)], name)
 
 
@@ -152,14 +150,7 @@ async def _removing(kube: KubeClient) -> ObjectCache:
     """The objects that may ask for a removal."""
     cache = ObjectCache({model.kind: Store() for model in MODELS})
     for model in MODELS:
-        async for obj in _objects(kube, model):
+        async for obj in objects_of(kube, model):
             if may_remove(cast(Managed, obj)):
                 cache.stores[model.kind].watched_change(obj.metadata.key, obj)
     return cache
-
-
-async def _objects(kube: KubeClient, model: Model[Any, Any]) -> AsyncIterator[AnyObject]:
-    with suppress(NotFound):  # A kind without its CRD has no objects.
-        async for page in list_pages(kube, model.resource):
-            for raw in page.items or ():
-                yield model.decode(bytes(raw))

@@ -172,6 +172,32 @@ def plan(**given: Any) -> None:
     sys.exit(command.run(_take_github_options(given), **given))
 
 
+@cli.command(cls=_GitHubCommand, params=[_REPORT_OUTPUT])
+@click.option(
+    "-f",
+    "--filename",
+    "paths",
+    metavar="PATH",
+    multiple=True,
+    help="A file, a folder, or - for standard input. Repeatable. Without it, the cluster is read.",
+)
+@click.option(
+    "--org", help="With -f, the organisation of any missing provider. Otherwise, audit only this."
+)
+@click.option(
+    "-n", "--namespace", default="default", show_default=True, help="For manifests that name none."
+)
+@click.option("--kubeconfig", default="", help="Path of a kubeconfig. Otherwise as kubectl does.")
+def audit(**given: Any) -> None:
+    """List what exists in GitHub, and the manifests or the cluster do not declare.
+
+    It cannot write. Exits 0 if there is nothing, 2 if there is, and 1 if anything was not read.
+    """
+    from controller.cli import audit as command
+
+    sys.exit(command.run(_take_github_options(given), **given))
+
+
 @cli.command("import", cls=_GitHubCommand)
 @click.option("--org", required=True, help="The organisation to read.")
 @click.option(
@@ -232,6 +258,7 @@ def access(**given: Any) -> None:
 
 
 access.params += [_REPORT_OUTPUT, *GITHUB_OPTIONS]
+audit.params += GITHUB_OPTIONS
 doctor.params += GITHUB_OPTIONS
 plan.params += GITHUB_OPTIONS
 import_.params += GITHUB_OPTIONS

@@ -1,4 +1,4 @@
-"""How many requests `plan`, `doctor` and `import` take. None needs a cluster."""
+"""How many requests `plan`, `doctor`, `audit` and `import` take. None needs a cluster."""
 
 import gzip
 import json
@@ -107,6 +107,7 @@ def _on_workload(github: Simulator, workload: Workload, folder: Path) -> Iterato
     log, _ = commands.run("plan", "-f", manifests, exits=PLAN_EXITS)
     yield Row("`plan`: requests", len(log), 4 * workload.size, note=commonest(log, 6))
     yield from _doctor(commands, manifests)
+    yield _audit(commands, manifests, folder)
 
     github.configure(org, primary_limits=True, rest_quota=NEXT_QUOTA)
     github.set_quota(commands.token, QUOTA_LEFT, reset_in=RESET_IN)
@@ -123,6 +124,14 @@ def _doctor(commands: _Commands, manifests: Path) -> Iterator[Row]:
         log, _ = replace(commands, token=token).run("doctor", "-f", manifests, exits=(0,))
         measure = f"`doctor` with a {sort} token: requests"
         yield Row(measure, len(log), DOCTOR_REQUESTS, strict=True, note=commonest(log, 6))
+
+
+def _audit(commands: _Commands, manifests: Path, folder: Path) -> Row:
+    most, _ = commands.run("import", "--all", "--out", folder / "everything", exits=(0,))
+    # The organisation's owner is not among the manifests.
+    log, _ = commands.run("audit", "-f", manifests, exits=(2,))
+    measure = "`audit`: requests, against those of `import --all`"
+    return Row(measure, len(log), len(most), note=commonest(log, 10))
 
 
 def _on_kubernetes(github: Simulator, folder: Path) -> Row:

@@ -35,7 +35,7 @@ SCENARIOS = {
     "rotation": "one Secret that feeds 500 objects is rotated three times, likewise",
     "secrets": "memory added by unrelated Secrets",
     "listeners": "memory added by a thousand idle, slow or oversized connections",
-    "commands": "requests of `plan`, `doctor` and `import`",
+    "commands": "requests of `plan`, `doctor`, `audit` and `import`",
     "governed": "requests of `plan` and `import --all` by route, with more in each repository",
     "workflows": "the same, where each also declares its workflows' permissions",
 }

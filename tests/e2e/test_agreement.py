@@ -5,6 +5,7 @@ requests. What a plan calls an error is why the object is then not Ready.
 """
 
 import contextlib
+import json
 import random
 import re
 import time
@@ -15,10 +16,14 @@ import pytest
 from sandbox.kube import ApiError
 from tests.e2e.estates import Cast, same_name, things
 from tests.e2e.hard_cases import HardCases
+from tests.e2e.safety.test_removal_limits import held as holding
+from tests.e2e.safety.test_removal_limits import limit
+from tests.e2e.undeclared.watched import found
+from tests.offline.organisation import command
 from tests.support.invariants import condition
 from tests.support.manifests import name_of
-from tests.support.planning import Plan, edited
-from tests.support.waiting import eventually_passes
+from tests.support.planning import Plan, edited, variable
+from tests.support.waiting import becomes, eventually_passes
 from tests.support.world import REQUESTED_AT, is_answered, reason
 
 SEEDS = (1, 2)
@@ -77,6 +82,44 @@ def test_they_agree_on_conflicts_missing_references_moves_and_removals(world, tm
     # Each of these changes takes one request, so nothing else was sent, even in vain.
     sent = Counter(write.startswith("DELETE") for write in traffic.writes())
     assert sent == Counter(title.startswith("delete") for title in planned.changes())
+
+
+def test_they_agree_on_what_is_pruned_what_is_held_and_what_audit_lists(world, tmp_path):
+    github, new, plan = world.github, world.new, Plan(world.github, tmp_path)
+    limit(world, delay="0s")
+    provider = edited(world.provider, removals={"delay": "0s"})
+    api = new.repository(undeclared={"variables": "Remove", "labels": "Report"})
+    kept, orphaned = (variable(api, name, value="1") for name in ("KEPT", "ORPHANED"))
+    revoked = variable(api, "REVOKED", value="1", deletionPolicy="Revoke")
+    base = [api, *(in_namespace(each, world) for each in (kept, orphaned, revoked))]
+    apply(world, [], base, is_ready)
+    path, ann = f"/repos/{github.login}/api", github.member("ann")
+    github.rest("PUT", f"{path}/collaborators/{ann}", {"permission": "push"})
+    github.rest("POST", f"{path}/labels", {"name": "stray"})
+    head = [
+        edited(api, undeclared=api["spec"]["undeclared"] | {"collaborators": "Remove"}),
+        base[1],
+    ]
+
+    planned, traffic = plan([provider, *head], base=[provider, *base]), world.github_traffic()
+    apply(world, base, head, is_ready)
+
+    outcomes = {each["name"]: each["outcome"] for each in planned.json["undeclared"]}
+    assert outcomes == {"ORPHANED": "prune", ann: "approve", "stray": "report"}
+    [tally] = planned.json["removals"]
+    deletes = [f"DELETE {path}/actions/variables/{name}" for name in ("ORPHANED", "REVOKED")]
+    becomes(lambda: sorted(traffic.writes()), deletes)
+    found(world, api, ann, "stray")
+    [waiting] = holding(world, tally["heldCount"])["items"]
+    assert waiting["subject"].startswith(ann)
+    assert tally["count"] == planned.json["summary"]["delete"] == 3
+    audited = command(github, "audit", "--kubeconfig", world.cluster.kubeconfig, "-o", "json")
+    listed = {each["name"] for each in json.loads(audited.stdout)["undeclared"]}
+    assert (audited.returncode, listed) == (2, {ann, "stray", github.org.owner})
+
+
+def in_namespace(manifest, world):
+    return manifest | {"metadata": manifest["metadata"] | {"namespace": world.namespace}}
 
 
 def is_ready(obj):

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import controller.cli.audit
 import controller.cli.doctor.command
 import controller.cli.entitlements
 import controller.cli.importing.command

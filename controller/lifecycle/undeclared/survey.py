@@ -44,7 +44,7 @@ class Surveyed(NamedTuple):
 
 
 @dataclass
-class _Search:
+class ListingSearch:
     """A search that only lists. No spec is asked for, so nothing here needs a name."""
 
     github: Reader
@@ -84,7 +84,7 @@ async def survey(
     rules: Rules | None = None,
 ) -> Surveyed:
     """A refusal by GitHub is a gap in the result. Any other failure is raised."""
-    search, findings = _Search(github, scope), []
+    search, findings = ListingSearch(github, scope), []
     with search.reading(""):
         found = await listing.inventory.find(search)
         listed = [it for it in found if not (rules and rules.excepts(listing.collection, it.name))]
