@@ -121,6 +121,7 @@ def rebuild(world, manifests, name):
     apply(world, manifests)
     eventually(lambda: github.find(f"/repos/{github.login}/site"))
     github.simulator.push(github.org, "site")
+    world.request_pass(world.new.repository("site"))
     wait(world, manifests, name)
 
 

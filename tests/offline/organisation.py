@@ -216,6 +216,7 @@ def furnish_fully(github):
     for repository in (shop, site, vault):
         _add_parts(github, repository)
         _add_children(github, repository)
+    _add_keys(github, shop)
     _add_sites(github, shop, site)
     _add_actions_policies(github, org, shop, site)
     _add_protection(github)
@@ -250,12 +251,15 @@ def _add_parts(github, repository):
     github.rest("POST", f"{repository}/autolinks", link | {"is_alphanumeric": False})
 
 
-def _add_children(github, repository):
+def _add_keys(github, repository):
     for read_only in (True, False):
         key = public_key(repository, read_only)
         github.rest(
             "POST", f"{repository}/keys", {"title": "CI", "key": key, "read_only": read_only}
         )
+
+
+def _add_children(github, repository):
     url = "https://ci.example.invalid/hook"
     add_hook(github, repository, url, ["push", "create"], secret=SECRET_VALUE)
     add_hook(github, repository, url, ["issues"], active=False, insecure_ssl="1")
