@@ -38,9 +38,12 @@ class Organisation:
                 self.rest(method, path, write.get("body"))
 
     def add_what_came_later(self):
-        """Things that the first release knew nothing of. They must make no difference to it."""
+        """Things that the first release knew nothing of. They must make no difference to it.
+
+        A Pages site is not among them: it brings an environment, which that release imports too.
+        """
         hook = {"config": {"url": "https://example.invalid/hook"}}
-        parts = {"security": ["secret_scanning"], "labels": {"own": "000000"}, "pages": True}
+        parts = {"security": ["secret_scanning"], "labels": {"own": "000000"}}
         parts["autolinks"] = {"TICKET-": "https://example.invalid/<num>"}
         everywhere = {"include": ["~ALL"], "exclude": []}
         conditions = {"repository_name": everywhere, "ref_name": everywhere}
