@@ -46,6 +46,9 @@ class Informer(Store[T]):
         self._reflector = Reflector(
             client, resource, decode, self, metadata_only=metadata_only, page_size=page_size
         )
+        self._catching_up = asyncio.Lock()
+        # The numbers of the last catch-up to begin, and of the last to succeed.
+        self._begun = self._succeeded = 0
 
     @property
     def synced(self) -> asyncio.Event:
@@ -71,7 +74,17 @@ class Informer(Store[T]):
         version belongs to some other resource's write, and no event or bookmark need ever carry
         it. So this waits for the newest write among the listed objects, and then for whatever
         the list lacks to leave the store. It retries through an outage; cancel it to give up.
+
+        A list is of every object, so all who call while one is under way share the next.
         """
+        too_old = self._begun
+        async with self._catching_up:
+            if self._succeeded <= too_old:
+                self._begun += 1
+                await self._catch_up()
+                self._succeeded = self._begun
+
+    async def _catch_up(self) -> None:
         await self.synced.wait()
         snapshot = await self._snapshot()
         while True:

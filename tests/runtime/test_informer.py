@@ -193,6 +193,26 @@ async def test_catching_up_does_not_wait_for_later_writes(api, informer, lagging
     assert now() < 1
 
 
+@virtual_time
+async def test_those_who_ask_during_a_catch_up_share_the_next(api, informer, lagging):
+    async with lagging():
+        await settle()
+        api.put("a")
+        before = len(api.made("list"))
+        first = asyncio.create_task(informer.catch_up())
+        await settle()
+        api.put("b")
+        rest = asyncio.gather(*(informer.catch_up() for _ in range(50)))
+        await settle()
+        api.deliver(1)
+        await first
+        await settle()
+        assert not rest.done()
+        api.deliver(1)
+        await rest
+    assert len(api.made("list")) - before == 2
+
+
 @pytest.mark.parametrize("fault", ["dead watch", "false 404", "outage"])
 @virtual_time
 async def test_catching_up_gets_past_a_fault_by_listing(api, informer, lagging, fault):
