@@ -7,6 +7,7 @@ whole, and until the grants that are meant to take its place are known to be the
 import asyncio
 from collections.abc import Hashable, Iterable, Set
 
+from controller.api.base import Managed
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.clock import now
@@ -65,11 +66,15 @@ class Waits:
         context = self._context
         if thing.access is not None and key not in self._yields:
             found = context.replacements.meant_to_stay(at_stake, self._location)
-            stale = tuple(ref for ref, checked_at in found if checked_at < self._run.started)
+            stale = tuple(ref for ref, grant in found.items() if self._needs_check(grant))
             for ref in stale:
                 context.enqueue_refresh(ref)
-            self._yields[key] = Yield(now(), thing.access, stale)
+            self._yields[key] = Yield(now(), thing.access, stale, tuple(found))
         return not self._is_yielding(key)
+
+    def _needs_check(self, grant: Managed) -> bool:
+        checked_at = self._context.replacements.checked_at(grant)
+        return grant.status.claimed and checked_at < self._run.started
 
     def keep_only(self, keys: Set[Hashable]) -> None:
         for key in self._yields.keys() - keys:
@@ -80,6 +85,10 @@ class Waits:
         if waiting is None or now() > waiting.since + LONGEST_YIELD:
             return False
         if any(map(replacements.is_checking, waiting.checking)):
+            return True
+        if any(
+            replacements.is_refused(it, waiting.access, self._location) for it in waiting.grants
+        ):
             return True
         return replacements.on_its_way(self._run.obj, waiting.access, self._location) is not None
 

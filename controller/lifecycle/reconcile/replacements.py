@@ -4,18 +4,27 @@ A moment without access is enough for GitHub to delete a person's private forks.
 swaps a direct grant for a team's, the new grant has to go first.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import cast
 
 from controller.api.base import Access, AnyObject, Managed, ManagedSpec, ScopeRef
-from controller.api.identity import USER_ACTOR, actor_label
+from controller.api.identity import TEAM_ACTOR, USER_ACTOR, actor_label
+from controller.api.reasons import Reason
 from controller.api.references import REPOSITORY, Ref
 from controller.lifecycle.decide.location import Location, at_home, parent_chain
 from controller.lifecycle.inventory import AtStake
-from controller.lifecycle.object_cache import ObjectCache, folded
+from controller.lifecycle.object_cache import ObjectCache, actor_tag, folded
 from controller.lifecycle.problems import Problem
 from controller.lifecycle.reconcile.object_state import NEVER, ObjectStates
+
+# GitHub has not taken the grant, or will not show it.
+_REFUSED = (
+    Reason.ACCESS_LOST,
+    Reason.CHANGE_NOT_APPLIED,
+    Reason.PERMISSION_MISSING,
+    Reason.RECONCILIATION_FAILED,
+)
 
 
 class Replacements:
@@ -30,31 +39,51 @@ class Replacements:
     def on_its_way(self, leaving: Managed, taken: Access, location: Location) -> Ref | None:
         """A grant that is unsent or being retried, and may give the access that `leaving` takes.
 
-        One that waits for an invitation, or for something that is missing, does not count.
+        One that waits for an invitation, or for something that is missing, does not count. It
+        does again from the moment that it is woken, though its status has yet to change.
         """
         for ref in self._unsettled:
             grant = cast(Managed, self._cache.get(ref))
             unsent = not grant.generation_observed or self._states.is_being_retried(grant)
+            unsent = unsent or self.is_checking(ref)
             other = grant.metadata.uid != leaving.metadata.uid
             if unsent and other and self._may_replace(grant, taken, location):
                 return ref
         return None
 
-    def meant_to_stay(self, at_stake: AtStake, location: Location) -> Iterator[tuple[Ref, float]]:
-        """The grants to these users or on these repositories, and when each was last checked."""
-        cache, provider = self._cache, location.provider
+    def meant_to_stay(self, at_stake: AtStake, location: Location) -> dict[Ref, Managed]:
+        """The grants to these users, to the teams that they are in, or on these repositories."""
+        cache = self._cache
         labels = (actor_label(USER_ACTOR, each) for each in at_stake.logins)
-        found: dict[Ref, AnyObject] = {
-            ref: it for each in labels for ref, it in cache.knowing(each)
-        }
+        theirs = {ref: it for each in labels for ref, it in cache.knowing(each)}
+        found: dict[Ref, AnyObject] = {**theirs, **dict(self._through_teams(theirs, at_stake))}
         for number in at_stake.repository_ids:
             for repository in cache.recording(REPOSITORY, ScopeRef(), number):
                 found.update(cache.children(Ref(REPOSITORY, repository.metadata.key)))
-        for ref, each in found.items():
-            grant = cast(Managed, each)
-            gives = isinstance(each.spec, ManagedSpec) and grant.spec.access is not None
-            if gives and grant.status.claimed and at_home(grant.status, provider):
-                yield ref, self._states.of(grant).checked_at or NEVER
+        grants = ((ref, cast(Managed, it)) for ref, it in found.items() if _access_of(it))
+        return {ref: it for ref, it in grants if at_home(it.status, location.provider)}
+
+    def _through_teams(
+        self, theirs: Mapping[Ref, Managed], at_stake: AtStake
+    ) -> Iterator[tuple[Ref, Managed]]:
+        """A team may have thousands of repositories, so those that are not at stake are left."""
+        teams = {team.id for it in theirs.values() if (team := it.status.scope_ref.team)}
+        for number in teams:
+            for ref, obj in self._cache.tagged(actor_tag(TEAM_ACTOR, number)):
+                given = _access_of(obj)
+                if given and not (given.to_its_repository and at_stake.repository_ids):
+                    yield ref, obj
+
+    def checked_at(self, grant: Managed) -> float:
+        return self._states.of(grant).checked_at or NEVER
+
+    def is_refused(self, ref: Ref, taken: Access, location: Location) -> bool:
+        """Whether a grant that may give this access has failed, for all that it lacks nothing."""
+        if ref not in self._unsettled:
+            return False
+        grant = cast(Managed, self._cache.get(ref))
+        failed = grant.status.reason in _REFUSED and not self._states.of(grant).waiting
+        return failed and self._may_replace(grant, taken, location)
 
     def is_checking(self, ref: Ref) -> bool:
         """Whether an object has yet to answer a request for a fresh reconcile."""
@@ -80,8 +109,12 @@ class Replacements:
     def _on_object(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
         obj = new or old
         assert obj
-        gives = new and isinstance(new.spec, ManagedSpec) and new.spec.access is not None
+        gives = new and _access_of(new)
         if gives and not (obj.metadata.deleting or (obj.generation_observed and obj.status.ready)):
             self._unsettled.add(Ref(kind, obj.metadata.key))
         else:
             self._unsettled.discard(Ref(kind, obj.metadata.key))
+
+
+def _access_of(obj: AnyObject) -> Access | None:
+    return obj.spec.access if isinstance(obj.spec, ManagedSpec) else None

@@ -34,6 +34,8 @@ class Yield(NamedTuple):
     access: Access
     # Those that were asked to check themselves.
     checking: tuple[Ref, ...]
+    # All that are meant to stay.
+    grants: tuple[Ref, ...]
 
 
 @dataclass(slots=True)

@@ -33,6 +33,8 @@ class Claim(NamedTuple):
     ref: Ref
     # Empty if it declares the thing. Otherwise why the thing has to stay all the same.
     keeps: str = ""
+    # True if it lacks its parent, and so may turn out to mean another thing of the same name.
+    guessed: bool = False
 
 
 class Declarations:
@@ -57,11 +59,21 @@ class Declarations:
         """An object that declares the thing, or else one that keeps it."""
         kind = listing.kind
         if listing.inventory.own and (ref := self._first(self._meaning(kind, thing), thing)):
-            return Claim(ref)
+            return Claim(ref, guessed=self._is_adrift(ref))
         for clue in sorted(thing.clues, key=lambda each: bool(each.keeps)):
             if ref := self._first(self._following(kind, clue), None if clue.inside else thing):
                 return Claim(ref, clue.keeps.format(ref))
         return None
+
+    def _is_adrift(self, ref: Ref) -> bool:
+        obj = cast(Managed, self._cache.get(ref))
+        if not isinstance(obj.spec, ManagedSpec) or obj.status.has_identity:
+            return False
+        try:
+            parent_chain(self._cache, obj)
+        except Problem:
+            return True
+        return False
 
     def _first(self, found: _Found, thing: Thing | None) -> Ref | None:
         for ref, obj in found:

@@ -91,7 +91,7 @@ async def survey(
         left = [it for each in listed if (it := await _unclaimed(listing, each, github, claims))]
         going = frozenset(thing.id for thing, claim in left if claim is None)
         for thing, claim in left:
-            spared = await _spared(thing, github, going) or (claim and Spared(claim.keeps))
+            spared = await _spared(thing, claim, github, going)
             if not (spared and spared.for_good and not spared.reported):
                 findings.append(Finding(thing, spared))
     findings.sort(key=lambda each: (each.thing.name.casefold(), each.thing.key, each.thing.id))
@@ -111,13 +111,19 @@ async def _unclaimed(
     """`None` if the thing is declared. Otherwise the thing, and any object that keeps it."""
     claim = claims(listing, thing)
     if claim and not claim.keeps:
-        return None
+        return (thing, claim) if claim.guessed else None
     if thing.identify:
         return await _unclaimed(listing, await thing.identify(github), github, claims)
     return thing, claim
 
 
-async def _spared(thing: Thing, github: Reader, going: frozenset[int]) -> Spared | None:
-    if thing.spared is None or isinstance(thing.spared, Spared):
-        return thing.spared
-    return await thing.spared(github, going)
+async def _spared(
+    thing: Thing, claim: Claim | None, github: Reader, going: frozenset[int]
+) -> Spared | None:
+    if claim and claim.guessed:
+        # No finding, but remembered: it must not count as new if the guess turns out wrong.
+        return Spared(f"{claim.ref} may declare it", reported=False)
+    own = thing.spared
+    if not (own is None or isinstance(own, Spared)):
+        own = await own(github, going)
+    return own or (claim and Spared(claim.keeps))
