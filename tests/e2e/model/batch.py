@@ -13,7 +13,7 @@ from tests.e2e.model.scripts import ROUND
 RUNS = int(os.environ.get("MODEL_RUNS", 0))
 SEED = int(os.environ.get("MODEL_SEED", 0))
 REPLAY = os.environ.get("MODEL_REPLAY")
-BATCH = 25
+BATCH = int(os.environ.get("MODEL_BATCH", 25))
 COPIES = 10
 # Every script plays these last steps of an act at the same time, so the kill finds work under way.
 CLOSING_STEPS = 3

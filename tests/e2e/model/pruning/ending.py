@@ -31,6 +31,7 @@ class _Chaser:
 
     def __init__(self, run):
         self._run, self._asked = run, 0.0
+        self._began = time.monotonic()
 
     def __call__(self):
         run = self._run
@@ -42,7 +43,10 @@ class _Chaser:
             run.approver.decide(hold, approve=True)
         elif time.monotonic() > self._asked + ASK_EVERY:
             self._asked = time.monotonic()
-            for thing in {*(catalogue.place(it)[0] for it in left), *lacking}:
+            # Until then, it is for the operator to think of a grant that has to come back first.
+            late = self._asked > self._began + 2 * ASK_EVERY
+            helped = lacking if not left else run.cast if late else ()
+            for thing in {*(catalogue.place(it)[0] for it in left), *helped}:
                 for each in run.history.living(thing):
                     run.world.request_pass(each.manifest)
         assert not left, f"undeclared, and never removed: {left}"

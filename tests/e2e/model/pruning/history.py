@@ -31,6 +31,8 @@ class Loss:
 @dataclass
 class History:
     declarations: list = field(default_factory=list)
+    # What was in GitHub before the first step.
+    present: set = field(default_factory=set)
     # For each thing, just before a person created it, and just after it was there.
     made: dict = field(default_factory=lambda: defaultdict(list))
     # For each thing, just after a person removed it.
@@ -45,6 +47,11 @@ class History:
 
     def living(self, thing=None):
         return [it for it in self.declarations if it.ended == NEVER and thing in (None, it.thing)]
+
+    def may_have_existed(self, thing, by):
+        declared = (it.stored - 1 for it in self.declarations if it.thing == thing)
+        made = (began for began, _ in self.made[thing])
+        return thing in self.present or any(at < by for at in (*declared, *made))
 
     def epoch(self, at):
         """Since when the operator may remember anything."""

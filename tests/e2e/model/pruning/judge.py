@@ -99,7 +99,8 @@ class Judge:
             made += [it.request.started for it in self.removals if it.thing == ANN]
         bare = [it for it in (*ends, *made) if covered_since(protecting, it + 1e-6) == NEVER]
         unapproved = max(min(bare, default=NEVER), on) + DELAY
-        found = on if covered_since(protecting, on) == NEVER else min(bare, default=NEVER)
+        at_once = history.may_have_existed(thing, on) and covered_since(protecting, on) == NEVER
+        found = on if at_once else min(bare, default=NEVER)
         return min([unapproved, *(it for it in self._approvals if it > max(on, found))])
 
     def _check_limit(self):
@@ -120,7 +121,8 @@ class Judge:
 
     def _meant_to_keep(self, removal):
         """A route that was declared whole, in time for the operator to see to it first."""
-        at, due = removal.request.started, self._earliest_turn(removal)
+        at = removal.request.started
+        due = max(self._earliest_turn(removal), self._turn_since_made(removal))
         active = [it for it in self._history.declarations if it.active]
         for route in ROUTES:
             needed = {*route, *(above for it in route for above in catalogue.parents(it))}
@@ -129,6 +131,12 @@ class Judge:
             if since < at and self._was_known(since, due, at) and disturbed < due:
                 return [*map(catalogue.key, route)]
         return None
+
+    def _turn_since_made(self, removal):
+        """What a person makes anew waits anew."""
+        made = (it for it, _ in self._history.made[removal.thing] if it < removal.request.started)
+        last = max(made, default=0.0)
+        return min([last + DELAY, *(it for it in self._approvals if it > last)])
 
     def _last_disturbed(self, route, before):
         """When a part of it last went. No route but a direct grant outlasts her membership."""

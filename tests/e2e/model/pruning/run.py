@@ -18,6 +18,7 @@ from tests.e2e.model.run import LONGEST_WAIT, READ_LAG, SETTINGS, stamped
 from tests.e2e.model.scripts import FAULTS
 from tests.e2e.model.things.places import ENVIRONMENT, REPOSITORY
 from tests.e2e.model.things.thing import user
+from tests.support.world import is_answered
 
 HOW = {"active": {}, "suspended": {"suspended": True}, "observing": {"managementPolicy": "Observe"}}
 IN_FULL = {
@@ -63,6 +64,7 @@ class Run:
         frame = [REPOSITORY, *[ENVIRONMENT] * any(ENVIRONMENT in it.within for it in self.cast)]
         for thing in (*frame, *sorted(present, key=lambda it: len(it.within))):
             self._send(thing.change(self.world, None, 0))
+        self.history.present = {it for it in self.things if self.exists(it)}
         self.notice()
 
     def play(self, steps):
@@ -119,6 +121,18 @@ class Run:
 
             with contextlib.suppress(AssertionError):
                 patiently(answered, LONGEST_WAIT)
+        self.notice()
+
+    def wait(self):
+        waiting = [it.manifest for it in self.history.living() if not isinstance(it.thing, Listed)]
+
+        def answered():
+            while waiting:
+                assert is_answered(self.world.kube.get(waiting[-1]))
+                waiting.pop()
+
+        with contextlib.suppress(AssertionError):
+            patiently(answered, LONGEST_WAIT)
         self.notice()
 
     def pause(self):

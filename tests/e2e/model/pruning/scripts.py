@@ -8,7 +8,7 @@ import msgspec
 from sandbox.github import effects
 from tests.e2e.model.pruning import catalogue
 from tests.e2e.model.pruning.catalogue import ANN, OUTSIDER, PAIRS, ROUTES, key
-from tests.e2e.model.scripts import FAULTS, BaseStep, Decide, Fault
+from tests.e2e.model.scripts import FAULTS, BaseStep, Decide, Fault, Wait
 
 LISTS = (
     "/(collaborators|invitations|members|teams|users|repos|keys|hooks|rulesets|secrets|variables)$"
@@ -97,6 +97,7 @@ Step = (
     | Pause
     | Decide
     | Fault
+    | Wait
 )
 
 
@@ -125,8 +126,8 @@ def draw_script(seed, number, *, acts, scenes):
         start = number // 2 * 4
         pairs = [PAIRS[(start + each) % len(PAIRS)] for each in range(4)]
         return _Author(chance, [it for pair in pairs for it in pair], []).write(acts, scenes)
-    first = ROUTES[number // 2 % len(ROUTES)]
-    routes = [first, chance.choice([it for it in ROUTES if it != first])]
+    turn, at = divmod(number // 2, len(ROUTES))
+    routes = [ROUTES[at], ROUTES[at - 1 - turn % (len(ROUTES) - 1)]]
     extras = [[ANN], [OUTSIDER], [], [ANN, OUTSIDER]][(number // 2 + number // 24) % 4]
     cast = [*dict.fromkeys(it for route in routes for it in route), *extras]
     return _Author(chance, cast, chance.sample(routes, 2)).write(acts, scenes)
@@ -148,8 +149,8 @@ class _Author:
         present = self._some(self.cast, 0.6)
         if self.routes:
             had, other = self.routes
-            present = [*had, *(it for it in present if it in (ANN, OUTSIDER, *other[:2]))]
-            wanted = chance.choice([had, had, other, other, ()])
+            present = [*had, *(it for it in present if it in (ANN, OUTSIDER, *other[:-1]))]
+            wanted = chance.choice([had, had, had, had, other, other[1:]])
             wanted = [*wanted, *self._some([it for it in self.cast if it in (ANN, OUTSIDER)], 0.5)]
         else:
             wanted = self._some(self.cast, 0.5)
@@ -158,6 +159,10 @@ class _Author:
         for act in range(acts):
             steps = self._arrival([*self.frame, *wanted]) if act == 0 else []
             steps += self._arrival(self.declared) if act == restore else []
+            if self.routes and act in (0, restore):
+                # Later scenes find less of her access in a state that they can put at stake.
+                steps += chance.choice([self._swap_by_hand, self._handover])()
+                steps += [Decide(True, "fresh"), Wait()]
             written.append(steps + [step for _ in range(scenes) for step in self._scene()])
         return Script(
             app=chance.random() < 0.25,
@@ -181,7 +186,7 @@ class _Author:
         steps = [self._declare(each) for each in self._shuffled(list(dict.fromkeys(things)))]
         for step in self._some([self._look(), Pause(), self._look(), self._trouble()], 0.5):
             steps.insert(self.chance.randint(0, len(steps)), step)
-        return [*steps, self._look()]
+        return [*steps, *self._some([AnswerInPart(None)], 0.7), Wait()]
 
     def _declare(self, thing):
         self.declared = list(dict.fromkeys([*self.declared, thing]))
@@ -238,7 +243,7 @@ class _Author:
         coming = self._shuffled([self._declare(each) for each in new])
         going = [self._withdraw(each) for each in old if each not in new]
         steps = [*coming, *self._shuffled(going)]
-        return [*(self._shuffled(steps) if self.chance.random() < 0.5 else steps), Pause()]
+        return [*(self._shuffled(steps) if self.chance.random() < 0.5 else steps), Pause(), Wait()]
 
     def _swap_by_hand(self):
         """A person gives her the other route, and takes away a part of the declared one."""

@@ -24,8 +24,8 @@ from tests.e2e.model.pruning.run import Run
 from tests.e2e.model.pruning.scripts import Script, draw_script
 from tests.e2e.model.scripts import ROUND
 
-SIZE = {"acts": 3, "scenes": 2} if RUNS else {"acts": 2, "scenes": 1}
-TIMERS = {"drift_interval": 20.0, "consistency_window": 1.0, "github_timeout": 2.0}
+SIZE = {"acts": 2, "scenes": 2} if RUNS else {"acts": 2, "scenes": 1}
+TIMERS = {"drift_interval": 45.0, "consistency_window": 1.0, "github_timeout": 2.0}
 # In the second act, an object can reach the operator after a removal's delay has passed.
 WATCH_LAG = 1.0
 
