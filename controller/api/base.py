@@ -387,7 +387,10 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
 
     @property
     def declares(self) -> bool:
-        """False if the spec asks for its resource not to exist."""
+        """False if the spec asks for its resource not to exist.
+
+        The object then owns nothing, and all of its changes together are one offboarding.
+        """
         return True
 
     @property

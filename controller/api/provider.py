@@ -154,6 +154,9 @@ class ProviderStatus(Status, frozen=True, kw_only=True):
     removal_ledger: Annotated[
         Ledger | None, doc("The operator's own record, which keeps holds and counts over restarts.")
     ] = None
+    offboarding_ledger: Annotated[
+        Ledger | None, doc("The same for offboardings, which are counted apart.")
+    ] = None
 
 
 Provider = Object[ProviderSpec, ProviderStatus]

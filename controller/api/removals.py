@@ -31,7 +31,9 @@ class HeldRemoval(Value, frozen=True, kw_only=True):
     kind: Annotated[str, doc("The object's kind.")]
     namespace: Annotated[str, doc("Its namespace.")]
     name: Annotated[str, doc("Its name.")]
-    policy: Annotated[str, doc("The deletion policy that would be applied, `Edit` or `Prune`.")]
+    policy: Annotated[
+        str, doc("The deletion policy that would be applied, `Edit`, `Prune` or `Offboard`.")
+    ]
     subject: Annotated[str, doc("To what, by its name in GitHub.")]
 
 

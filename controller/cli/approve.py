@@ -8,7 +8,7 @@ import click
 
 from controller.api import provider as providers
 from controller.api.base import Managed
-from controller.api.provider import Provider, ProviderSpec
+from controller.api.provider import Provider, ProviderSpec, ProviderStatus
 from controller.api.removals import HeldRemovals, Ledger
 from controller.cli import logs
 from controller.cli.cluster import objects_of
@@ -17,7 +17,7 @@ from controller.github.classify import readable
 from controller.kube.client import KubeClient, connect
 from controller.kube.errors import ConfigError, KubeError, NotFound
 from controller.kube.objects import APPROVED_REMOVALS, CANCELLED_REMOVALS, Key
-from controller.lifecycle.decide.limits import Fate, covered_by, fate
+from controller.lifecycle.decide.limits import Fate, covered_by, fate, parts_of
 from controller.lifecycle.decide.removals import Removal, may_remove, removals_of
 from controller.lifecycle.object_cache import ObjectCache
 from controller.runtime.store import Store
@@ -56,10 +56,10 @@ async def _listed(kubeconfig: str, name: str | None) -> _Hold | None:
             provider = _holding(_named(everyone, name))
             if provider is None:
                 return None
-            held, ledger = provider.status.held_removals, provider.status.removal_ledger
+            held = provider.status.held_removals
             assert held
             twins = {it.metadata.name for it in everyone if it.spec.home == provider.spec.home}
-            found = list(_held(await _removing(kube), twins, ledger or Ledger()))
+            found = list(_held(await _removing(kube), twins, provider.status))
             if len(found) == held.count:
                 return _Hold(provider, held, sorted(found, key=lambda each: each.order))
             await asyncio.sleep(2 * POLL)
@@ -77,9 +77,12 @@ def _holding(candidates: list[Provider]) -> Provider | None:
     return next(iter(by_home.values()), None)
 
 
-def _held(cache: ObjectCache, twins: set[str], ledger: Ledger) -> Iterator[Removal]:
+def _held(cache: ObjectCache, twins: set[str], status: ProviderStatus) -> Iterator[Removal]:
     for ref, obj in cache:
         for each in removals_of(cache, ref.kind, cast(Managed, obj)):
+            ledger = (
+                status.offboarding_ledger if each.offboards else status.removal_ledger
+            ) or Ledger()
             if each.provider in twins and each.ticket and fate(ledger, each.ticket) is Fate.HELD:
                 yield each
 
@@ -126,7 +129,8 @@ async def _is_answered(kube: KubeClient, key: Key, digest: str, *, cancel: bool)
 
 def _knowing(candidates: list[Provider], digest: str) -> Provider:
     for each in candidates:
-        if covered_by(each.status.removal_ledger or Ledger(), digest) is not None:
+        ledgers = filter(None, (each.status.removal_ledger, each.status.offboarding_ledger))
+        if any(covered_by(it, part) is not None for it in ledgers for part in parts_of(digest)):
             return each
     raise click.ClickException(
         f"the digest {readable(digest)} stands for no held removals: it is mistyped, or has been "

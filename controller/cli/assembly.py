@@ -81,6 +81,7 @@ class Operator:
             schedule=Schedule(settings.drift_interval),
             states=states,
             removals=RemovalQueue(cache, triggers.enqueue),
+            offboardings=RemovalQueue(cache, triggers.enqueue, of_offboardings=True),
             turns=Turns(triggers.enqueue_for_turn),
             replacements=Replacements(cache, states),
             departures=Departures(cache),

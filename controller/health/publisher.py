@@ -119,7 +119,8 @@ class Publisher:
         caught_up = stored is None or _version(stored) == self._caught_up
         status = report(current, evidence, datetime.now(UTC), caught_up=caught_up)
         self._metrics.status = status
-        self._metrics.removals = self._context.removals.counts()
+        offboardings = self._context.offboardings.counts()
+        self._metrics.removals = self._context.removals.counts() + offboardings
         return status
 
     async def _attempt(self, request: Awaitable[None]) -> None:

@@ -118,6 +118,8 @@ class Change:
     may_be_early: bool = False
     # If GitHub refuses or ignores it, the later changes are still sent, except one that freezes.
     independent: bool = False
+    # It is in a repository that the others are not in, so that being archived stops this alone.
+    elsewhere: bool = False
     # Of a change that `diff` returns: it waits under the removal limits, and the others go ahead.
     removes: Removes | None = None
     # It can only follow an earlier change in the list. It is shown and never sent: once that one

@@ -51,6 +51,7 @@ class Prepared:
     inputs: Any = None
     requested: bool = False
     deleting: bool = False
+    planning: bool = False
 
 
 def prepare(kind: AnyKind, obj: Managed, cluster: Cluster, *, requested: bool) -> Prepared:
@@ -108,6 +109,7 @@ async def compare(prepared: Prepared, obj: Managed, github: Reader) -> Compariso
         prepared.requested,
         prepared.deleting,
         Neighbours(prepared.cache, location.provider, kind.model.kind, obj),
+        prepared.planning,
     )
     comparison = diff(kind, resolved, await kind.observe(resolved, github))
     _check_pin(kind, comparison, location)

@@ -49,6 +49,8 @@ class Resolved(Object[S, T], Generic[S, T, InputsT], frozen=True):
     # The deletion policy is being applied, so only what status records may be found.
     deleting: bool = False
     neighbours: Neighbours | None = None
+    # It is compared for `plan`, so no later reconcile can go on with what this one leaves unread.
+    planning: bool = False
 
     @property
     def others(self) -> Neighbours:
@@ -157,6 +159,8 @@ class Event(NamedTuple):
     within: str = PROVIDER
     # Whether this object manages what the event tells of.
     when: Callable[[Any], bool] = lambda _: True
+    # It concerns an object of the organisation, in whichever repository it happens.
+    anywhere: bool = False
 
 
 class Applied(NamedTuple):

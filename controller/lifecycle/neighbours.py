@@ -11,7 +11,7 @@ from controller.api.base import Managed
 from controller.api.provider import Provider
 from controller.api.references import Ref
 from controller.lifecycle.decide import tenancy
-from controller.lifecycle.decide.admission import admit
+from controller.lifecycle.decide.admission import admit, is_managing
 from controller.lifecycle.decide.location import at_home, parent_chain
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem, Stalled
@@ -42,6 +42,10 @@ class Neighbours:
         if refusal or chain is None:
             return False
         return self.obj.status.observing or not chain.observes(other)
+
+    def manages(self, ref: Ref, other: Managed) -> bool:
+        """Whether another object acts on GitHub: admitted, and not suspended or observing."""
+        return is_managing(self.cache, ref.kind, other)
 
     def outsiders_denied(self) -> Stalled | None:
         """The refusal, if the provider's access rules keep the asking object to members."""

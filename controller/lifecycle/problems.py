@@ -4,6 +4,7 @@ Problem
 ├── Waiting         for something in Kubernetes or GitHub to appear or go
 │   ├── Polling     with nothing to wake it
 │   ├── Deferred    for a known time at most
+│   │   └── Unfinished  because there is more to read than one reconcile may
 │   └── Awaited     for something outside, with all done that the operator can do
 │       └── Invited  for a person to accept
 ├── Retrying        on the error backoff
@@ -14,6 +15,7 @@ Problem
 ├── Stalled         until a person fixes it
 │   ├── NoSuchUser  because the spec names a login that nobody has
 │   ├── Barred      because it would put back what was removed on purpose
+│   ├── KeptOut     because it would give access to a user who is declared absent
 │   ├── Conflict    in `decide/ownership.py`: another object owns the resource
 │   └── Drifted     under Observe, where that is an answer and no error
 └── Suspended
@@ -70,6 +72,13 @@ class Deferred(Waiting):
     def __init__(self, reason: Reason, message: str, seconds: float) -> None:
         super().__init__(reason, message)
         self.seconds = seconds
+
+
+class Unfinished(Deferred):
+    """A search that goes on in the next reconcile, and may yet find further changes."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(Reason.AWAITING_GITHUB, message, seconds)
 
 
 class Awaited(Waiting):
@@ -130,6 +139,13 @@ class NoSuchUser(Stalled):
 
 class Barred(Stalled):
     """The engine stores a bar on the object, so that a later edit or request can be told."""
+
+
+class KeptOut(Stalled):
+    """Unlike a bar, no edit or request lifts it, and it leaves no trace once it is over."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Reason.USER_ABSENT, message)
 
 
 class Drifted(Stalled):

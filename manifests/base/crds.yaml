@@ -370,7 +370,7 @@ spec:
                           description: Its name.
                         policy:
                           type: string
-                          description: The deletion policy that would be applied, `Edit` or `Prune`.
+                          description: The deletion policy that would be applied, `Edit`, `Prune` or `Offboard`.
                         subject:
                           type: string
                           description: To what, by its name in GitHub.
@@ -450,6 +450,65 @@ spec:
                       - count
                     description: What counts against the limits.
                 description: The operator's own record, which keeps holds and counts over restarts.
+              offboardingLedger:
+                type: object
+                properties:
+                  revision:
+                    type: integer
+                    format: int64
+                    description: Rises with each change. The highest copy is the true one.
+                  heldThrough:
+                    type: integer
+                    format: int64
+                    description: Removals with a ticket up to this need a decision.
+                  decidedThrough:
+                    type: integer
+                    format: int64
+                    description: A digest for the tickets up to this has been used.
+                  cancelledThrough:
+                    type: integer
+                    format: int64
+                    description: The last cancellation that let objects go, and left their things undeclared.
+                  salt:
+                    type: string
+                    description: Random for each hold, so that no digest recurs.
+                  decisions:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        through:
+                          type: integer
+                          format: int64
+                          description: It covers the tickets up to this that no earlier one does.
+                        approved:
+                          type: boolean
+                          description: Otherwise they are cancelled.
+                      required:
+                      - through
+                    description: Approvals and cancellations that are still being carried out.
+                  recent:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        until:
+                          type: string
+                          format: date-time
+                          description: When they stop counting.
+                        count:
+                          type: integer
+                          format: int64
+                          description: How many went without approval.
+                        repositories:
+                          type: integer
+                          format: int64
+                          description: How many of them were repositories.
+                      required:
+                      - until
+                      - count
+                    description: What counts against the limits.
+                description: The same for offboardings, which are counted apart.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -564,10 +623,16 @@ spec:
                 enum:
                 - admin
                 - member
-                description: '`admin` makes the user an owner.'
+                description: '`admin` makes the user an owner. Required, unless `absent` is true.'
+              absent:
+                type: boolean
+                description: 'Keeps the user out: no membership, no grant on any repository and no invitation.
+                  `role` and `deletionPolicy` then have no effect.'
             required:
             - username
-            - role
+            x-kubernetes-validations:
+            - rule: has(self.role) || (has(self.absent) && self.absent)
+              message: role is required, unless absent is true
           status:
             description: What the operator last saw and did.
             default:
@@ -794,7 +859,8 @@ spec:
                 description: The user's ID in GitHub. It outlives a change of login.
               state:
                 type: string
-                description: '`active`, or `pending` while an invitation is open.'
+                description: '`active`, or `pending` while an invitation is open. Under `spec.absent`,
+                  `absent` once it is neither.'
               role:
                 type: string
                 description: The user's role, as last seen.
@@ -805,6 +871,10 @@ spec:
                 type: integer
                 format: int64
                 description: Invitations sent in a row that nobody accepted.
+              searched:
+                type: string
+                description: 'Under `spec.absent`: fingerprint of the spec and request for which every
+                  repository was seen to have no invitation.'
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -109,10 +109,16 @@ spec:
                 enum:
                 - admin
                 - member
-                description: '`admin` makes the user an owner.'
+                description: '`admin` makes the user an owner. Required, unless `absent` is true.'
+              absent:
+                type: boolean
+                description: 'Keeps the user out: no membership, no grant on any repository and no invitation.
+                  `role` and `deletionPolicy` then have no effect.'
             required:
             - username
-            - role
+            x-kubernetes-validations:
+            - rule: has(self.role) || (has(self.absent) && self.absent)
+              message: role is required, unless absent is true
           status:
             description: What the operator last saw and did.
             default:
@@ -339,7 +345,8 @@ spec:
                 description: The user's ID in GitHub. It outlives a change of login.
               state:
                 type: string
-                description: '`active`, or `pending` while an invitation is open.'
+                description: '`active`, or `pending` while an invitation is open. Under `spec.absent`,
+                  `absent` once it is neither.'
               role:
                 type: string
                 description: The user's role, as last seen.
@@ -350,3 +357,7 @@ spec:
                 type: integer
                 format: int64
                 description: Invitations sent in a row that nobody accepted.
+              searched:
+                type: string
+                description: 'Under `spec.absent`: fingerprint of the spec and request for which every
+                  repository was seen to have no invitation.'

@@ -128,6 +128,7 @@ VARIANTS = {
         "references": selected_by_reference,
         "evaluate": {"enforcement": "evaluate"},
     },
+    "member": {"absent": {"absent": True}},
     "branch-protection": {"team": pushing_team, "user": pushing_user},
     "environment": {"team": reviewing_team},
     "team-access": {"custom role": custom_role},
@@ -143,8 +144,10 @@ EXAMPLES = [
 ]
 # These take a plan, and no further permission.
 FOR_THE_PLAN = ("private site", "internal", "evaluate")
+# It has no life to go through. `member/test_offboarding.py` checks its permissions.
+LEFT_OUT = (*FOR_THE_PLAN, "absent")
 every_example = pytest.mark.parametrize(
-    ("case_type", "extra"), [each for each in EXAMPLES if not each.id.endswith(FOR_THE_PLAN)]
+    ("case_type", "extra"), [each for each in EXAMPLES if not each.id.endswith(LEFT_OUT)]
 )
 
 

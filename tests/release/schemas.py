@@ -30,6 +30,8 @@ _AS_LENIENT = {
 }
 # A rule that holds for every object that lacks the field.
 _GUARDED = re.compile(r"!has\(self\.(\w+)\) \|\| [^?]*")
+# One that holds for every object that has the field.
+_UNLESS_GIVEN = re.compile(r"has\(self\.(\w+)\) \|\| [^?]*")
 
 
 def flattened(schema, path=ROOT):
@@ -123,10 +125,12 @@ def _rule_breaks(path, released, keywords):
     for rule in keywords.get(_RULES, ()):
         guard = _GUARDED.fullmatch(rule)
         of_a_new_field = guard and f"{path}.{guard[1]}" not in released
+        unless = _UNLESS_GIVEN.fullmatch(rule)
+        was_required = unless and unless[1] in released[path].get("required", ())
         # A released rule with an alternative in front of it accepts all that it did.
         kept = released[path].get(_RULES, ())
         loosened = "?" not in rule and any(rule.endswith(f" || {each}") for each in kept)
-        if rule not in kept and not (of_a_new_field or loosened):
+        if rule not in kept and not (of_a_new_field or was_required or loosened):
             yield f"{path}: has the new rule {rule}"
 
 

@@ -106,6 +106,7 @@ def as_json(report: Report) -> str:
                 "count": it.asked.removals,
                 "repositories": it.asked.repositories,
                 "held": it.held,
+                **({"offboardings": True} if it.offboards else {}),
             }
             | ({} if undeclared is None else {"prunings": it.prunings, "heldCount": it.held_count})
             for it in report.tallies

@@ -104,7 +104,8 @@ def headline(report: Report) -> str:
 
 def _tallied(tally: Tally) -> Line:
     removals, repositories = tally.asked
-    what = f"{counted(removals, 'removal')} in {tally.organization}"
+    noun = "offboarding" if tally.offboards else "removal"
+    what = f"{counted(removals, noun)} in {tally.organization}"
     what += f", {repositories:,} of them of a repository" if repositories else ""
     what += f", {tally.prunings:,} of them by pruning" if tally.prunings else ""
     return Line(f"# {what}: {'; '.join(_fates(tally))}", "yellow")

@@ -79,7 +79,7 @@ async def observe(obj: Collaborator, github: Reader) -> Observed:
     role = await _check_role(obj, github, observed)
     if (invitation := observed.open_invitation) and not observed.grant:
         observed = replace(observed, invitation=await offer.with_true_role(github, obj, invitation))
-    return replace(observed, standing=standing, role=role)
+    return replace(observed, standing=standing.of_user(obj, observed.user), role=role)
 
 
 async def _check_role(obj: Collaborator, github: Reader, observed: Observed) -> roles.RoleCheck:
@@ -146,11 +146,12 @@ def status(obj: Collaborator, observed: Observed) -> Observation:
     # Whoever is invited as an outsider at a person's word is an outside collaborator from then on.
     settled = standing.member or (standing.bar is Bar.LIFTED and not observed.grant)
     by_another = observed.open_invitation and not _sent(obj, observed.open_invitation)
-    return structs.replace(
+    seen = structs.replace(
         seen,
         facts={WAS_MEMBER: standing.member} if settled else {},
         ends_bar=seen.exists and (ends_bar(obj, standing) or bool(by_another)),
     )
+    return standing.forgetting_invitations(seen)
 
 
 def _sent(obj: Collaborator, invitation: RepositoryInvitation) -> bool:
@@ -178,6 +179,7 @@ def _access_status(obj: Collaborator, observed: Observed) -> Observation:
 
 
 def diff(obj: Collaborator, observed: Observed) -> Iterator[Change]:
+    observed.standing.check_not_kept_out(obj.spec.username)
     observed.role.require()
     repository, role = obj.scope.in_repository, grants.wanted_role(obj)
     user = users.known(observed.user, obj)

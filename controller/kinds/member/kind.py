@@ -10,17 +10,27 @@ from controller.api.references import PROVIDER, Ref
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Membership, User, Who
-from controller.kinds.member import undeclared
+from controller.kinds.member import offboarding, undeclared
 from controller.kinds.member.discover import DISCOVERY
 from controller.kinds.member.model import MODEL, MemberSpec, MemberStatus
+from controller.kinds.member.offboarding import Leaver
+from controller.kinds.member.owners import is_owner, why_indispensable
+from controller.kinds.member.permissions import PERMISSIONS
 from controller.kinds.member.remote import remove_member, set_member
 from controller.kinds.shared.people import users
-from controller.kinds.shared.people.permissions import PERMISSIONS
 from controller.kinds.shared.people.standing import Standing, with_access
 from controller.kinds.shared.people.users import Lapse
 from controller.kinds.shared.permissions import MEMBERS
 from controller.lifecycle.change import Change, Difference, Verb
-from controller.lifecycle.kind import Applied, Event, Kind, Observation, Resolved, StatusFields
+from controller.lifecycle.kind import (
+    Applied,
+    Event,
+    Kind,
+    Observation,
+    Read,
+    Resolved,
+    StatusFields,
+)
 from controller.lifecycle.risks import Risks, grants_admin, set_to
 
 Member = Resolved[MemberSpec, MemberStatus, None]
@@ -39,39 +49,45 @@ class Observed:
     dependants: tuple[Ref, ...] = ()
 
 
-async def observe(obj: Member, github: Reader) -> Observed:
+async def observe(obj: Member, github: Reader) -> Observed | Leaver:
+    if obj.spec.absent:
+        return await offboarding.observe(obj, github)
     who = users.who(obj)
     membership = await github.people.member(who)
     if obj.deleting:
-        why = await _why_indispensable(membership, github) if membership else ""
+        why = await why_indispensable(membership, github) if membership else ""
         who = Who(membership.user.login, membership.user.id) if membership else who
         return Observed(membership, indispensable=why, dependants=tuple(with_access(obj, who)))
     standing = Standing(denial=obj.others.outsiders_denied()).given(membership)
     if membership:
         demoted = membership.role == "admin" and obj.spec.role != "admin"
-        why = await _why_indispensable(membership, github) if demoted else ""
-        return Observed(membership, indispensable=why, standing=standing)
+        why = await why_indispensable(membership, github) if demoted else ""
+        return Observed(
+            membership, indispensable=why, standing=standing.of_user(obj, membership.user)
+        )
     invitee = await github.people.invitee(who)
     lapse = await users.organization_lapse(github, invitee, obj.status) if invitee else None
-    return Observed(invitee=invitee, lapse=lapse, standing=standing)
+    return Observed(invitee=invitee, lapse=lapse, standing=standing.of_user(obj, invitee))
 
 
-async def _why_indispensable(membership: Membership, github: Reader) -> str:
-    itself = (await github.people.credential_role()).user
-    if itself and itself.id == membership.user.id:
-        return users.OWN_USER
-    if _is_owner(membership):
-        others = [each for each in await github.people.owners() if each.id != membership.user.id]
-        return "" if others else "the organisation's last owner"
-    return ""
+def status(obj: Member, observed: Observed | Leaver) -> Observation:
+    if isinstance(observed, Leaver):
+        return offboarding.status(obj, observed)
+    seen = users.membership_status(obj, observed.membership)
+    seen = replace(seen, fields={**seen.fields, "searched": ""}, bars=observed.dependants)
+    return observed.standing.forgetting_invitations(seen)
 
 
-def status(obj: Member, observed: Observed) -> Observation:
-    return replace(users.membership_status(obj, observed.membership), bars=observed.dependants)
+def diff(obj: Member, observed: Observed | Leaver) -> Iterator[Change]:
+    if isinstance(observed, Leaver):
+        return offboarding.diff(obj, observed)
+    observed.standing.check_not_kept_out(obj.spec.username)
+    assert obj.spec.role
+    return _admission(obj, observed, obj.spec.role)
 
 
-def diff(obj: Member, observed: Observed) -> Iterator[Change]:
-    role, membership = obj.spec.role, observed.membership
+def _admission(obj: Member, observed: Observed, role: str) -> Iterator[Change]:
+    membership = observed.membership
     if membership is None:
         user = users.known(observed.invitee, obj)
         observed.standing.check_may_add(user.login)
@@ -92,16 +108,16 @@ def diff(obj: Member, observed: Observed) -> Iterator[Change]:
             _subject(membership, obj),
             set_member(obj.scope.organization, membership.user, role, invites=False),
             (Difference("role", membership.role, role),),
-            exclusive=_is_owner(membership),
+            exclusive=is_owner(membership),
         )
 
 
-def delete(obj: Member, observed: Observed) -> Iterator[Change]:
-    if membership := observed.membership:
+def delete(obj: Member, observed: Observed | Leaver) -> Iterator[Change]:
+    if isinstance(observed, Observed) and (membership := observed.membership):
         _check_dispensable(observed, "remove")
         request = remove_member(obj.scope.organization, membership.user)
         subject = _subject(membership, obj)
-        yield Change(Verb.DELETE, subject, request, exclusive=_is_owner(membership))
+        yield Change(Verb.DELETE, subject, request, exclusive=is_owner(membership))
 
 
 async def predict(obj: Member, applied: Applied, overlay: PlanOverlay) -> StatusFields:
@@ -117,10 +133,6 @@ async def predict(obj: Member, applied: Applied, overlay: PlanOverlay) -> Status
 def _check_dispensable(observed: Observed, verb: str) -> None:
     if observed.indispensable:
         raise users.refusal(verb, observed.indispensable)
-
-
-def _is_owner(membership: Membership) -> bool:
-    return membership.role == "admin" and not membership.pending
 
 
 def _subject(membership: Membership, obj: Member) -> str:
@@ -140,11 +152,12 @@ KIND = Kind(
     permissions=PERMISSIONS,
     logins=lambda spec: (spec.username,),
     find_actor={USER_ACTOR: users.find},
-    # One list holds every member, so there is nothing to fetch ahead.
-    reads=(),
+    # One list holds every member. Only a leaver, who is not in it, is looked up.
+    reads=(Read(None, when=lambda obj: obj.spec.absent),),
     events=(
         Event("organization", "membership.user", MEMBERS),
         Event("organization", "user", MEMBERS),
+        Event("member", "member", MEMBERS, when=lambda obj: not obj.spec.declares, anywhere=True),
     ),
     predict=predict,
 )

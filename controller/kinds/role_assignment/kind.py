@@ -5,14 +5,14 @@ GitHub gives a role to members alone, so nobody is invited from here.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from controller.api.base import Named
 from controller.api.identity import TEAM_ACTOR, USER_ACTOR
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github.reader import Reader
-from controller.github.state import Who, same_name
+from controller.github.state import User, Who, same_name
 from controller.kinds.role_assignment import remote, undeclared
 from controller.kinds.role_assignment.discover import DISCOVERY
 from controller.kinds.role_assignment.grants import GRANTS
@@ -48,6 +48,7 @@ class Observed:
     ends_bar: bool = False
     # Of a deletion: another object declares the same, under the role's new name.
     declared_again: bool = False
+    standing: Standing = field(default_factory=Standing)
 
 
 async def observe(obj: Assignment, github: Reader) -> Observed:
@@ -105,13 +106,16 @@ async def _of_user(obj: Assignment, role: Role, github: Reader) -> Observed:
     listed = await remote.holders(github, role, USER_ACTOR)
     if entry := _entry_of(who, listed):
         actor = Named(entry.id, entry.name)
-        return Observed(role, actor, _own(obj, entry), ends_bar=ends_bar(obj, standing))
+        standing = standing.of_user(obj, User(entry.id, entry.name))
+        ended = ends_bar(obj, standing) and not standing.kept_out_by
+        return Observed(role, actor, _own(obj, entry), ends_bar=ended, standing=standing)
     if obj.deleting:
         return Observed(role)
     membership = await github.people.member(who)
     user = membership.user if membership else users.known(await github.people.invitee(who), obj)
-    outside = _outside(user.login, standing.given(membership), invited=membership is not None)
-    return Observed(role, Named(user.id, user.login), outside=outside)
+    standing = standing.given(membership).of_user(obj, user)
+    outside = _outside(user.login, standing, invited=membership is not None)
+    return Observed(role, Named(user.id, user.login), outside=outside, standing=standing)
 
 
 def _entry_of(who: Who, listed: dict[int, Holder]) -> Holder | None:
@@ -127,6 +131,8 @@ def _own(obj: Assignment, entry: Holder | None) -> Holder | None:
 
 
 def _outside(login: str, standing: Standing, *, invited: bool) -> Problem | None:
+    if standing.kept_out_by:
+        return None
     if standing.absent:
         return Barred(
             Reason.USER_ABSENT,
@@ -178,6 +184,7 @@ def _notes(obj: Assignment, role: Role, actor: Named, held: Holder) -> Iterator[
 
 
 def diff(obj: Assignment, observed: Observed) -> Iterator[Change]:
+    observed.standing.check_not_kept_out(obj.spec.external_name)
     if observed.role is None or observed.actor is None:
         message = f"{obj.scope.organization} has no team with the slug {obj.spec.team_slug}"
         raise Waiting(Reason.DEPENDENCY_UNAVAILABLE, message)

@@ -1,5 +1,6 @@
 """Compares a user's direct membership of a team with its spec."""
 
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -67,6 +68,12 @@ class Observed:
 
 
 async def observe(obj: TeamMembership, github: Reader) -> Observed:
+    found = await _observe(obj, github)
+    user = found.membership.user if found.membership else found.newcomer
+    return dataclasses.replace(found, standing=found.standing.of_user(obj, user))
+
+
+async def _observe(obj: TeamMembership, github: Reader) -> Observed:
     who = users.who(obj)
     standing = standing_of(obj, who, was_member=obj.status.seen_as_member)
     membership = await _direct_membership(obj, github, who)
@@ -115,6 +122,10 @@ async def _observe_removal(
 
 
 def status(obj: TeamMembership, observed: Observed) -> Observation:
+    return observed.standing.forgetting_invitations(_status(obj, observed))
+
+
+def _status(obj: TeamMembership, observed: Observed) -> Observation:
     seen = users.membership_status(obj, observed.membership)
     owner = "GitHub shows an owner of the organisation as a maintainer of every team they are in"
     fields = {**seen.fields, "team": obj.spec.team_ref.name}
@@ -142,6 +153,7 @@ def _outside(observed: Observed) -> StatusFields:
 
 def diff(obj: TeamMembership, observed: Observed) -> Iterator[Change]:
     role, membership, standing = obj.spec.role, observed.membership, observed.standing
+    standing.check_not_kept_out(obj.spec.username)
     if membership is None:
         user = users.known(observed.newcomer, obj)
         standing.check_may_add(user.login)

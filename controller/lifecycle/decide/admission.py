@@ -48,6 +48,12 @@ def admit(
     return Admission(chain)
 
 
+def is_managing(cache: ObjectCache, kind: str, obj: Managed) -> bool:
+    """Whether the object is admitted, and is neither suspended, observing nor being deleted."""
+    chain, refusal = admit(cache, kind, obj)
+    return bool(chain and not (refusal or chain.observes(obj) or obj.metadata.deleting))
+
+
 def check_readable(obj: AnyObject) -> None:
     if isinstance(obj.spec, Unreadable):
         raise invalid(obj.spec.error)

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from controller.api.base import Managed
+from controller.api.base import Managed, ManagedSpec
 from controller.api.reasons import REMOVAL_WAITS, Reason
 from controller.github.line import Claim, Rank
 from controller.lifecycle.risks import Risks, closes
@@ -16,7 +16,7 @@ def claim(kind: str, risks: Risks, obj: Managed, *, prompted: bool, from_webhook
     metadata, status = obj.metadata, obj.status
     edited = not obj.generation_observed
     resumed = status.reason in _INTERRUPTED or (
-        metadata.deleting and status.reason in REMOVAL_WAITS
+        (metadata.deleting or _offboards(obj)) and status.reason in REMOVAL_WAITS
     )
     version = metadata.uid, metadata.generation, metadata.annotations.requested_at
     if not (edited or resumed or prompted):
@@ -30,9 +30,17 @@ def claim(kind: str, risks: Risks, obj: Managed, *, prompted: bool, from_webhook
     return Claim(metadata.namespace, rank, flow, singular, version)
 
 
+def _offboards(obj: Managed) -> bool:
+    """Whether it has access to end, and is not merely searching for invitations."""
+    absent = isinstance(obj.spec, ManagedSpec) and not obj.spec.declares
+    return absent and obj.status.reason != Reason.AWAITING_GITHUB and not obj.status.observing
+
+
 def _closes_exposure(risks: Risks, obj: Managed) -> bool:
     """Whether the spec undoes a danger that status shows, as far as is known without a read."""
     spec = obj.spec
+    if _offboards(obj):
+        return True
     if not obj.status.claimed:
         return False
     if obj.metadata.deleting:

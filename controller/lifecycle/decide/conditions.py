@@ -18,7 +18,7 @@ from controller.api.reasons import (
     Reason,
 )
 from controller.kube.objects import ObjectMeta
-from controller.lifecycle.problems import Awaited, Problem, Stalled, Suspended
+from controller.lifecycle.problems import Awaited, Problem, Stalled, Suspended, Unfinished
 
 StatusT = TypeVar("StatusT", bound=Status)
 
@@ -149,6 +149,8 @@ def _phase(status: Status, metadata: ObjectMeta, verdict: Verdict, *, late: bool
         return Phase.READY
     if isinstance(verdict, Suspended):
         return Phase.SUSPENDED
+    if isinstance(verdict, Unfinished):
+        return Phase.PROVISIONING
     if late or isinstance(verdict, Stalled) or not status.provisioning_since:
         return Phase.DEGRADED
     return Phase.PROVISIONING
@@ -160,7 +162,8 @@ def _with_window(status: StatusT, verdict: Verdict, moment: datetime) -> StatusT
         return replace(status, provisioning_since="", provisioning_paused_at="")
     since = status.provisioning_since or stamp(moment)
     paused_at = status.provisioning_paused_at
-    if isinstance(verdict, Suspended | Awaited | Stalled) or verdict.reason in REMOVAL_WAITS:
+    untimed = isinstance(verdict, Suspended | Awaited | Stalled | Unfinished)
+    if untimed or verdict.reason in REMOVAL_WAITS:
         return replace(
             status, provisioning_since=since, provisioning_paused_at=paused_at or stamp(moment)
         )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from controller.api.base import ORPHAN, Managed
+from controller.api.base import ORPHAN, Managed, ManagedSpec
 from controller.api.reasons import Reason
 from controller.api.references import Ref
 from controller.lifecycle.decide import tenancy
@@ -42,6 +42,8 @@ class Delete(NamedTuple):
 
 
 _OBSERVED = Leave("left in GitHub: it is only observed")
+_ORPHANED = Leave("left in GitHub: its deletion policy is Orphan")
+_LET_BACK = Leave("nothing changes in GitHub, but the user is no longer kept out")
 
 
 def deletion(cache: ObjectCache, kind: str, obj: Managed) -> Leave | Wait | Delete:
@@ -54,7 +56,9 @@ def deletion(cache: ObjectCache, kind: str, obj: Managed) -> Leave | Wait | Dele
         why = f"{obj.spec.pin_field} now pins another than {obj.status.scope_name}"
         return Leave(f"left as it is in GitHub: {why} (ID {obj.status.external_id})", "Released")
     if obj.spec.deletion_policy == ORPHAN:
-        return Leave("left in GitHub: its deletion policy is Orphan")
+        return (
+            _LET_BACK if isinstance(obj.spec, ManagedSpec) and not obj.spec.declares else _ORPHANED
+        )
     check_readable(obj)
     location = recorded_location(cache, obj)
     if location.provider.spec.observes:

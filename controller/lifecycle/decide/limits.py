@@ -143,6 +143,16 @@ def digest(ledger: Ledger, through: int) -> str:
     return f"{through:x}-{check}"
 
 
+def joined(digests: Iterable[str]) -> str:
+    """One digest for the holds of several ledgers. Each part also works on its own."""
+    return "+".join(digests)
+
+
+def parts_of(given: str) -> list[str]:
+    """The digests in a joined one. What is left after the second is no digest."""
+    return given.split("+", 1)
+
+
 def covered_by(ledger: Ledger, given: str) -> int | None:
     """The highest ticket that a digest stands for. `None` unless it is of this hold, and unused."""
     if not (ledger.salt and (match := _DIGEST.fullmatch(given.strip()))):

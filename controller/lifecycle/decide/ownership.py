@@ -2,7 +2,8 @@
 
 Objects are rivals across namespaces, letter case and providers of the same organisation. One that
 only observes, or that its provider does not admit, claims nothing. Where there is a pin, the IDs
-say who is a rival, and the names do not.
+say who is a rival, and the names do not. One that declares an absence has no rivals and is
+nobody's: nothing may hold it up, and it holds up nothing while it is suspended.
 """
 
 from collections.abc import Iterator
@@ -74,7 +75,9 @@ class Ownership:
             status = without_identity(status, location.provider)
         elif status.has_identity and status.external_id:
             self.check_id(obj, location, status.external_id)
-        return replace(status, observing=False, drift=())
+        # An offboarding counts from now, and not only once it has been compared.
+        applied = status.applied_spec if obj.spec.declares else ""
+        return replace(status, observing=False, drift=(), applied_spec=applied)
 
     def successor(self, obj: Managed, location: Location) -> Managed | None:
         """Another object that declares this one's resource, and so takes over when this goes."""
@@ -220,4 +223,5 @@ def _older(one: Managed, other: Managed) -> bool:
 
 def _others(obj: Managed, found: list[Managed]) -> Iterator[Managed]:
     alike = (each for each in found if each.spec.facet == obj.spec.facet)
-    return (each for each in alike if each.metadata.key != obj.metadata.key)
+    owning = (each for each in alike if each.spec.declares and obj.spec.declares)
+    return (each for each in owning if each.metadata.key != obj.metadata.key)

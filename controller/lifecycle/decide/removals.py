@@ -19,9 +19,11 @@ from controller.api.base import (
     RemovingEdit,
     Status,
 )
+from controller.api.reasons import STALLED, Reason
 from controller.api.references import Ref
 from controller.api.removals import HeldRemoval
 from controller.api.undeclared import Pruning, findings_of, rules_of
+from controller.lifecycle.decide.admission import is_managing
 from controller.lifecycle.decide.location import Location, has_new_target, parent_chain
 from controller.lifecycle.identity import (
     as_recorded,
@@ -38,7 +40,10 @@ MAX_SUBJECT = 120
 EDIT = "Edit"
 # Likewise, for the removal of what nobody declared.
 PRUNE = "Prune"
+# Likewise, for all that a person loses by being declared absent. These are counted apart.
+OFFBOARD = "Offboard"
 
+_ENDED_BY_THE_PROVIDER = (Reason.ACCESS_DENIED, Reason.DRIFT_DETECTED)
 _NOT_RECORDED = (
     *Status.__struct_encode_fields__,
     "former",
@@ -66,6 +71,10 @@ class Removal(NamedTuple):
     always_limited: bool = False
 
     @property
+    def offboards(self) -> bool:
+        return self.policy == OFFBOARD
+
+    @property
     def order(self) -> tuple[bool, Ref, str]:
         """Sorts repositories first."""
         return not self.is_repository, self.ref, self.subject
@@ -80,7 +89,32 @@ class Removal(NamedTuple):
 
 def may_remove(obj: Managed) -> bool:
     """A quick test that is true of every object for which `removals_of` gives anything."""
-    return bool(_edits(obj) or _prunings(obj)) or _applies_policy(obj)
+    return bool(_edits(obj) or _prunings(obj)) or _is_newly_absent(obj) or _applies_policy(obj)
+
+
+def offboarding(spec: ManagedSpec) -> RemovingEdit:
+    """The one removal that stands for every change of a spec which declares an absence.
+
+    Only a pin can make the spec mean somebody else, so only that makes it another removal.
+    """
+    subject = f"all access of {spec.shown_name}"[:MAX_SUBJECT]
+    return RemovingEdit(change=f"{OFFBOARD} {spec.pin}", subject=subject)
+
+
+def _is_newly_absent(obj: Managed) -> bool:
+    """Whether it declares an absence that no comparison has yet shown to be a removal or none.
+
+    It counts meanwhile, or the first of a burst could go before the last had been read.
+    """
+    spec, status = obj.spec, obj.status
+    if not isinstance(spec, ManagedSpec) or spec.declares:
+        return False
+    compared = any(each.change == offboarding(spec).change for each in status.removing_edits)
+    # A mistake in it would keep it from being compared, and so have it counted for ever.
+    stalled = obj.generation_observed and status.condition(STALLED)
+    if compared or (stalled and status.reason not in _ENDED_BY_THE_PROVIDER):
+        return False
+    return status.observing or status.applied_spec != spec.fingerprint()
 
 
 def _edits(obj: Managed) -> list[RemovingEdit]:
@@ -111,6 +145,9 @@ def _applies_policy(obj: Managed) -> bool:
 def removals_of(cache: ObjectCache, kind: str, obj: Managed) -> Iterator[Removal]:
     yield from (removal_by_edit(kind, obj, each) for each in _edits(obj))
     yield from (removal_by_pruning(kind, obj, each) for each in _prunings(obj))
+    if _is_newly_absent(obj) and is_managing(cache, kind, obj):
+        asked = removal_by_edit(kind, obj, offboarding(obj.spec))
+        yield asked._replace(provider=parent_chain(cache, obj).provider.metadata.name)
     if not _applies_policy(obj):
         return
     yield from (removal(kind, as_former(obj, each)) for each in obj.status.former)
@@ -137,15 +174,17 @@ def removal(kind: str, obj: Managed) -> Removal:
 
 
 def removal_by_edit(kind: str, obj: Managed, edit: RemovingEdit) -> Removal:
+    offboards = edit.change.startswith(OFFBOARD)
     return Removal(
         Ref(kind, obj.metadata.key),
         (obj.metadata.uid, edit.change, edit.needs_approval),
         obj.status.provider_config_ref,
-        EDIT,
+        OFFBOARD if offboards else EDIT,
         edit.subject,
         is_repository=False,
         ticket=edit.ticket,
         needs_approval=edit.needs_approval,
+        always_limited=offboards,
     )
 
 

@@ -5,9 +5,12 @@ from datetime import UTC, datetime
 from controller.api.durations import seconds_in
 from controller.api.provider import ProviderSpec, ProviderStatus
 from controller.api.reasons import Reason
+from controller.api.removals import HeldRemovals
 from controller.kube.objects import APPROVED_REMOVALS, CANCELLED_REMOVALS
+from controller.lifecycle.decide.limits import joined, parts_of
 from controller.lifecycle.problems import Deferred, Polling
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
+from controller.lifecycle.reconcile.removal_queue import MAX_ITEMS, RemovalQueue
 
 _Run = Reconciliation[ProviderSpec, ProviderStatus]
 
@@ -25,7 +28,9 @@ async def publish_removals(run: _Run) -> None:
         _decide(run, APPROVED_REMOVALS, given.approved_removals, approved=True)
         run.set_status(last_handled_approval=given.approved_removals)
     ledger, held = run.context.removals.report(run.spec.home)
-    run.set_status(removal_ledger=ledger, held_removals=held)
+    offboarding_ledger, leavers = run.context.offboardings.report(run.spec.home)
+    held = _together(held, leavers)
+    run.set_status(removal_ledger=ledger, offboarding_ledger=offboarding_ledger, held_removals=held)
     if held and not before.held_removals:
         note = (
             f"{held.count} removals are held; to approve or cancel them, "
@@ -34,6 +39,23 @@ async def publish_removals(run: _Run) -> None:
         run.event("RemovalsHeld", note, warning=True)
     if run.status != before:
         await run.save()
+
+
+def _together(held: HeldRemovals | None, leavers: HeldRemovals | None) -> HeldRemovals | None:
+    """Both holds as one. The leavers come straight after the repositories."""
+    if not (held and leavers):
+        return held or leavers
+    first = held.repositories
+    return HeldRemovals(
+        count=held.count + leavers.count,
+        repositories=held.repositories,
+        digest=joined((held.digest, leavers.digest)),
+        items=(*held.items[:first], *leavers.items, *held.items[first:])[:MAX_ITEMS],
+    )
+
+
+def _queues(run: _Run) -> tuple[RemovalQueue, ...]:
+    return run.context.removals, run.context.offboardings
 
 
 def outlast_burst(run: _Run) -> None:
@@ -53,15 +75,21 @@ def outlast_burst(run: _Run) -> None:
     waited = (datetime.now(UTC) - deleted_at).total_seconds() - 1
     if (left := seconds_in(run.spec.removals.delay) - waited) > 0:
         raise Deferred(Reason.PROVIDER_IN_USE, message, left)
-    if not run.context.removals.hand_over(home, name):
+    stored = [queue.hand_over(home, name) for queue in _queues(run)]
+    if not all(stored):
         raise Polling(Reason.PROVIDER_IN_USE, message)
 
 
 def _decide(run: _Run, annotation: str, digest: str, *, approved: bool) -> None:
-    count = run.context.removals.decide(run.spec.home, digest, approved=approved)
-    if count is None:
+    answers = (
+        queue.decide(run.spec.home, part, approved=approved)
+        for part in parts_of(digest)
+        for queue in _queues(run)
+    )
+    counts = [each for each in answers if each is not None]
+    if not counts:
         note = f"{annotation} does nothing: its digest is unknown, or has been used"
         run.event("UnknownDigest", note, warning=True)
     else:
-        done = "approved" if approved else "cancelled"
+        count, done = sum(counts), "approved" if approved else "cancelled"
         run.event(f"Removals{done.title()}", f"{count} removals were {done} by {digest.strip()}")

@@ -71,6 +71,7 @@ class Context:
     schedule: Schedule
     states: ObjectStates
     removals: RemovalQueue
+    offboardings: RemovalQueue
     replacements: Replacements
     departures: Departures
     sweeps: Sweeps

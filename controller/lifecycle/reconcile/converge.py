@@ -21,7 +21,7 @@ from controller.lifecycle.comparison import (
     compare,
     compare_cached,
 )
-from controller.lifecycle.problems import Postponed, Retrying, Stalled
+from controller.lifecycle.problems import Postponed, Retrying, Stalled, Unfinished
 from controller.lifecycle.reconcile import barring
 from controller.lifecycle.reconcile.children import children_of
 from controller.lifecycle.reconcile.object_state import NEVER
@@ -144,13 +144,17 @@ class Convergence:
         run.state.note_outstanding(changes)
         triage = run.state.triage(changes, now(), run.context.timing.consistency_window)
         given_up = run.status.unapplied_change == fingerprint(changes)
+        # A stall is rechecked too seldom for a search to get anywhere, so it is reported last.
+        unfinished = found.problem if isinstance(found.problem, Unfinished) else None
         if given_up and not run.state.requested:
-            raise _ignored(changes)
+            raise unfinished or _ignored(changes)
         if triage.due:
             with self._patient_after_create(NotFound):
                 await self._send_all(triage.due)
         elif triage.lagging:
             raise self._lag()
+        elif unfinished:
+            raise unfinished
         elif refusal := run.state.take_refusal(found.problem):
             raise refusal
         else:

@@ -11,7 +11,7 @@ from controller.github.pool import OrgClient
 from controller.lifecycle.change import Change, Verb
 from controller.lifecycle.comparison import Comparison, Prepared, compare, compare_cached
 from controller.lifecycle.decide.location import ParentChain, without_identity
-from controller.lifecycle.problems import Drifted, Invited, Problem, Waiting
+from controller.lifecycle.problems import Drifted, Invited, Problem, Unfinished, Waiting
 from controller.lifecycle.reconcile import barring
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 
@@ -65,6 +65,8 @@ async def _compare(run: ManagedReconciliation, prepared: Prepared, client: OrgCl
 
 def _verdict(found: Comparison, name: str) -> tuple[tuple[Drift, ...], Problem | None]:
     """The entries for `status.drift`, and why the object is not Ready."""
+    if isinstance(found.problem, Unfinished):
+        return _drift(found.changes), found.problem
     if changes := [change for change in found.changes if change.certain]:
         return _drift(changes), Drifted(f"managing this would {'; '.join(map(str, changes))}")
     problem = found.problem

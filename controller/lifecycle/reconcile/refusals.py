@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from controller.github.classify import readable
-from controller.github.errors import Refused
+from controller.github.errors import Archived, Refused
 from controller.lifecycle.change import Change
 from controller.lifecycle.problems import Problem, RetryThenStall
 
@@ -20,6 +20,7 @@ class _Refusal(NamedTuple):
     # What GitHub said.
     answer: str
     may_be_early: bool
+    archived: bool
 
 
 class Refusals(NamedTuple):
@@ -28,10 +29,11 @@ class Refusals(NamedTuple):
 
     def after(self, change: Change, refusal: Refused) -> "Refusals":
         """Adds a refusal, or raises it if it would meet the other changes too, as a 404 would."""
-        if not change.independent or type(refusal) is not Refused:
+        archived = change.elsewhere and isinstance(refusal, Archived)
+        if not (change.independent and (archived or type(refusal) is Refused)):
             raise RetryThenStall(str(refusal)) if change.may_be_early else refusal
         fields = tuple(readable(each.field) for each in change.differences)
-        added = _Refusal(change.effects, fields, str(refusal), change.may_be_early)
+        added = _Refusal(change.effects, fields, str(refusal), change.may_be_early, archived)
         return Refusals((*self.held, added))
 
     def among(self, changes: Sequence[Change]) -> "Refusals":
@@ -58,6 +60,8 @@ class Refusals(NamedTuple):
             by_answer[each.answer] += each.fields
         named = [f"{', '.join(it)}: {answer}" if it else answer for answer, it in by_answer.items()]
         message = "; ".join([*named, besides.message] if besides else named)
+        if all(each.archived for each in self.held):
+            return Archived(message)
         early = any(each.may_be_early for each in self.held)
         return RetryThenStall(message) if early else Refused(message)
 

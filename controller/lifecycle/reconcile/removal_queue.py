@@ -3,6 +3,8 @@
 The removals are taken from the cache and not from reconciles, so a burst counts in full before any
 of it has had its turn. A provider's reconcile stores the ledger, and the highest revision among
 memory and all of the organisation's providers is the true one.
+
+Offboardings have a queue and a ledger of their own, so that no other hold keeps a leaver in.
 """
 
 import heapq
@@ -22,7 +24,14 @@ from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.api.removals import HeldRemovals, Ledger
 from controller.lifecycle.decide import limits as rules
 from controller.lifecycle.decide.limits import Count, Fate, Limits
-from controller.lifecycle.decide.removals import EDIT, PRUNE, Removal, may_remove, removals_of
+from controller.lifecycle.decide.removals import (
+    EDIT,
+    OFFBOARD,
+    PRUNE,
+    Removal,
+    may_remove,
+    removals_of,
+)
 from controller.lifecycle.object_cache import ObjectCache
 
 MAX_ITEMS = 20
@@ -72,7 +81,10 @@ class RemovalQueue:
         cache: ObjectCache,
         enqueue: Callable[[Ref, float], None],
         clock: Callable[[], float] = time.time,
+        *,
+        of_offboardings: bool = False,
     ) -> None:
+        self._of_offboardings = of_offboardings
         # Wall time, since tickets and the window outlive the process.
         self._clock = clock
         self._cache = cache
@@ -91,7 +103,7 @@ class RemovalQueue:
 
     def governs(self, home: Home) -> bool:
         """Whether the organisation has limits, or a hold that it had before they were dropped."""
-        if self.limits(home) is not None:
+        if self._of_offboardings or self.limits(home) is not None:
             return True
         entries = self._organization(home).entries.values()
         return self._is_deciding(home) and any(not it.removal.always_limited for it in entries)
@@ -184,7 +196,8 @@ class RemovalQueue:
         self._hold_if_too_many(home, self.limits(home))
         decided = [each for each in organization.waiting(Fate.HELD) if each.ticket <= through]
         ledger = rules.with_decision(organization.ledger, through, approved=approved)
-        if not approved and any(each.removal.policy not in (EDIT, PRUNE) for each in decided):
+        policies = {each.removal.policy for each in decided}
+        if not approved and policies - {EDIT, OFFBOARD, PRUNE}:
             ledger = replace(ledger, cancelled_through=through)
         organization.revise(ledger)
         self._wake(decided)
@@ -254,8 +267,12 @@ class RemovalQueue:
 
     def _stored(self, home: Home, but: str = "") -> Ledger:
         providers = (each for each in self._providers(home) if each.metadata.name != but)
-        copies = filter(None, (each.status.removal_ledger for each in providers))
+        copies = filter(None, map(self._ledger_of, providers))
         return max(copies, key=lambda each: each.revision, default=Ledger())
+
+    def _ledger_of(self, provider: Provider) -> Ledger | None:
+        status = provider.status
+        return status.offboarding_ledger if self._of_offboardings else status.removal_ledger
 
     def _is_deciding(self, home: Home) -> bool:
         ledger = self.ledger(home)
@@ -317,7 +334,8 @@ class RemovalQueue:
         if obj is None or not may_remove(obj):
             return
         self._candidates[ref] = []
-        for removal in removals_of(self._cache, ref.kind, obj):
+        asked = removals_of(self._cache, ref.kind, obj)
+        for removal in (each for each in asked if each.offboards == self._of_offboardings):
             provider = self._cache.get(provider_ref(removal.provider))
             spec = provider and provider.spec
             if not isinstance(spec, ProviderSpec) or spec.observes:

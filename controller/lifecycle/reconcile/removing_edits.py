@@ -3,9 +3,12 @@
 Only a comparison with GitHub can tell that an edit removes something, so unlike a deletion it
 counts from the reconcile that finds it. From then on `status.removingEdits` stands for it: the
 queue counts and lists it from there, through any restart, until no comparison asks for the change.
+
+All changes of an offboarding are one removal, however many comparisons it takes to find them.
 """
 
 import dataclasses
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -15,9 +18,17 @@ from controller.lifecycle.change import Change, Removes, fingerprint
 from controller.lifecycle.comparison import Comparison
 from controller.lifecycle.decide.limits import Fate
 from controller.lifecycle.decide.location import Location
-from controller.lifecycle.decide.removals import MAX_SUBJECT, Removal, removal_by_edit
-from controller.lifecycle.problems import Deferred, Problem, Stalled, Superseded, Waiting
+from controller.lifecycle.decide.removals import MAX_SUBJECT, Removal, offboarding, removal_by_edit
+from controller.lifecycle.problems import (
+    Deferred,
+    Problem,
+    Stalled,
+    Superseded,
+    Unfinished,
+    Waiting,
+)
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.removal_waits import wait_for_turn, yield_to_grants
 
 COUNT_POLL = 0.5
@@ -28,7 +39,6 @@ class RemovingEdits:
         self._run = run
         self._location = location
         self._home = location.provider.spec.home
-        self._queue = run.context.removals
         token = run.metadata.annotations.requested_at
         requested = token not in ("", run.status.last_handled_reconcile_at)
         # A person's request takes up again what had been cancelled before it.
@@ -39,28 +49,29 @@ class RemovingEdits:
     async def keep_back(self, found: Comparison) -> Comparison:
         """The comparison without the removals that have to wait, and with that as its problem."""
         run, before = self._run, self._run.status.removing_edits
-        asked = {fingerprint([it]): it.removes for it in found.changes if it.removes}
+        asked = {self._key(it): it.removes for it in found.changes if it.removes}
         if found.obstacle or not (asked or before):
             return found  # An obstacle hides the changes, and must not end a hold.
         stored = {each.change: each for each in before}
         waits: dict[str, Problem] = {}
         kept = []
         for key in stored | asked:
-            edit = stored.get(key)
-            edit, wait = (
-                self._judge(key, asked[key], edit) if key in asked else self._end(stored[key])
-            )
+            edit, wait = stored.get(key), None
+            if key in asked:
+                edit, wait = self._judge(key, asked[key], edit)
+            elif not isinstance(found.problem, Unfinished):
+                edit, wait = self._end(stored[key])
             kept += [edit] if edit else []
             waits |= {key: wait} if wait else {}
         run.set_status(removing_edits=tuple(kept))
         if any(each not in before for each in kept):
             await run.save()
-        return _without(found, waits)
+        return _without(found, waits, self._key)
 
     def are_still_due(self) -> bool:
         """Waiting for a turn to write takes time, in which a hold may come."""
         released = (it for it in self._run.status.removing_edits if it.released)
-        turns = (self._queue.ticket(self._removal(each)) for each in released)
+        turns = (self._queue(each).ticket(self._removal(each)) for each in released)
         return not any(it and it.fate in (Fate.HELD, Fate.CANCELLED) for it in turns)
 
     def _judge(
@@ -69,13 +80,13 @@ class RemovingEdits:
         """What to store of a removal that is asked for, and why it may not go yet."""
         if edit and edit.cancelled and key not in self._asked_again:
             return edit, _cancelled(edit)
-        if not self._queue.governs(self._home):
-            return None, None
         if edit is None or edit.cancelled:
             self._asked_again.discard(key)
             subject = removes.subject[:MAX_SUBJECT]
             edit = RemovingEdit(change=key, subject=subject, needs_approval=edit is not None)
-        turn = self._queue.turn(self._removal(edit), self._home)
+        if not (queue := self._queue(edit)).governs(self._home):
+            return None, None
+        turn = queue.turn(self._removal(edit), self._home)
         edit = replace(edit, ticket=turn.ticket, released=False)
         if turn.fate is Fate.CANCELLED:
             return replace(edit, cancelled=True), _cancelled(edit)
@@ -85,19 +96,28 @@ class RemovingEdits:
         except Waiting as wait:
             if isinstance(wait, Deferred):
                 # The reconcile may end in another problem, which would be rechecked much later.
-                self._queue.wake(self._run.ref, wait.seconds)
+                queue.wake(self._run.ref, wait.seconds)
             return edit, wait
         return replace(edit, released=True), None
 
     def _end(self, edit: RemovingEdit) -> tuple[RemovingEdit | None, Problem | None]:
         """For one that is no longer asked for. If it was let go, it stays until it is counted."""
-        if edit.released and self._queue.governs(self._home):
-            self._queue.note_done(self._removal(edit), self._home)
-            if not self._queue.is_counted(self._removal(edit), self._home):
-                self._queue.wake(self._run.ref, COUNT_POLL)
+        if edit.released and (queue := self._queue(edit)).governs(self._home):
+            queue.note_done(self._removal(edit), self._home)
+            if not queue.is_counted(self._removal(edit), self._home):
+                queue.wake(self._run.ref, COUNT_POLL)
                 message = "the provider has yet to store the count of removals"
                 return edit, Superseded(message, COUNT_POLL)
         return None, None
+
+    def _key(self, change: Change) -> str:
+        """What `status.removingEdits` knows the change's removal by."""
+        spec = self._run.spec
+        return fingerprint([change]) if spec.declares else offboarding(spec).change
+
+    def _queue(self, edit: RemovingEdit) -> RemovalQueue:
+        context = self._run.context
+        return context.offboardings if self._removal(edit).offboards else context.removals
 
     def _removal(self, edit: RemovingEdit) -> Removal:
         return removal_by_edit(self._run.model.kind, self._run.obj, edit)
@@ -111,15 +131,18 @@ def _cancelled(edit: RemovingEdit) -> Stalled:
     )
 
 
-def _without(found: Comparison, waits: dict[str, Problem]) -> Comparison:
+def _without(
+    found: Comparison, waits: dict[str, Problem], key: Callable[[Change], str]
+) -> Comparison:
     if not waits:
         return found
 
     def goes(change: Change) -> bool:
-        return not (change.freezes or (change.removes and fingerprint([change]) in waits))
+        return not (change.freezes or (change.removes and key(change) in waits))
 
     # What a person has to mend comes first, and a wait that shows nowhere last.
-    problems = [*filter(None, [found.problem]), *waits.values()]
+    own = [found.problem] if found.problem and not isinstance(found.problem, Unfinished) else []
+    problems = [*own, *waits.values()]
     problems.sort(key=lambda each: (not isinstance(each, Stalled), each.quiet))
     message = "; ".join(dict.fromkeys(each.message for each in problems if not each.quiet))
     problem = problems[0].saying(message) if message else problems[0]

@@ -5,11 +5,11 @@ The operator's own status writes do not enqueue the object that they are made to
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from controller.api.base import AnyObject, ManagedSpec, ManagedStatus
+from controller.api.base import AnyObject, Managed, ManagedSpec, ManagedStatus
 from controller.api.model import Model
-from controller.api.reasons import IN_USE, READY, Reason
+from controller.api.reasons import IN_USE, READY, REMOVAL_WAITS, Reason
 from controller.api.references import PROVIDER, Ref
 from controller.clock import now
 from controller.kube.objects import HasMetadata, Key
@@ -99,6 +99,7 @@ class Triggers:
             self._wake_dependants(ref, old, new)
         if old and _verdict(old) != _verdict(new):
             self._wake_barred(new or old)
+        self._wake_kept_out(old, new)
         if new and _progress(old) != _progress(new):
             self._wake_awaiting(new)
         if old:
@@ -138,6 +139,16 @@ class Triggers:
         for ref, other in {ref: it for tag in tags for ref, it in self._cache.tagged(tag)}.items():
             if other.metadata.annotations.barred or other.status.reason == Reason.ACCESS_DENIED:
                 self.enqueue_refresh(ref)
+
+    def _wake_kept_out(self, old: AnyObject | None, new: AnyObject | None) -> None:
+        """Enqueues the objects that name a user whose absence may have begun or ended."""
+        if _absence(old) == _absence(new):
+            return
+        absent = (cast(Managed, each) for each in (old, new) if _absence(each))
+        tags = (tag for each in absent for tag in each.spec.tags_to_wake(each.status))
+        for ref, other in {ref: it for tag in tags for ref, it in self._cache.tagged(tag)}.items():
+            if other.spec.declares:
+                self._wake(ref)
 
     def _wake_awaiting(self, obj: AnyObject) -> None:
         """Enqueues the objects that may need this one, and are not known to do without."""
@@ -222,6 +233,16 @@ def _dependency_fingerprint(obj: AnyObject | None) -> Hashable:
 def _verdict(obj: AnyObject | None) -> Hashable:
     """Changes when an object has been answered in a new way, or is done with."""
     return None if obj is None or obj.finalized else obj.status.ready or obj.status.reason
+
+
+def _absence(obj: AnyObject | None) -> Hashable:
+    """Of an object that declares an absence: changes with whom it keeps out, and whether."""
+    if obj is None or not isinstance(obj.spec, ManagedSpec) or obj.spec.declares:
+        return None
+    metadata, status = obj.metadata, cast(Managed, obj).status
+    under_way = status.reason in (*REMOVAL_WAITS, Reason.AWAITING_GITHUB, Reason.RATE_LIMITED)
+    verdict = "" if under_way else status.ready or status.reason
+    return metadata.generation, metadata.deleting, status.actor, status.observing, verdict
 
 
 def _progress(obj: AnyObject | None) -> Hashable:

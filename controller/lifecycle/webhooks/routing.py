@@ -50,7 +50,7 @@ class Router:
         parents, scope_ref = self._place(provider_ref(provider), event, payload)
         found = _served_by(provider, self._find(kind, mention, scope_ref, parents))
         yield from (ref for ref, obj in found.items() if event.when(obj))
-        if found:
+        if found or event.anywhere:
             return
         # A team's object wakes whatever names its slug. Without one, that falls to the event.
         if mention.slug and event.within == PROVIDER:
@@ -88,7 +88,8 @@ def _mention(event: Event, payload: Payload) -> Mention | None:
     if event.within != PROVIDER:
         return payload.at(_PARENT_PATHS[event.within]) and mention
     # An event that names a repository besides is about something in that repository.
-    return mention if payload.repository is None or payload.repository is mention else None
+    here = event.anywhere or payload.repository is None or payload.repository is mention
+    return mention if here else None
 
 
 def _served_by(provider: str, found: _Found) -> dict[Ref, AnyObject]:

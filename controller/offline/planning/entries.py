@@ -47,6 +47,7 @@ class Asked(NamedTuple):
     is_repository: bool
     # It is held even if it fits the limits.
     needs_approval: bool = False
+    offboards: bool = False
 
 
 class Outcome(StrEnum):
@@ -86,6 +87,8 @@ class Tally(NamedTuple):
     # How many are prunings, and how many of those are held whatever the limits.
     prunings: int
     needing_approval: int
+    # They are offboardings, which are counted apart from the organisation's other removals.
+    offboards: bool = False
 
     @property
     def held(self) -> bool | None:

@@ -28,19 +28,29 @@ def of_providers(
     """The entries that limits call for. The providers in `assumed` are not among the files."""
     declared: dict[Home, list[Asked]] = defaultdict(list)
     pruned: dict[Home, list[Asked]] = defaultdict(list)
+    leavers: dict[Home, list[Asked]] = defaultdict(list)
     for entry in entries:
         for each in filter(None, (entry.removal, *entry.removing_edits)):
-            declared[each.provider.spec.home].append(each)
+            (leavers if each.offboards else declared)[each.provider.spec.home].append(each)
         for each in entry.prunings:
             pruned[each.provider.spec.home].append(each)
     for home in sorted(declared.keys() | pruned.keys()):
-        removals = [*declared[home], *pruned[home]]
-        unseen = any(each.provider.metadata.name in assumed for each in removals)
-        tally = _tally(removals, pruned[home], strictest(after.providers(), home), unseen=unseen)
-        yield Entry(provider_ref(removals[0].provider.metadata.name), tally=tally)
+        limits = strictest(after.providers(), home)
+        yield _entry([*declared[home], *pruned[home]], pruned[home], limits, assumed)
+    for home, removals in sorted(leavers.items()):
+        yield _entry(removals, [], strictest(after.providers(), home) or DEFAULT_LIMITS, assumed)
     for provider in unlimited(after):
         if provider.metadata.name not in assumed:
             yield Entry(provider_ref(provider.metadata.name), warnings=(UNLIMITED,))
+
+
+def _entry(
+    removals: list[Asked], prunings: list[Asked], limits: Limits | None, assumed: Set[str]
+) -> Entry:
+    first = removals[0]
+    unseen = any(each.provider.metadata.name in assumed for each in removals)
+    tally = _tally(removals, prunings, limits, unseen=unseen)._replace(offboards=first.offboards)
+    return Entry(provider_ref(first.provider.metadata.name), tally=tally)
 
 
 def _tally(

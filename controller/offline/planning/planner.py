@@ -36,7 +36,6 @@ from controller.lifecycle.problems import Problem, Waiting
 from controller.offline.access import Access
 from controller.offline.planning import limits, policies
 from controller.offline.planning.entries import (
-    Asked,
     Entry,
     Mode,
     Step,
@@ -47,7 +46,7 @@ from controller.offline.planning.entries import (
 from controller.offline.planning.holds import Holds
 from controller.offline.planning.identities import Identities
 from controller.offline.planning.predict import predict
-from controller.offline.planning.removals import ADDED, IN_BASE, asked
+from controller.offline.planning.removals import ADDED, IN_BASE, asked, asked_by_edits
 from controller.offline.planning.session import Session
 from controller.offline.planning.sweeps import Sweeps
 from controller.offline.planning.verdict import judged
@@ -230,10 +229,8 @@ class _Planner:
         status = _status(seen, chain.location())
         if entry.mode is Mode.MANAGED:
             adoption = policies.of_adoption(seen) if self._has_base else ()
-            edits = (
-                Asked(chain.provider, is_repository=False) for it in seen.changes if it.removes
-            )
-            entry = replace(entry, policy_notes=adoption, removing_edits=tuple(edits))
+            edits = asked_by_edits(seen, chain.provider)
+            entry = replace(entry, policy_notes=adoption, removing_edits=edits)
             self._holds.note_changes(entry.ref, seen)
             status = await predict(kind, status, seen, self._session.overlay(chain.provider))
         elif entry.mode is Mode.OBSERVED and not seen.observation.exists and not seen.obstacle:

@@ -7,6 +7,7 @@ from typing import cast
 from msgspec import structs
 
 from controller.api.base import Managed
+from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.api.references import Ref
 from controller.lifecycle.bars import stamp
@@ -40,6 +41,13 @@ def asked(after: ObjectCache, ref: Ref, obj: Managed) -> Asked | None:
     counted = removal(ref.kind, obj)
     provider = (each for each in after.providers() if each.metadata.name == counted.provider)
     return next((Asked(each, counted.is_repository) for each in provider), None)
+
+
+def asked_by_edits(seen: Comparison, provider: Provider) -> tuple[Asked, ...]:
+    """One for each change that says it is a removal. All of an offboarding's are one."""
+    offboards = not seen.obj.spec.declares
+    each = [Asked(provider, False, offboards=offboards) for it in seen.changes if it.removes]
+    return tuple(each[:1] if offboards else each)
 
 
 def _order_matters(after: ObjectCache, obj: Managed, heir: Ref | None) -> Iterator[str]:

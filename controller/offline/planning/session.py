@@ -95,7 +95,7 @@ class Session:
         client = self._organizations[_login(prepared.location.provider)].client
         cached = client.reader(self._priority, Consistency.CACHED, self._started)
         fresh = client.reader(self._priority, Consistency.FRESH, self._started)
-        seen, reader = await _compare(prepared, obj, cached, fresh)
+        seen, reader = await _compare(replace(prepared, planning=True), obj, cached, fresh)
         if prepared.deleting:
             # The operator learns this by being refused.
             seen = unless_archived(seen)

@@ -11,7 +11,7 @@ from controller.api.reasons import Reason
 from controller.github.state import is_planned
 from controller.lifecycle.change import Verb
 from controller.lifecycle.comparison import Comparison
-from controller.lifecycle.problems import Awaited, Barred, Problem
+from controller.lifecycle.problems import Awaited, Barred, KeptOut, Problem
 from controller.offline.planning.entries import Entry, described
 
 RENAME = "new, unless spec.{} was edited: that would be a rename, which only --base shows"
@@ -25,7 +25,7 @@ def judged(entry: Entry, model: AnyModel, seen: Comparison, *, has_base: bool) -
     if creates and model.renameable and not has_base and not is_planned(seen.obj.scope):
         unknowns.append(RENAME.format(model.spec.name_field))
     unknowns.append(seen.observation.doubt)
-    if isinstance(problem, Awaited | Barred):
+    if isinstance(problem, Awaited | Barred | KeptOut):
         notes.append(problem.message)
     elif problem and (doubt := _doubt(problem, seen, has_base=has_base)):
         unknowns.append(doubt)

@@ -367,7 +367,7 @@ spec:
                           description: Its name.
                         policy:
                           type: string
-                          description: The deletion policy that would be applied, `Edit` or `Prune`.
+                          description: The deletion policy that would be applied, `Edit`, `Prune` or `Offboard`.
                         subject:
                           type: string
                           description: To what, by its name in GitHub.
@@ -447,3 +447,62 @@ spec:
                       - count
                     description: What counts against the limits.
                 description: The operator's own record, which keeps holds and counts over restarts.
+              offboardingLedger:
+                type: object
+                properties:
+                  revision:
+                    type: integer
+                    format: int64
+                    description: Rises with each change. The highest copy is the true one.
+                  heldThrough:
+                    type: integer
+                    format: int64
+                    description: Removals with a ticket up to this need a decision.
+                  decidedThrough:
+                    type: integer
+                    format: int64
+                    description: A digest for the tickets up to this has been used.
+                  cancelledThrough:
+                    type: integer
+                    format: int64
+                    description: The last cancellation that let objects go, and left their things undeclared.
+                  salt:
+                    type: string
+                    description: Random for each hold, so that no digest recurs.
+                  decisions:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        through:
+                          type: integer
+                          format: int64
+                          description: It covers the tickets up to this that no earlier one does.
+                        approved:
+                          type: boolean
+                          description: Otherwise they are cancelled.
+                      required:
+                      - through
+                    description: Approvals and cancellations that are still being carried out.
+                  recent:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        until:
+                          type: string
+                          format: date-time
+                          description: When they stop counting.
+                        count:
+                          type: integer
+                          format: int64
+                          description: How many went without approval.
+                        repositories:
+                          type: integer
+                          format: int64
+                          description: How many of them were repositories.
+                      required:
+                      - until
+                      - count
+                    description: What counts against the limits.
+                description: The same for offboardings, which are counted apart.

@@ -6,15 +6,19 @@ the removal of a member, and would let anyone who may write them invite anyone.
 
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from controller.api.base import Managed
 from controller.api.reasons import Reason
 from controller.api.references import Ref
-from controller.github.state import Membership, Who
+from controller.github.state import Membership, User, Who
+from controller.kinds.shared.people import users
 from controller.kinds.shared.people.model import MembershipStatus
 from controller.kinds.shared.people.tags import ACCESS, MEMBER, user_tags
 from controller.lifecycle.bars import Bar, bar_on
-from controller.lifecycle.kind import AnyResolved
-from controller.lifecycle.problems import Barred, Stalled
+from controller.lifecycle.identity import meant_id
+from controller.lifecycle.kind import AnyResolved, Observation
+from controller.lifecycle.problems import Barred, KeptOut, Stalled
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,14 @@ class Standing:
     bar: Bar = Bar.NONE
     # Set if the provider's access rules keep the object to members.
     denial: Stalled | None = None
+    # The member object that keeps them out, by `spec.absent`.
+    kept_out_by: Ref | None = None
+
+    def of_user(self, obj: AnyResolved, user: User | None) -> "Standing":
+        """Adds who keeps the user out. Ask after reading GitHub, which tells whom a login means."""
+        who = Who(user.login, user.id) if user else users.who(obj)
+        ref = _keeping_out(obj, who)
+        return replace(self, kept_out_by=ref, declared=False) if ref else self
 
     def given(self, membership: Membership | None) -> "Standing":
         return replace(self, member=membership is not None and not membership.pending)
@@ -50,6 +62,21 @@ class Standing:
         if self.member or self.declared:
             return ""
         return f"if {login} was a member and has gone, this reports UserAbsent and invites nobody"
+
+    def check_not_kept_out(self, login: str) -> None:
+        """Raises unless the object may write anything at all."""
+        if self.kept_out_by:
+            raise KeptOut(
+                f"{self.kept_out_by} declares {login} absent, so this object does nothing "
+                "until that ends; delete it"
+            )
+
+    def forgetting_invitations(self, seen: Observation) -> Observation:
+        """An invitation that an offboarding withdraws was not declined, so it is not counted."""
+        if self.kept_out_by is None:
+            return seen
+        fields = {**seen.fields, "invitation_pending": False, "invitations_sent": 0}
+        return structs.replace(seen, fields=fields, ends_bar=False)
 
     def check_may_add(self, login: str) -> None:
         """Raises unless the user may be given access that they do not have at all."""
@@ -75,7 +102,7 @@ class Standing:
 
 def standing_of(obj: AnyResolved, who: Who, *, was_member: bool = False) -> Standing:
     """The cluster's part. Ask before reading GitHub, or a removal in between would go unseen."""
-    members = naming(obj, MEMBER, who)
+    members = {ref: it for ref, it in naming(obj, MEMBER, who).items() if it.spec.declares}
     staying = (it for it in members.items() if not it[1].metadata.deleting)
     return Standing(
         was_member=was_member,
@@ -84,6 +111,16 @@ def standing_of(obj: AnyResolved, who: Who, *, was_member: bool = False) -> Stan
         bar=bar_on(obj, obj.scope.organization),
         denial=None if obj.deleting else obj.others.outsiders_denied(),
     )
+
+
+def _keeping_out(obj: AnyResolved, who: Who) -> Ref | None:
+    """A login decides only while one of the two has no ID, as it may have passed to another."""
+    tags = user_tags(MEMBER, who.login, obj.spec.external_name, who.id)
+    for ref, other in obj.others.tagged(tags).items():
+        same = not who.id or meant_id(other) in (0, who.id)
+        if same and not other.spec.declares and obj.others.manages(ref, other):
+            return ref
+    return None
 
 
 def ends_bar(obj: AnyResolved, standing: Standing) -> bool:

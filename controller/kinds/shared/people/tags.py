@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-# Of an object that declares the user a member of the organisation.
+# Of an object that declares the user a member of the organisation, or absent from it.
 MEMBER = "member"
 # Of one that gives them access which ends if they leave it.
 ACCESS = "access of"

@@ -208,12 +208,14 @@ def _repositories(call: Call, org: Org, arguments: Json) -> Json:
 
 
 def _teams(call: Call, teams: list[Team], arguments: Json) -> Json:
+    logins = {each.lower() for each in arguments.get("userLogins") or ()}
     chosen = [
         each
         for each in teams
         if call.credential.sees_team(each)
         and matching(arguments, each.name, each.slug)
         and not (arguments.get("rootTeamsOnly") and each.parent)
+        and (not logins or any(who.login.lower() in logins for who in roles.team_members(each)))
     ]
     return connection(arguments, chosen, partial(team, call))
 
