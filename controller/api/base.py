@@ -13,6 +13,8 @@ from msgspec import Meta, field
 
 from controller.api.fields import PINNED, Time, Value, doc, keyed_by
 from controller.api.identity import Identity
+from controller.api.lists import Entries
+from controller.api.provenance import HAND_WRITTEN, Generated, Provenance, Rank
 from controller.api.reasons import READY
 from controller.api.references import ENVIRONMENT, REPOSITORY, TEAM, Ref, RepositoryRef, SourceRef
 from controller.kube.objects import ObjectMeta
@@ -232,6 +234,11 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
         return ""
 
     @property
+    def frozen(self) -> bool:
+        """Of a repository: whether it was last seen archived."""
+        return False
+
+    @property
     def alias(self) -> Ref | None:
         """A second reference to the object, which specs make by GitHub's name for it."""
         return None
@@ -262,9 +269,13 @@ class ManagedStatus(Status, frozen=True, kw_only=True):
         return type(self)(**{name: getattr(self, name) for name in Status.__struct_fields__})
 
 
+GENERATED_BY = doc("Set if a policy has generated this object.")
+
+
 class InRepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     repository: Annotated[str, doc("The repository's name in GitHub.")] = ""
     repository_id: Annotated[int, doc("The repository's ID in GitHub.")] = 0
+    generated: Annotated[Generated | None, GENERATED_BY] = None
 
     @property
     def scope_ref(self) -> ScopeRef:
@@ -363,6 +374,15 @@ class ManagedSpec(Spec, frozen=True, kw_only=True):
         """The objects and team slugs that the spec refers to, besides its parent and sources."""
         return ()
 
+    def lists(self, own_name: str) -> Iterable[Entries]:
+        """The lists whose entries stand for other objects. Those refer to this by `own_name`."""
+        return ()
+
+    @property
+    def thaws(self) -> bool:
+        """Of a repository: whether it is declared not to be archived."""
+        return False
+
     def tags(self) -> Iterable[Hashable]:
         """Keys under which `ObjectCache.tagged` finds the object, whatever its kind or scope."""
         return ()
@@ -449,7 +469,25 @@ class Object(msgspec.Struct, Generic[SpecT, StatusT], frozen=True, gc=False):
     @property
     def generation_observed(self) -> bool:
         """Whether status speaks of the current spec."""
-        return self.status.observed_generation == self.metadata.generation
+        same = self.status.observed_generation == self.metadata.generation
+        return same and not self.provenance.behind
+
+    @property
+    def provenance(self) -> Provenance:
+        return getattr(self.metadata, "provenance", HAND_WRITTEN)
+
+    @property
+    def competes(self) -> bool:
+        """False if it can own nothing: it declares an absence, or is a policy's stand-in."""
+        declares = not isinstance(self.spec, ManagedSpec) or self.spec.declares
+        return declares and self.provenance.rank is not Rank.ASIDE
+
+    @property
+    def sources(self) -> Mapping[str, SourceRef]:
+        """As `ManagedSpec.sources`. A policy's are never in a tenant's namespace."""
+        if not isinstance(self.spec, ManagedSpec):
+            return {}
+        return self.spec.sources(self.provenance.source_namespace or self.metadata.namespace)
 
     @property
     def finalized(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 
 from controller.api.base import GROUP, AnyObject, Object, Spec, SpecT, StatusT, Unreadable
-from controller.kube.objects import ObjectMeta, Resource
+from controller.kube.objects import LabelledMeta, ObjectMeta, Resource
 
 VERSION = "v1alpha1"
 
@@ -45,7 +45,12 @@ class _Envelope(msgspec.Struct, gc=False):
     status: msgspec.Raw = msgspec.Raw(b"{}")
 
 
+class _LabelledEnvelope(_Envelope, gc=False):
+    metadata: LabelledMeta
+
+
 _envelopes = msgspec.json.Decoder(_Envelope)
+_labelled_envelopes = msgspec.json.Decoder(_LabelledEnvelope)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,6 +73,10 @@ class Model(Generic[SpecT, StatusT]):
     renameable: bool = False
     # GitHub can nest one such resource under another.
     nests: bool = False
+    # A list or a policy can yield objects of this kind.
+    generable: bool = False
+    # Policies select it by its labels.
+    labelled: bool = False
 
     @cached_property
     def resource(self) -> Resource:
@@ -79,7 +88,7 @@ class Model(Generic[SpecT, StatusT]):
 
     def decode(self, raw: bytes | msgspec.Raw) -> AnyObject:
         """Reads an object. A bad spec becomes `Unreadable`, and never an exception."""
-        envelope = _envelopes.decode(raw)
+        envelope = (_labelled_envelopes if self.labelled else _envelopes).decode(raw)
         status = _salvage(envelope.status, self.status)
         return Object(envelope.metadata, self._spec(envelope.spec), status)
 

@@ -1,6 +1,6 @@
 """The only source of RBAC rules: what the operator may do, and what its users may do.
 
-The operator never creates, replaces or deletes an object of a managed kind, and never writes a
+The operator creates and deletes only the kinds that lists and policies generate, and never writes a
 Secret. No user role writes a status, where the recorded IDs decide what a deletion removes, or a
 provider, which can send any Secret in the cluster to an address of its author's choice.
 """
@@ -75,9 +75,10 @@ PIPELINE: Rules = (
 
 def reconciler(models: Models) -> Rules:
     """The operator's rules for these kinds. `/finalizers` is only for owner references."""
-    plurals = _plurals(models)
+    plurals, generated = _plurals(models), _plurals(each for each in models if each.generable)
     return (
         Rule(GROUP, plurals, RECONCILE),
+        *([Rule(GROUP, generated, ("create", "delete"))] if generated else []),
         Rule(GROUP, tuple(f"{plural}/status" for plural in plurals), ("patch",)),
     )
 

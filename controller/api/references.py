@@ -9,6 +9,7 @@ from controller.api.fields import FIXED, Text, Value, doc
 from controller.kube.objects import CONFIG_MAPS, SECRETS, Key
 
 PROVIDER = "GitHubProviderConfig"
+POLICY = "GitHubRepositoryPolicy"
 # The three kinds that others live in. They are GitHub's own scopes, so the set is closed.
 REPOSITORY = "GitHubRepository"
 ENVIRONMENT = "GitHubEnvironment"
@@ -29,6 +30,10 @@ class Ref(NamedTuple):
 
 def provider_ref(name: str) -> Ref:
     return Ref(PROVIDER, Key("", name))
+
+
+def policy_ref(name: str) -> Ref:
+    return Ref(POLICY, Key("", name))
 
 
 def team_slug_ref(slug: str) -> Ref:

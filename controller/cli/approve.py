@@ -19,6 +19,7 @@ from controller.kube.errors import ConfigError, KubeError, NotFound
 from controller.kube.objects import APPROVED_REMOVALS, CANCELLED_REMOVALS, Key
 from controller.lifecycle.decide.limits import Fate, covered_by, fate, parts_of
 from controller.lifecycle.decide.removals import Removal, may_remove, removals_of
+from controller.lifecycle.expansion.effect import as_ticketed
 from controller.lifecycle.object_cache import ObjectCache
 from controller.runtime.store import Store
 
@@ -154,7 +155,8 @@ async def _removing(kube: KubeClient) -> ObjectCache:
     """The objects that may ask for a removal."""
     cache = ObjectCache({model.kind: Store() for model in MODELS})
     for model in MODELS:
-        async for obj in objects_of(kube, model):
+        async for stored in objects_of(kube, model):
+            obj = as_ticketed(stored)
             if may_remove(cast(Managed, obj)):
                 cache.stores[model.kind].watched_change(obj.metadata.key, obj)
     return cache

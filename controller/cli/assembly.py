@@ -10,6 +10,7 @@ from prometheus_client import CollectorRegistry
 from controller.api import provider
 from controller.api.base import AnyObject
 from controller.api.model import Model
+from controller.api.references import REPOSITORY
 from controller.cli.crds import MODELS
 from controller.cli.flags import Settings
 from controller.github.pool import ClientPool
@@ -18,14 +19,17 @@ from controller.health.metrics import HealthMetrics
 from controller.health.publisher import Publisher
 from controller.health.readiness import Readiness
 from controller.health.undeclared import UndeclaredCounts
-from controller.kinds import KINDS
+from controller.kinds import KINDS, POLICY
 from controller.kube.client import KubeClient
 from controller.kube.objects import CONFIG_MAPS, Key, Resource
-from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.expansion.view import Expansion
+from controller.lifecycle.reconcile.censuses import Censuses
 from controller.lifecycle.reconcile.context import Context, Findings, Timing, changes_counter
 from controller.lifecycle.reconcile.departures import Departures
 from controller.lifecycle.reconcile.managed import Lifecycle
 from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.offspring import Offspring
+from controller.lifecycle.reconcile.policies import PolicyLifecycle
 from controller.lifecycle.reconcile.providers import ProviderLifecycle
 from controller.lifecycle.reconcile.reconciler import Reconciler
 from controller.lifecycle.reconcile.removal_queue import RemovalQueue
@@ -63,15 +67,22 @@ class Operator:
             model.kind: self._make_informer(kube, model) for model in MODELS
         }
         self._controllers: dict[str, Controller] = {}
-        cache, states = ObjectCache(self._informers), ObjectStates()
+        kinds = {kind.model.kind: kind for kind in KINDS}
+        expansion = Expansion(kinds, POLICY, self._informers, self._is_hidden)
+        cache, states, taker = expansion.cache, ObjectStates(), kinds[REPOSITORY].census
+        assert taker
         triggers = Triggers(cache, states, self._controllers, lambda: self.manager.leading.is_set())
         secrets, config_maps = Secrets(kube), Secrets(kube, resource=CONFIG_MAPS)
-        kinds = {kind.model.kind: kind for kind in KINDS}
         self._context = Context(
             kinds=kinds,
             kube=kube,
             github=pool,
+            informers=self._informers,
+            models={model.kind: model for model in MODELS},
+            expansion=expansion,
             cache=cache,
+            offspring=Offspring(expansion, triggers.enqueue, triggers.enqueue_refresh),
+            censuses=Censuses(expansion, taker),
             secrets=secrets,
             sources=Sources(secrets, config_maps),
             recorder=Recorder(kube, COMPONENT),
@@ -95,6 +106,7 @@ class Operator:
             stopped_kinds=self._stopped_kinds,
         )
         self._add_controller(provider.MODEL, ProviderLifecycle(self._context))
+        self._add_controller(POLICY, PolicyLifecycle(self._context))
         for kind in KINDS:
             self._add_controller(kind.model, Lifecycle(self._context, kind))
         for model in MODELS:
@@ -136,6 +148,11 @@ class Operator:
         optional = (each for each in self._informers.values() if isinstance(each, OptionalInformer))
         return {each.resource: each.refusal for each in optional if each.refusal}
 
+    def _is_hidden(self, kind: str) -> bool:
+        informer = self._informers.get(kind)
+        refusal = informer.refusal if isinstance(informer, OptionalInformer) else None
+        return bool(refusal and refusal.installed)
+
     def _add_health(self, kube: KubeClient, registry: CollectorRegistry) -> Readiness:
         name, elector = os.environ.get(olm.NAME_VARIABLE), self._elector
         interval = self._settings.drift_interval
@@ -154,12 +171,11 @@ class Operator:
         return readiness
 
     def _add_controller(
-        self, model: Model[Any, Any], lifecycle: Lifecycle | ProviderLifecycle
+        self, model: Model[Any, Any], lifecycle: Lifecycle | ProviderLifecycle | PolicyLifecycle
     ) -> None:
         reconciler = Reconciler(
             self._context,
             model,
-            self._informers[model.kind],
             reconcile=lifecycle.reconcile,
             finalize=lifecycle.finalize,
         )

@@ -5,9 +5,9 @@ from typing import Any
 from controller.api import operator_status, provider
 from controller.api.crd import model_crd
 from controller.api.model import Model
-from controller.kinds import KINDS
+from controller.kinds import KINDS, POLICY
 
-MODELS: tuple[Model[Any, Any], ...] = (provider.MODEL, *(kind.model for kind in KINDS))
+MODELS: tuple[Model[Any, Any], ...] = (provider.MODEL, POLICY, *(kind.model for kind in KINDS))
 
 
 def definitions() -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 
 from controller.api.base import ORPHAN, AnyObject, ManagedSpec, ManagedStatus, Object
 from controller.api.operator_status import NotReady
+from controller.api.provenance import OVERRIDDEN
 from controller.api.reasons import APPLIED, READY, REMOVAL_WAITS, STALLED, Phase, Reason
 from controller.api.references import PROVIDER, Ref, provider_ref
 from controller.clock import now
@@ -168,9 +169,11 @@ def _applied(context: Context, obj: AnyObject) -> bool:
     spec, status = obj.spec, obj.status
     if obj.metadata.deleting:
         return obj.finalized
+    if status.reason == OVERRIDDEN:
+        return obj.generation_observed
     suspended = status.reason == Reason.RECONCILIATION_SUSPENDED
     if not (isinstance(spec, ManagedSpec) and isinstance(status, ManagedStatus)):
-        return obj.generation_observed and (status.ready or suspended)
+        return obj.generation_observed and (status.ready or suspended or status.reason in APPLIED)
     if suspended:
         reached = status.applied_spec == spec.fingerprint()
     else:

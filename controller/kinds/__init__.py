@@ -5,6 +5,7 @@ two are compared, `discover.py` how GitHub's side is listed and written as a spe
 `permissions.py` what all that takes of the credential.
 """
 
+from controller.api import policy
 from controller.kinds.branch_protection.kind import KIND as BRANCH_PROTECTION
 from controller.kinds.collaborator.kind import KIND as COLLABORATOR
 from controller.kinds.custom_property.kind import KIND as CUSTOM_PROPERTY
@@ -14,6 +15,7 @@ from controller.kinds.environment.kind import KIND as ENVIRONMENT
 from controller.kinds.member.kind import KIND as MEMBER
 from controller.kinds.organization.kind import KIND as ORGANIZATION
 from controller.kinds.organization_ruleset.kind import KIND as ORGANIZATION_RULESET
+from controller.kinds.repository.in_policies import Settings
 from controller.kinds.repository.kind import KIND as REPOSITORY
 from controller.kinds.role_assignment.kind import KIND as ROLE_ASSIGNMENT
 from controller.kinds.ruleset.kind import KIND as RULESET
@@ -45,4 +47,8 @@ KINDS: tuple[AnyKind, ...] = (
     SECRET,
     VARIABLE,
     DEPENDABOT_SECRET,
+)
+
+POLICY = policy.model(
+    Settings, sorted(each.model.kind for each in KINDS if REPOSITORY.model.kind in each.lives_in)
 )

@@ -48,8 +48,10 @@ class KubeClient:
         path = _object_path(resource, key, subresource)
         return await self._write(resource, "PATCH", path, patch, MERGE_PATCH)
 
-    async def delete(self, resource: Resource, key: Key) -> bytes:
-        return await self._transport.send(Request("DELETE", _object_path(resource, key)))
+    async def delete(self, resource: Resource, key: Key, uid: str = "") -> bytes:
+        """With `uid`, raises `Conflict` if another object has taken the name."""
+        body = _encode({"preconditions": {"uid": uid}}) if uid else None
+        return await self._transport.send(Request("DELETE", _object_path(resource, key), body=body))
 
     async def discover(self, resource: Resource) -> bytes:
         """The list of all resources in this resource's group and version."""

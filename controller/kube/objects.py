@@ -20,6 +20,7 @@ class Key(NamedTuple):
 APPROVED_REMOVALS = "github.k8sready.com/approved-removals"
 CANCELLED_REMOVALS = "github.k8sready.com/cancelled-removals"
 BARRED = "github.k8sready.com/barred"
+GENERATED = "github.k8sready.com/generated"
 
 
 class Annotations(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
@@ -29,6 +30,7 @@ class Annotations(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     approved_removals: str = msgspec.field(default="", name=APPROVED_REMOVALS)
     cancelled_removals: str = msgspec.field(default="", name=CANCELLED_REMOVALS)
     barred: str = msgspec.field(default="", name=BARRED)
+    generated: str = msgspec.field(default="", name=GENERATED)
 
 
 class ObjectMeta(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, rename="camel"):
@@ -54,6 +56,12 @@ class ObjectMeta(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, rena
     def revision(self) -> int:
         """The resource version as a number, which orders writes within one resource."""
         return int(self.resource_version or 0)
+
+
+class LabelledMeta(ObjectMeta, frozen=True, gc=False):
+    """For the few objects that are selected by label. Keeping all labels would cost memory."""
+
+    labels: dict[str, str] | None = None
 
 
 class HasMetadata(Protocol):

@@ -19,6 +19,7 @@ from controller.github.cache.collection import Collection
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.reader import Reader
 from controller.github.state import Scope
+from controller.lifecycle.census import CensusTaker
 from controller.lifecycle.change import Change
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.discovery import Discovery
@@ -229,6 +230,8 @@ class Kind(Generic[S, T, InputsT, ObservedT]):
     teams_held: Callable[[Resolved[S, T, InputsT], Reader], Awaitable[Mapping[int, bool]]] = (
         _no_teams
     )
+    # Of the kind that policies select from.
+    census: CensusTaker | None = None
     # Set if other kinds live in this one.
     parent: Parent | None = None
     # It can leave something in the organisation, so `delete` is asked even once the parent is gone.

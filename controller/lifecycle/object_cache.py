@@ -54,6 +54,8 @@ def folded(name: str) -> str:
 def references(obj: AnyObject) -> set[Ref]:
     """What the spec refers to, and the provider that status will need for cleaning up."""
     refs = set(obj.spec.references(obj.metadata.namespace))
+    if obj.provenance.source_namespace:
+        refs.update(each.ref for each in obj.sources.values())
     if isinstance(obj.status, ManagedStatus) and obj.status.provider_config_ref:
         refs.add(provider_ref(obj.status.provider_config_ref))
         refs.update(provider_ref(each.provider_config_ref) for each in obj.status.former)
@@ -77,7 +79,8 @@ def _claims(obj: AnyObject) -> Iterator[Hashable]:
             yield status.owned_by
         if not status.claimed:
             yield _UNPLACED, folded(spec.external_name)
-        if spec.deletion_policy != ORPHAN and not spec.observes:
+        # The removal of a generated object always has limits.
+        if spec.deletion_policy != ORPHAN and not (spec.observes or obj.provenance.maker):
             yield _DESTRUCTIVE, status.provider_config_ref
         yield from spec.tags()
         yield from status.tags()

@@ -71,6 +71,7 @@ data:
   resource.customizations.health.github.k8sready.com_GitHubOrganizationRuleset: *health
   resource.customizations.health.github.k8sready.com_GitHubRepository: *health
   resource.customizations.health.github.k8sready.com_GitHubRepositoryCollaborator: *health
+  resource.customizations.health.github.k8sready.com_GitHubRepositoryPolicy: *health
   resource.customizations.health.github.k8sready.com_GitHubRepositoryRuleset: *health
   resource.customizations.health.github.k8sready.com_GitHubRepositoryTeamAccess: *health
   resource.customizations.health.github.k8sready.com_GitHubTeam: *health

@@ -513,6 +513,1169 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: githubrepositorypolicies.github.k8sready.com
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: github.k8sready.com
+  names:
+    kind: GitHubRepositoryPolicy
+    listKind: GitHubRepositoryPolicyList
+    plural: githubrepositorypolicies
+    singular: githubrepositorypolicy
+    shortNames:
+    - ghpolicy
+    categories:
+    - github
+  scope: Cluster
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Priority
+      type: integer
+      jsonPath: .spec.priority
+    - name: Matched
+      type: integer
+      jsonPath: .status.matched
+    - name: Applied
+      type: integer
+      jsonPath: .status.ready
+    - name: Drifted
+      type: integer
+      jsonPath: .status.drifted
+    - name: Failing
+      type: integer
+      jsonPath: .status.failing
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: Settings and resources for every repository that a selector matches.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What you want.
+            type: object
+            properties:
+              suspended:
+                type: boolean
+                description: Stops all GitHub requests and credential reads for this object.
+              managementPolicy:
+                type: string
+                enum:
+                - Manage
+                - Observe
+                description: '`Observe` reports drift and never writes or deletes. On a provider it covers
+                  every object that uses it. Omitted: Manage.'
+              providerConfigRef:
+                type: string
+                minLength: 1
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: this field cannot be changed
+                description: Name of the GitHubProviderConfig that gives the organisation and credential.
+                default: default
+              priority:
+                type: integer
+                format: int64
+                description: 'Where policies disagree, the higher wins. Omitted: 0.'
+              selector:
+                type: object
+                properties:
+                  repositories:
+                    type: array
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    maxItems: 5000
+                    description: Globs for its name in GitHub, in any letter case. One must match.
+                  exceptRepositories:
+                    type: array
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    maxItems: 5000
+                    description: Globs of which none may match.
+                  namespaces:
+                    type: array
+                    items:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    maxItems: 5000
+                    description: Globs for its object's namespace.
+                  labels:
+                    type: object
+                    properties:
+                      matchLabels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Labels that it must have.
+                      matchExpressions:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            key:
+                              type: string
+                              minLength: 1
+                              description: The label's key.
+                            operator:
+                              type: string
+                              enum:
+                              - DoesNotExist
+                              - Exists
+                              - In
+                              - NotIn
+                              description: The test.
+                            values:
+                              type: array
+                              items:
+                                type: string
+                              description: For In and NotIn.
+                          required:
+                          - key
+                          - operator
+                          x-kubernetes-validations:
+                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values)
+                              > 0)
+                            message: In and NotIn need values, and the other operators take none
+                        maxItems: 100
+                        description: Tests that its labels must pass.
+                    description: What its object's labels must be.
+                  customProperties:
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 5000
+                    description: For each property, the values of which GitHub must show one.
+                description: 'Every part must match. Omitted or empty: every repository.'
+              adopt:
+                type: object
+                properties:
+                  namespace:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    description: Where their generated objects go.
+                required:
+                - namespace
+                description: Also covers the repositories that no object declares.
+              defaults:
+                type: object
+                properties:
+                  visibility:
+                    type: string
+                    enum:
+                    - internal
+                    - private
+                    description: Who can see it. A change needs approval.
+                  description:
+                    type: string
+                    description: One line about it. An empty string clears it.
+                  homepage:
+                    type: string
+                    description: Its web site. An empty string clears it.
+                  topics:
+                    type: array
+                    items:
+                      type: string
+                    maxItems: 20
+                    x-kubernetes-list-type: set
+                    description: All of its topics, in any order or letter case. An empty list clears
+                      them.
+                  features:
+                    type: object
+                    properties:
+                      issues:
+                        type: boolean
+                        description: Issues.
+                      projects:
+                        type: boolean
+                        description: Projects.
+                      wiki:
+                        type: boolean
+                        description: The wiki.
+                      discussions:
+                        type: boolean
+                        description: Discussions.
+                    description: Features to turn on or off.
+                  deleteBranchOnMerge:
+                    type: boolean
+                    description: Delete a pull request's branch once it is merged.
+                  isTemplate:
+                    type: boolean
+                    description: Offer it as a template.
+                  vulnerabilityAlerts:
+                    type: boolean
+                    description: Dependabot alerts.
+                  mergeOptions:
+                    type: object
+                    properties:
+                      allowAutoMerge:
+                        type: boolean
+                        description: Pull requests may merge automatically.
+                      allowMergeCommit:
+                        type: boolean
+                        description: Merge commits are allowed.
+                      allowRebaseMerge:
+                        type: boolean
+                        description: Rebase merges are allowed.
+                      allowSquashMerge:
+                        type: boolean
+                        description: Squash merges are allowed.
+                      allowUpdateBranch:
+                        type: boolean
+                        description: A pull request always offers to update its branch.
+                      mergeCommitTitle:
+                        type: string
+                        enum:
+                        - MERGE_MESSAGE
+                        - PR_TITLE
+                        description: Default title of a merge commit.
+                      mergeCommitMessage:
+                        type: string
+                        enum:
+                        - BLANK
+                        - PR_BODY
+                        - PR_TITLE
+                        description: Default message of a merge commit. PR_TITLE goes with the title MERGE_MESSAGE
+                          alone.
+                      squashMergeCommitTitle:
+                        type: string
+                        enum:
+                        - COMMIT_OR_PR_TITLE
+                        - PR_TITLE
+                        description: Default title of a squash commit.
+                      squashMergeCommitMessage:
+                        type: string
+                        enum:
+                        - BLANK
+                        - COMMIT_MESSAGES
+                        - PR_BODY
+                        description: Default message of a squash commit. PR_BODY and BLANK need the title
+                          PR_TITLE.
+                    description: How pull requests are merged.
+                  defaultBranch:
+                    type: string
+                    minLength: 1
+                    description: The default branch. A new repository's first branch is renamed to it.
+                  allowForking:
+                    type: boolean
+                    description: Whether it may be forked while private.
+                  webCommitSignoffRequired:
+                    type: boolean
+                    description: Commits made on the web site must be signed off.
+                  security:
+                    type: object
+                    properties:
+                      advancedSecurity:
+                        type: boolean
+                        description: GitHub Advanced Security, where it is sold as one product.
+                      codeSecurity:
+                        type: boolean
+                        description: GitHub Code Security, where it is sold by itself.
+                      secretScanning:
+                        type: boolean
+                        description: Alerts for secrets in the repository.
+                      secretScanningPushProtection:
+                        type: boolean
+                        description: Refuses pushes that hold a secret. It needs secret scanning.
+                      dependabotSecurityUpdates:
+                        type: boolean
+                        description: Pull requests for vulnerable dependencies. It needs Dependabot alerts.
+                      privateVulnerabilityReporting:
+                        type: boolean
+                        description: Anyone can report a vulnerability privately. For public repositories.
+                    description: Security features to turn on or off.
+                  pages:
+                    type: object
+                    properties:
+                      enabled:
+                        type: boolean
+                        description: 'Whether there is a site. Omitted: true with `buildType` or `source`,
+                          else unmanaged.'
+                      buildType:
+                        type: string
+                        enum:
+                        - legacy
+                        - workflow
+                        description: 'Built from `source`, or by an Actions workflow. Omitted: `legacy`
+                          with `source`.'
+                      source:
+                        type: object
+                        properties:
+                          branch:
+                            type: string
+                            minLength: 1
+                            description: The branch. It must exist.
+                          path:
+                            type: string
+                            enum:
+                            - /
+                            - /docs
+                            description: 'The folder. Omitted: created as `/`, then unmanaged.'
+                        required:
+                        - branch
+                        description: What a `legacy` site is built from.
+                      cname:
+                        type: string
+                        description: Its own domain. An empty string removes it.
+                      httpsEnforced:
+                        type: boolean
+                        description: Redirect HTTP to HTTPS, once the domain has its certificate.
+                      public:
+                        type: boolean
+                        description: Anyone can read it. A private repository's site has to say which.
+                    description: Its GitHub Pages site.
+                  labels:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 50
+                          description: Its name. A label that differs only in letter case is renamed.
+                        color:
+                          type: string
+                          pattern: ^#?[0-9A-Fa-f]{6}$
+                          description: 'Six hex digits, in quotes. Omitted: GitHub chooses, then unmanaged.'
+                        description:
+                          type: string
+                          maxLength: 100
+                          description: What it is for. An empty string clears it.
+                        previousNames:
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 50
+                          x-kubernetes-list-type: set
+                          description: A label with one of these is renamed, and stays on its issues.
+                      required:
+                      - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - name
+                    description: Labels that it has. Any others are left alone.
+                  autolinks:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        keyPrefix:
+                          type: string
+                          minLength: 1
+                          description: What a reference begins with, such as `TICKET-`.
+                        urlTemplate:
+                          type: string
+                          minLength: 1
+                          description: Where it leads. `<num>` stands for what follows the prefix.
+                        isAlphanumeric:
+                          type: boolean
+                          description: '`<num>` matches letters too. Omitted: created true, then unmanaged.'
+                      required:
+                      - keyPrefix
+                      - urlTemplate
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - keyPrefix
+                    description: Autolinks that it has. Any others are left alone.
+                  actions:
+                    type: object
+                    properties:
+                      allowedActions:
+                        type: string
+                        enum:
+                        - all
+                        - local_only
+                        - selected
+                        description: 'Which actions and reusable workflows may run. `local_only`: the
+                          organisation''s own.'
+                      selectedActions:
+                        type: object
+                        properties:
+                          githubOwnedAllowed:
+                            type: boolean
+                            description: Allow the actions that GitHub makes.
+                          verifiedAllowed:
+                            type: boolean
+                            description: Allow those of the Marketplace's verified creators.
+                          patternsAllowed:
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                            maxItems: 1000
+                            description: All other actions to allow, such as `docker/*` or `octo/setup@v2`.
+                              Order is ignored.
+                        description: 'With `allowedActions: selected`, what may run besides those.'
+                      shaPinningRequired:
+                        type: boolean
+                        description: Workflows must name each action by its full commit SHA.
+                      defaultWorkflowPermissions:
+                        type: string
+                        enum:
+                        - read
+                        - write
+                        description: What `GITHUB_TOKEN` may do in a workflow that does not say.
+                      canApprovePullRequestReviews:
+                        type: boolean
+                        description: Workflows may open and approve pull requests.
+                      enabled:
+                        type: boolean
+                        description: Whether workflows run at all.
+                      accessLevel:
+                        type: string
+                        enum:
+                        - none
+                        - organization
+                        - user
+                        description: Whose workflows may use the actions in this repository, if it is
+                          not public.
+                    description: What GitHub Actions may do in it.
+                  customProperties:
+                    type: object
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: 'Values of custom properties by name: a string, or a list for a `multi_select`.
+                      An empty one unsets it. Other properties are left alone.'
+                  teams:
+                    type: object
+                    additionalProperties:
+                      type: string
+                      minLength: 1
+                      maxLength: 100
+                    maxProperties: 10000
+                    description: The role of each team, by its slug. Dropping an entry revokes it, and
+                      omitting the field leaves GitHub as it is.
+                  collaborators:
+                    type: object
+                    additionalProperties:
+                      type: string
+                      minLength: 1
+                      maxLength: 100
+                    maxProperties: 10000
+                    description: The direct role of each user, by login. Dropping an entry revokes it,
+                      and omitting the field leaves GitHub as it is.
+                  undeclared:
+                    type: object
+                    properties:
+                      except:
+                        type: object
+                        additionalProperties:
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          maxItems: 1000
+                        maxProperties: 20
+                        description: For each collection, the names to leave alone, as globs in any letter
+                          case.
+                      teams:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Grants to teams.
+                      collaborators:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Direct grants to users, and open invitations.
+                      rulesets:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Its own rulesets.
+                      branchProtections:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Branch protection rules, by pattern.
+                      environments:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Environments, with all that is in them.
+                      secrets:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Actions secrets.
+                      variables:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Actions variables.
+                      dependabotSecrets:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Dependabot secrets.
+                      webhooks:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Webhooks, by host.
+                      deployKeys:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Deploy keys, by title.
+                      labels:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Labels that `spec.labels` lacks.
+                      autolinks:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Autolinks that `spec.autolinks` lacks, by prefix.
+                    x-kubernetes-validations:
+                    - rule: '!has(self.except) || self.except.all(name, name in [''teams'', ''collaborators'',
+                        ''rulesets'', ''branchProtections'', ''environments'', ''secrets'', ''variables'',
+                        ''dependabotSecrets'', ''webhooks'', ''deployKeys'', ''labels'', ''autolinks''])'
+                      message: 'except: each key must be one of teams, collaborators, rulesets, branchProtections,
+                        environments, secrets, variables, dependabotSecrets, webhooks, deployKeys, labels,
+                        autolinks'
+                    description: 'What to do about things in it that no object declares. Omitted: ignore
+                      them.'
+                description: Hold where a repository's spec is silent.
+              enforced:
+                type: object
+                properties:
+                  visibility:
+                    type: string
+                    enum:
+                    - internal
+                    - private
+                    description: Who can see it. A change needs approval.
+                  description:
+                    type: string
+                    description: One line about it. An empty string clears it.
+                  homepage:
+                    type: string
+                    description: Its web site. An empty string clears it.
+                  topics:
+                    type: array
+                    items:
+                      type: string
+                    maxItems: 20
+                    x-kubernetes-list-type: set
+                    description: All of its topics, in any order or letter case. An empty list clears
+                      them.
+                  features:
+                    type: object
+                    properties:
+                      issues:
+                        type: boolean
+                        description: Issues.
+                      projects:
+                        type: boolean
+                        description: Projects.
+                      wiki:
+                        type: boolean
+                        description: The wiki.
+                      discussions:
+                        type: boolean
+                        description: Discussions.
+                    description: Features to turn on or off.
+                  deleteBranchOnMerge:
+                    type: boolean
+                    description: Delete a pull request's branch once it is merged.
+                  isTemplate:
+                    type: boolean
+                    description: Offer it as a template.
+                  vulnerabilityAlerts:
+                    type: boolean
+                    description: Dependabot alerts.
+                  mergeOptions:
+                    type: object
+                    properties:
+                      allowAutoMerge:
+                        type: boolean
+                        description: Pull requests may merge automatically.
+                      allowMergeCommit:
+                        type: boolean
+                        description: Merge commits are allowed.
+                      allowRebaseMerge:
+                        type: boolean
+                        description: Rebase merges are allowed.
+                      allowSquashMerge:
+                        type: boolean
+                        description: Squash merges are allowed.
+                      allowUpdateBranch:
+                        type: boolean
+                        description: A pull request always offers to update its branch.
+                      mergeCommitTitle:
+                        type: string
+                        enum:
+                        - MERGE_MESSAGE
+                        - PR_TITLE
+                        description: Default title of a merge commit.
+                      mergeCommitMessage:
+                        type: string
+                        enum:
+                        - BLANK
+                        - PR_BODY
+                        - PR_TITLE
+                        description: Default message of a merge commit. PR_TITLE goes with the title MERGE_MESSAGE
+                          alone.
+                      squashMergeCommitTitle:
+                        type: string
+                        enum:
+                        - COMMIT_OR_PR_TITLE
+                        - PR_TITLE
+                        description: Default title of a squash commit.
+                      squashMergeCommitMessage:
+                        type: string
+                        enum:
+                        - BLANK
+                        - COMMIT_MESSAGES
+                        - PR_BODY
+                        description: Default message of a squash commit. PR_BODY and BLANK need the title
+                          PR_TITLE.
+                    description: How pull requests are merged.
+                  defaultBranch:
+                    type: string
+                    minLength: 1
+                    description: The default branch. A new repository's first branch is renamed to it.
+                  allowForking:
+                    type: boolean
+                    description: Whether it may be forked while private.
+                  webCommitSignoffRequired:
+                    type: boolean
+                    description: Commits made on the web site must be signed off.
+                  security:
+                    type: object
+                    properties:
+                      advancedSecurity:
+                        type: boolean
+                        description: GitHub Advanced Security, where it is sold as one product.
+                      codeSecurity:
+                        type: boolean
+                        description: GitHub Code Security, where it is sold by itself.
+                      secretScanning:
+                        type: boolean
+                        description: Alerts for secrets in the repository.
+                      secretScanningPushProtection:
+                        type: boolean
+                        description: Refuses pushes that hold a secret. It needs secret scanning.
+                      dependabotSecurityUpdates:
+                        type: boolean
+                        description: Pull requests for vulnerable dependencies. It needs Dependabot alerts.
+                      privateVulnerabilityReporting:
+                        type: boolean
+                        description: Anyone can report a vulnerability privately. For public repositories.
+                    description: Security features to turn on or off.
+                  pages:
+                    type: object
+                    properties:
+                      enabled:
+                        type: boolean
+                        description: 'Whether there is a site. Omitted: true with `buildType` or `source`,
+                          else unmanaged.'
+                      buildType:
+                        type: string
+                        enum:
+                        - legacy
+                        - workflow
+                        description: 'Built from `source`, or by an Actions workflow. Omitted: `legacy`
+                          with `source`.'
+                      source:
+                        type: object
+                        properties:
+                          branch:
+                            type: string
+                            minLength: 1
+                            description: The branch. It must exist.
+                          path:
+                            type: string
+                            enum:
+                            - /
+                            - /docs
+                            description: 'The folder. Omitted: created as `/`, then unmanaged.'
+                        required:
+                        - branch
+                        description: What a `legacy` site is built from.
+                      cname:
+                        type: string
+                        description: Its own domain. An empty string removes it.
+                      httpsEnforced:
+                        type: boolean
+                        description: Redirect HTTP to HTTPS, once the domain has its certificate.
+                      public:
+                        type: boolean
+                        description: Anyone can read it. A private repository's site has to say which.
+                    description: Its GitHub Pages site.
+                  labels:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 50
+                          description: Its name. A label that differs only in letter case is renamed.
+                        color:
+                          type: string
+                          pattern: ^#?[0-9A-Fa-f]{6}$
+                          description: 'Six hex digits, in quotes. Omitted: GitHub chooses, then unmanaged.'
+                        description:
+                          type: string
+                          maxLength: 100
+                          description: What it is for. An empty string clears it.
+                        previousNames:
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 50
+                          x-kubernetes-list-type: set
+                          description: A label with one of these is renamed, and stays on its issues.
+                      required:
+                      - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - name
+                    description: Labels that it has. Any others are left alone.
+                  autolinks:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        keyPrefix:
+                          type: string
+                          minLength: 1
+                          description: What a reference begins with, such as `TICKET-`.
+                        urlTemplate:
+                          type: string
+                          minLength: 1
+                          description: Where it leads. `<num>` stands for what follows the prefix.
+                        isAlphanumeric:
+                          type: boolean
+                          description: '`<num>` matches letters too. Omitted: created true, then unmanaged.'
+                      required:
+                      - keyPrefix
+                      - urlTemplate
+                    x-kubernetes-list-type: map
+                    x-kubernetes-list-map-keys:
+                    - keyPrefix
+                    description: Autolinks that it has. Any others are left alone.
+                  actions:
+                    type: object
+                    properties:
+                      allowedActions:
+                        type: string
+                        enum:
+                        - all
+                        - local_only
+                        - selected
+                        description: 'Which actions and reusable workflows may run. `local_only`: the
+                          organisation''s own.'
+                      selectedActions:
+                        type: object
+                        properties:
+                          githubOwnedAllowed:
+                            type: boolean
+                            description: Allow the actions that GitHub makes.
+                          verifiedAllowed:
+                            type: boolean
+                            description: Allow those of the Marketplace's verified creators.
+                          patternsAllowed:
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                            maxItems: 1000
+                            description: All other actions to allow, such as `docker/*` or `octo/setup@v2`.
+                              Order is ignored.
+                        description: 'With `allowedActions: selected`, what may run besides those.'
+                      shaPinningRequired:
+                        type: boolean
+                        description: Workflows must name each action by its full commit SHA.
+                      defaultWorkflowPermissions:
+                        type: string
+                        enum:
+                        - read
+                        - write
+                        description: What `GITHUB_TOKEN` may do in a workflow that does not say.
+                      canApprovePullRequestReviews:
+                        type: boolean
+                        description: Workflows may open and approve pull requests.
+                      enabled:
+                        type: boolean
+                        description: Whether workflows run at all.
+                      accessLevel:
+                        type: string
+                        enum:
+                        - none
+                        - organization
+                        - user
+                        description: Whose workflows may use the actions in this repository, if it is
+                          not public.
+                    description: What GitHub Actions may do in it.
+                  customProperties:
+                    type: object
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: 'Values of custom properties by name: a string, or a list for a `multi_select`.
+                      An empty one unsets it. Other properties are left alone.'
+                  teams:
+                    type: object
+                    additionalProperties:
+                      type: string
+                      minLength: 1
+                      maxLength: 100
+                    maxProperties: 10000
+                    description: The role of each team, by its slug. Dropping an entry revokes it, and
+                      omitting the field leaves GitHub as it is.
+                  collaborators:
+                    type: object
+                    additionalProperties:
+                      type: string
+                      minLength: 1
+                      maxLength: 100
+                    maxProperties: 10000
+                    description: The direct role of each user, by login. Dropping an entry revokes it,
+                      and omitting the field leaves GitHub as it is.
+                  undeclared:
+                    type: object
+                    properties:
+                      except:
+                        type: object
+                        additionalProperties:
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                          maxItems: 1000
+                        maxProperties: 20
+                        description: For each collection, the names to leave alone, as globs in any letter
+                          case.
+                      teams:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Grants to teams.
+                      collaborators:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Direct grants to users, and open invitations.
+                      rulesets:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Its own rulesets.
+                      branchProtections:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Branch protection rules, by pattern.
+                      environments:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Environments, with all that is in them.
+                      secrets:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Actions secrets.
+                      variables:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Actions variables.
+                      dependabotSecrets:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Dependabot secrets.
+                      webhooks:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Webhooks, by host.
+                      deployKeys:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Deploy keys, by title.
+                      labels:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Labels that `spec.labels` lacks.
+                      autolinks:
+                        type: string
+                        enum:
+                        - Ignore
+                        - Remove
+                        - Report
+                        description: Autolinks that `spec.autolinks` lacks, by prefix.
+                    x-kubernetes-validations:
+                    - rule: '!has(self.except) || self.except.all(name, name in [''teams'', ''collaborators'',
+                        ''rulesets'', ''branchProtections'', ''environments'', ''secrets'', ''variables'',
+                        ''dependabotSecrets'', ''webhooks'', ''deployKeys'', ''labels'', ''autolinks''])'
+                      message: 'except: each key must be one of teams, collaborators, rulesets, branchProtections,
+                        environments, secrets, variables, dependabotSecrets, webhooks, deployKeys, labels,
+                        autolinks'
+                    description: 'What to do about things in it that no object declares. Omitted: ignore
+                      them.'
+                description: Hold whatever that spec says.
+              resources:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                      - GitHubActionsSecret
+                      - GitHubActionsVariable
+                      - GitHubBranchProtection
+                      - GitHubDependabotSecret
+                      - GitHubDeployKey
+                      - GitHubEnvironment
+                      - GitHubRepositoryCollaborator
+                      - GitHubRepositoryRuleset
+                      - GitHubRepositoryTeamAccess
+                      - GitHubWebhook
+                      description: Its kind.
+                    name:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: Names the entry, so that others can refer to it.
+                    enforced:
+                      type: boolean
+                      description: It outranks an object that is written by hand for the same thing.
+                    spec:
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: The kind's spec, without the reference to a repository.
+                  required:
+                  - kind
+                  - name
+                  - spec
+                maxItems: 200
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+                description: What each repository is to have in it. Each becomes a generated object.
+              sourceNamespace:
+                type: string
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                description: Holds the Secrets and ConfigMaps of `resources`.
+              maxFailures:
+                type: integer
+                format: int64
+                minimum: 1
+                description: 'Once this many repositories have refused it, the rest wait. Omitted: 10.'
+          status:
+            description: What the operator last saw and did.
+            default:
+              observedGeneration: -1
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation last processed, with or without success. -1 before the first.
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      description: What the condition is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause, for people.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      description: The generation that the condition speaks of.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: Standard Kubernetes conditions.
+              phase:
+                type: string
+                description: Provisioning, Ready, Degraded, Suspended or Deleting.
+              lastHandledReconcileAt:
+                type: string
+                description: The last value of the `reconcile.fluxcd.io/requestedAt` annotation acted
+                  on.
+              provisioningSince:
+                type: string
+                format: date-time
+                description: Start of the provisioning window. Absent once the object has been Ready.
+              provisioningPausedAt:
+                type: string
+                format: date-time
+                description: When suspension or an open invitation stopped the provisioning window.
+              matched:
+                type: integer
+                format: int64
+                description: How many repositories it selects.
+              ready:
+                type: integer
+                format: int64
+                description: How many of them are Ready, with all that it generates there.
+              drifted:
+                type: integer
+                format: int64
+                description: Under Observe, how many it would change.
+              failing:
+                type: integer
+                format: int64
+                description: How many have something that fails.
+              failures:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: 'What it is about: a login, a slug or a repository.'
+                    object:
+                      type: string
+                      description: The object's kind, namespace and name.
+                    reason:
+                      type: string
+                      description: Its Ready reason. Absent until it has one.
+                    message:
+                      type: string
+                      description: The start of its Ready message.
+                  required:
+                  - name
+                  - object
+                description: The first 20 that fail or differ.
+              lastGood:
+                x-kubernetes-preserve-unknown-fields: true
+                description: The last valid spec, which holds while this one is not.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: githuborganizationmembers.github.k8sready.com
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -999,6 +2162,31 @@ spec:
                     minLength: 1
                     description: Name of a GitHubTeam in this namespace.
                 description: 'The team to nest this one under. Empty: none. Omitted: unmanaged.'
+              maintainers:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxItems: 10000
+                description: The logins of its maintainers. Dropping an entry revokes it, and omitting
+                  the field leaves GitHub as it is.
+              members:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxItems: 10000
+                description: Those of its other members, likewise.
+              userIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                  minimum: 1
+                maxProperties: 10000
+                description: 'Pins the users of this object''s lists: GitHub''s ID for each login.'
               undeclared:
                 type: object
                 properties:
@@ -1354,6 +2542,42 @@ spec:
                 required:
                 - count
                 description: What `spec.undeclared` has found.
+              entries:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many objects the lists yield, or have yet to take away.
+                  ready:
+                    type: integer
+                    format: int64
+                    description: How many of them are Ready.
+                  notReady:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: 'What it is about: a login, a slug or a repository.'
+                        object:
+                          type: string
+                          description: The object's kind, namespace and name.
+                        reason:
+                          type: string
+                          description: Its Ready reason. Absent until it has one.
+                        message:
+                          type: string
+                          description: The start of its Ready message.
+                      required:
+                      - name
+                      - object
+                    description: The first 20 of the others.
+                required:
+                - count
+                - ready
+                description: The objects that its lists yield.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2901,6 +4125,32 @@ spec:
                 - Never
                 description: 'Whether to create it again, empty, if it is deleted in GitHub. Omitted:
                   Always.'
+              teams:
+                type: object
+                additionalProperties:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxProperties: 10000
+                description: The role of each team, by its slug. Dropping an entry revokes it, and omitting
+                  the field leaves GitHub as it is.
+              collaborators:
+                type: object
+                additionalProperties:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxProperties: 10000
+                description: The direct role of each user, by login. Dropping an entry revokes it, and
+                  omitting the field leaves GitHub as it is.
+              userIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                  minimum: 1
+                maxProperties: 10000
+                description: 'Pins the users of this object''s lists: GitHub''s ID for each login.'
               undeclared:
                 type: object
                 properties:
@@ -3421,6 +4671,94 @@ spec:
                 required:
                 - count
                 description: What `spec.undeclared` has found.
+              entries:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many objects the lists yield, or have yet to take away.
+                  ready:
+                    type: integer
+                    format: int64
+                    description: How many of them are Ready.
+                  notReady:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: 'What it is about: a login, a slug or a repository.'
+                        object:
+                          type: string
+                          description: The object's kind, namespace and name.
+                        reason:
+                          type: string
+                          description: Its Ready reason. Absent until it has one.
+                        message:
+                          type: string
+                          description: The start of its Ready message.
+                      required:
+                      - name
+                      - object
+                    description: The first 20 of the others.
+                required:
+                - count
+                - ready
+                description: The objects that its lists yield.
+              policies:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: A GitHubRepositoryPolicy that selects this repository.
+                    enforced:
+                      type: array
+                      items:
+                        type: string
+                      description: The fields that it enforces.
+                    defaults:
+                      type: array
+                      items:
+                        type: string
+                      description: The fields that take its default.
+                    overruled:
+                      type: array
+                      items:
+                        type: string
+                      description: The enforced fields for which this spec has another value.
+                    conflicts:
+                      type: array
+                      items:
+                        type: string
+                      description: What is left alone, as a policy of the same priority disagrees.
+                    digest:
+                      type: string
+                      description: Fingerprint of the values that it gives.
+                  required:
+                  - name
+                description: Which policy gives which value.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3650,6 +4988,31 @@ spec:
                     - name
                     description: 'With `enabledRepositories: selected`, all of them. An empty list: none.'
                 description: What GitHub Actions may do. No repository can allow more.
+              owners:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxItems: 10000
+                description: The logins of its owners. Dropping an entry revokes it, and omitting the
+                  field leaves GitHub as it is.
+              members:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxItems: 10000
+                description: Those of its other members, likewise.
+              userIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                  minimum: 1
+                maxProperties: 10000
+                description: 'Pins the users of this object''s lists: GitHub''s ID for each login.'
               undeclared:
                 type: object
                 properties:
@@ -4078,6 +5441,42 @@ spec:
                 required:
                 - count
                 description: What `spec.undeclared` has found.
+              entries:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many objects the lists yield, or have yet to take away.
+                  ready:
+                    type: integer
+                    format: int64
+                    description: How many of them are Ready.
+                  notReady:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: 'What it is about: a login, a slug or a repository.'
+                        object:
+                          type: string
+                          description: The object's kind, namespace and name.
+                        reason:
+                          type: string
+                          description: Its Ready reason. Absent until it has one.
+                        message:
+                          type: string
+                          description: The start of its Ready message.
+                      required:
+                      - name
+                      - object
+                    description: The first 20 of the others.
+                required:
+                - count
+                - ready
+                description: The objects that its lists yield.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -4418,6 +5817,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               permission:
                 type: string
                 description: The role granted or offered, as last seen.
@@ -4776,6 +6193,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               permission:
                 type: string
                 description: The role granted or offered, as last seen.
@@ -5249,6 +6684,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               rulesetID:
                 type: integer
                 format: int64
@@ -6223,6 +7676,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               keyID:
                 type: integer
                 format: int64
@@ -6671,6 +8142,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               targetScope:
                 type: string
                 description: '`repository` or `organization`.'
@@ -7147,6 +8636,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               environmentId:
                 type: integer
                 format: int64
@@ -7772,6 +9279,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               ruleID:
                 type: integer
                 format: int64
@@ -8210,6 +9735,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               targetScope:
                 type: string
                 description: '`repository`, `environment` or `organization`.'
@@ -8688,6 +10231,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               targetScope:
                 type: string
                 description: '`repository`, `environment` or `organization`.'
@@ -9118,6 +10679,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               targetScope:
                 type: string
                 description: '`repository`, `environment` or `organization`.'

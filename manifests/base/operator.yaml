@@ -31,6 +31,7 @@ rules:
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
+  - githubrepositorypolicies
   - githubrepositoryrulesets
   - githubrepositoryteamaccesses
   - githubteammemberships
@@ -41,6 +42,25 @@ rules:
   - list
   - watch
   - patch
+- apiGroups:
+  - github.k8sready.com
+  resources:
+  - githubactionssecrets
+  - githubactionsvariables
+  - githubbranchprotections
+  - githubdependabotsecrets
+  - githubdeploykeys
+  - githubenvironments
+  - githuborganizationmembers
+  - githubrepositories
+  - githubrepositorycollaborators
+  - githubrepositoryrulesets
+  - githubrepositoryteamaccesses
+  - githubteammemberships
+  - githubwebhooks
+  verbs:
+  - create
+  - delete
 - apiGroups:
   - github.k8sready.com
   resources:
@@ -58,6 +78,7 @@ rules:
   - githubproviderconfigs/status
   - githubrepositories/status
   - githubrepositorycollaborators/status
+  - githubrepositorypolicies/status
   - githubrepositoryrulesets/status
   - githubrepositoryteamaccesses/status
   - githubteammemberships/status
@@ -263,6 +284,7 @@ rules:
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
+  - githubrepositorypolicies
   - githubrepositoryrulesets
   - githubrepositoryteamaccesses
   - githubteammemberships
@@ -314,6 +336,7 @@ rules:
   - github.k8sready.com
   resources:
   - githubproviderconfigs
+  - githubrepositorypolicies
   - githuboperatorstatuses
   verbs:
   - get

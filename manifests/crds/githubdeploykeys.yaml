@@ -383,6 +383,24 @@ spec:
                 type: integer
                 format: int64
                 description: The repository's ID in GitHub.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.
               keyID:
                 type: integer
                 format: int64

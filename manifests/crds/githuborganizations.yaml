@@ -224,6 +224,31 @@ spec:
                     - name
                     description: 'With `enabledRepositories: selected`, all of them. An empty list: none.'
                 description: What GitHub Actions may do. No repository can allow more.
+              owners:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxItems: 10000
+                description: The logins of its owners. Dropping an entry revokes it, and omitting the
+                  field leaves GitHub as it is.
+              members:
+                type: array
+                items:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxItems: 10000
+                description: Those of its other members, likewise.
+              userIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                  minimum: 1
+                maxProperties: 10000
+                description: 'Pins the users of this object''s lists: GitHub''s ID for each login.'
               undeclared:
                 type: object
                 properties:
@@ -652,3 +677,39 @@ spec:
                 required:
                 - count
                 description: What `spec.undeclared` has found.
+              entries:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many objects the lists yield, or have yet to take away.
+                  ready:
+                    type: integer
+                    format: int64
+                    description: How many of them are Ready.
+                  notReady:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: 'What it is about: a login, a slug or a repository.'
+                        object:
+                          type: string
+                          description: The object's kind, namespace and name.
+                        reason:
+                          type: string
+                          description: Its Ready reason. Absent until it has one.
+                        message:
+                          type: string
+                          description: The start of its Ready message.
+                      required:
+                      - name
+                      - object
+                    description: The first 20 of the others.
+                required:
+                - count
+                - ready
+                description: The objects that its lists yield.

@@ -430,6 +430,32 @@ spec:
                 - Never
                 description: 'Whether to create it again, empty, if it is deleted in GitHub. Omitted:
                   Always.'
+              teams:
+                type: object
+                additionalProperties:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxProperties: 10000
+                description: The role of each team, by its slug. Dropping an entry revokes it, and omitting
+                  the field leaves GitHub as it is.
+              collaborators:
+                type: object
+                additionalProperties:
+                  type: string
+                  minLength: 1
+                  maxLength: 100
+                maxProperties: 10000
+                description: The direct role of each user, by login. Dropping an entry revokes it, and
+                  omitting the field leaves GitHub as it is.
+              userIDs:
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int64
+                  minimum: 1
+                maxProperties: 10000
+                description: 'Pins the users of this object''s lists: GitHub''s ID for each login.'
               undeclared:
                 type: object
                 properties:
@@ -950,3 +976,91 @@ spec:
                 required:
                 - count
                 description: What `spec.undeclared` has found.
+              entries:
+                type: object
+                properties:
+                  count:
+                    type: integer
+                    format: int64
+                    description: How many objects the lists yield, or have yet to take away.
+                  ready:
+                    type: integer
+                    format: int64
+                    description: How many of them are Ready.
+                  notReady:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: 'What it is about: a login, a slug or a repository.'
+                        object:
+                          type: string
+                          description: The object's kind, namespace and name.
+                        reason:
+                          type: string
+                          description: Its Ready reason. Absent until it has one.
+                        message:
+                          type: string
+                          description: The start of its Ready message.
+                      required:
+                      - name
+                      - object
+                    description: The first 20 of the others.
+                required:
+                - count
+                - ready
+                description: The objects that its lists yield.
+              policies:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: A GitHubRepositoryPolicy that selects this repository.
+                    enforced:
+                      type: array
+                      items:
+                        type: string
+                      description: The fields that it enforces.
+                    defaults:
+                      type: array
+                      items:
+                        type: string
+                      description: The fields that take its default.
+                    overruled:
+                      type: array
+                      items:
+                        type: string
+                      description: The enforced fields for which this spec has another value.
+                    conflicts:
+                      type: array
+                      items:
+                        type: string
+                      description: What is left alone, as a policy of the same priority disagrees.
+                    digest:
+                      type: string
+                      description: Fingerprint of the values that it gives.
+                  required:
+                  - name
+                description: Which policy gives which value.
+              generated:
+                type: object
+                properties:
+                  policy:
+                    type: string
+                    description: The GitHubRepositoryPolicy that last yielded this object.
+                  entry:
+                    type: string
+                    description: Fingerprint of its entry in `resources`.
+                  enforced:
+                    type: boolean
+                    description: Whether that entry is enforced.
+                  deletionPolicy:
+                    type: string
+                    description: What that entry says of its removal.
+                required:
+                - policy
+                description: Set if a policy has generated this object.

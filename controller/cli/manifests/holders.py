@@ -4,8 +4,8 @@ import base64
 from collections.abc import Callable
 from typing import Any
 
+from controller.api.admission import Fault
 from controller.api.references import CONFIG_MAP, SECRET
-from controller.cli.manifests.admission import Fault
 from controller.cli.manifests.documents import Fields
 
 _ENCRYPTED = b"ENC[AES256_GCM,"

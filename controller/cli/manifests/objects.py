@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from controller.api.admission import HINT, Fault, admit
 from controller.api.base import AnyObject, ManagedSpec, Object
 from controller.api.references import Ref
 from controller.api.schema import Schema
+from controller.api.suggestions import suggestion
 from controller.cli.manifests import holders
-from controller.cli.manifests.admission import HINT, Fault, admit
 from controller.cli.manifests.documents import Document, Fields, Items, Path
-from controller.cli.manifests.mistakes import Mistake, suggestion
+from controller.cli.manifests.mistakes import Mistake
 from controller.cli.manifests.recognition import (
     API_VERSION,
     MODELS,

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from controller.api.admission import Fault, first_of, fixed_edits
 from controller.api.base import ManagedSpec
 from controller.api.references import Ref, object_refs
-from controller.cli.manifests.admission import Fault, first_of, fixed_edits
+from controller.api.suggestions import suggestion
 from controller.cli.manifests.gitops.review import Review, review
 from controller.cli.manifests.kustomize.program import Limits
-from controller.cli.manifests.mistakes import Mistake, OverLimit, suggestion
+from controller.cli.manifests.mistakes import Mistake, OverLimit
 from controller.cli.manifests.objects import Declared, Namespaces, declared_in, namesake
 from controller.cli.manifests.placing import Placed, Placer
 from controller.cli.manifests.recognition import spec_schema

@@ -13,8 +13,8 @@ from controller.api import provider
 from controller.api.base import GROUP
 from controller.api.model import VERSION, Model
 from controller.api.schema import Schema, checkable_schema
+from controller.api.suggestions import MAX_COMPARED, suggestion
 from controller.cli.manifests.documents import Fields, Items
-from controller.cli.manifests.mistakes import MAX_COMPARED, suggestion
 from controller.kinds import KINDS
 
 API_VERSION = f"{GROUP}/{VERSION}"

@@ -8,6 +8,8 @@ import base64
 import math
 import re
 
+from controller.api.admission import INT64
+
 Scalar = str | bool | int | float | None
 
 _TAG = "tag:yaml.org,2002:"
@@ -22,7 +24,6 @@ _BASED = re.compile(r"[-+]?0([xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)")
 _OCTAL = re.compile(r"[-+]?0[0-7]+")
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,19}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
-INT64 = range(-(2**63), 2**63)
 
 
 def resolve(text: str, tag: str | None, *, plain: bool) -> Scalar:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import click
 
+from controller.api.admission import Fault, admit
 from controller.cli import github_access
-from controller.cli.manifests.admission import Fault, admit
 from controller.cli.manifests.files import STANDARD_INPUT
 from controller.cli.manifests.mistakes import Mistake
 from controller.cli.manifests.objects import NAMESPACE

@@ -7,12 +7,13 @@ Of a provider, a plan uses the organisation, the policies and the access rules. 
 from collections.abc import Iterator
 from typing import cast
 
+from controller.api.admission import Fault
 from controller.api.base import InEffect, ManagedSpec, Object
 from controller.api.provider import Credentials, Provider, ProviderSpec, ProviderStatus
 from controller.api.references import PROVIDER, GlobalKey, Ref
+from controller.api.suggestions import suggestion
 from controller.cli.github_access import GITHUB_COM
-from controller.cli.manifests.admission import Fault
-from controller.cli.manifests.mistakes import Mistake, suggestion
+from controller.cli.manifests.mistakes import Mistake
 from controller.cli.manifests.objects import Declared, fault_of
 from controller.cli.manifests.reader import Manifests
 from controller.kube.objects import ObjectMeta

@@ -221,6 +221,7 @@ MODEL = Model(
     renameable=True,
     spec=BranchProtectionSpec,
     status=BranchProtectionStatus,
+    generable=True,
     reasons=ReadyReasons.of("BranchProtection"),
     columns=(REPOSITORY_COLUMN, Column("Pattern", ".spec.pattern"), POLICY_COLUMN),
 )

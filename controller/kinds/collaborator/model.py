@@ -71,6 +71,7 @@ MODEL = Model(
     spec=CollaboratorSpec,
     status=CollaboratorStatus,
     core=True,
+    generable=True,
     reasons=ACCESS_REASONS,
     columns=(REPOSITORY_COLUMN, USERNAME_COLUMN, PERMISSION_COLUMN, PENDING_COLUMN, POLICY_COLUMN),
 )

@@ -17,6 +17,7 @@ MODEL = Model(
     finalizer_name="dependabot-secret-finalizer",
     spec=DependabotSecretSpec,
     status=SecretStatus,
+    generable=True,
     reasons=ReadyReasons.of("Secret"),
     columns=(SCOPE_COLUMN, REPOSITORY_COLUMN, Column("Secret", ".spec.name"), POLICY_COLUMN),
 )

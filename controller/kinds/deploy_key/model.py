@@ -116,6 +116,7 @@ MODEL = Model(
     finalizer_name="deploy-key-finalizer",
     spec=DeployKeySpec,
     status=DeployKeyStatus,
+    generable=True,
     reasons=ReadyReasons.of("DeployKey"),
     columns=(
         REPOSITORY_COLUMN,

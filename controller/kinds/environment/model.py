@@ -140,6 +140,7 @@ MODEL = Model(
     spec=EnvironmentSpec,
     status=EnvironmentStatus,
     core=True,
+    generable=True,
     reasons=ReadyReasons.of("Environment"),
     columns=(
         REPOSITORY_COLUMN,

@@ -96,6 +96,7 @@ MODEL = Model(
     spec=MemberSpec,
     status=MemberStatus,
     core=True,
+    generable=True,
     reasons=ReadyReasons.of("OrganizationMembership", created="Configured"),
     columns=(ORGANIZATION_COLUMN, *MEMBERSHIP_COLUMNS),
 )

@@ -5,8 +5,19 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from controller.api.base import ManagedSpec, ManagedStatus
+from controller.api.base import InEffect, ManagedSpec, ManagedStatus
 from controller.api.fields import UNPUBLISHED, Text, doc
+from controller.api.lists import (
+    ENTRY_COUNTS,
+    HOW_LISTS_WORK,
+    Entries,
+    EntryCounts,
+    Logins,
+    UserIds,
+    idle_pins,
+    mistake_in,
+    of_users,
+)
 from controller.api.model import ORGANIZATION_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import ProviderName, Ref, provider_ref
 from controller.api.undeclared import (
@@ -98,6 +109,9 @@ class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
     actions: Annotated[
         OrganizationActions | None, doc("What GitHub Actions may do. No repository can allow more.")
     ] = None
+    owners: Annotated[Logins, doc(f"The logins of its owners. {HOW_LISTS_WORK}")] = None
+    members: Annotated[Logins, doc("Those of its other members, likewise.")] = None
+    user_ids: UserIds = field(default=None, name="userIDs")
     undeclared: Annotated[OrganizationRules | None, RULES] = None
 
     # The organisation is never deleted.
@@ -120,6 +134,17 @@ class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
         if self.actions:
             yield ORGANIZATION_POLICY
 
+    def lists(self, own_name: str) -> Iterator[Entries]:
+        for name, role in (("owners", "admin"), ("members", "member")):
+            if (logins := getattr(self, name)) is not None:
+                fields = {"providerConfigRef": self.provider_config_ref, "role": role}
+                given = dict.fromkeys(logins, fields)
+                yield of_users(name, "GitHubOrganizationMember", given, self.user_ids)
+
+    def without_effect(self, in_effect: InEffect) -> Iterator[str]:
+        yield from super().without_effect(in_effect)
+        yield from idle_pins(self.lists(""), self.user_ids)
+
     def problem(self) -> str | None:
         repositories = (
             self.members_can_create_public_repositories,
@@ -132,6 +157,7 @@ class OrganizationSpec(ManagedSpec, frozen=True, kw_only=True):
             _contradiction("Repositories", self.members_can_create_repositories, repositories)
             or _contradiction("Pages", self.members_can_create_pages, pages)
             or (self.actions.problem() if self.actions else None)
+            or mistake_in(self.lists(""))
         )
 
 
@@ -182,6 +208,7 @@ class OrganizationStatus(ManagedStatus, frozen=True, kw_only=True):
     )
     url: Annotated[str, doc("Its web address.")] = ""
     undeclared: Annotated[Undeclared | None, FINDINGS] = None
+    entries: Annotated[EntryCounts | None, ENTRY_COUNTS] = None
 
     @property
     def has_identity(self) -> bool:

@@ -14,9 +14,13 @@ from controller.lifecycle.discovery import Search, Why
 _FORK = re.compile(r"-ghsa(-[a-z0-9]{4}){3}(-[0-9]+)?$", re.IGNORECASE)
 
 
+def is_fork(name: str) -> bool:
+    return bool(_FORK.search(name))
+
+
 def without_forks(listed: Iterable[Listed], search: Search) -> Iterator[Listed]:
     for each in listed:
-        if _FORK.search(each.name):
+        if is_fork(each.name):
             search.skip(Why.TEMPORARY, each.name)
         else:
             yield each

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from controller.api.provenance import Rank
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github import state
@@ -11,7 +12,15 @@ from controller.github.bulk.repositories import DEFAULT_BRANCH
 from controller.github.cache.overlay import PlanOverlay
 from controller.github.errors import Moved
 from controller.github.reader import Reader
-from controller.kinds.repository import children, default_branch, pins, remote, settings, undeclared
+from controller.kinds.repository import (
+    census,
+    children,
+    default_branch,
+    pins,
+    remote,
+    settings,
+    undeclared,
+)
 from controller.kinds.repository.default_branch import Branch
 from controller.kinds.repository.discover import DISCOVERY
 from controller.kinds.repository.model import (
@@ -64,7 +73,7 @@ async def observe(obj: Repository, github: Reader) -> Observed:
     repository = await _find(obj, github)
     if obj.deleting or (repository and not github.repositories.owns(repository)):
         return Observed(repository)
-    if repository is None or not state.same_name(repository.name, obj.spec.name):
+    if repository is None or _is_misnamed(obj, repository):
         name_taken = await _name_taken(obj, repository, github)
         if name_taken:
             return Observed(repository, name_taken=name_taken)
@@ -75,6 +84,12 @@ async def observe(obj: Repository, github: Reader) -> Observed:
     branch = await default_branch.observe(obj, repository, github)
     parts = await together.compare(obj, repository, github)
     return Observed(repository, alerts, branch=branch, parts=parts)
+
+
+def _is_misnamed(obj: Repository, repository: state.Repository) -> bool:
+    """A policy's stand-in follows a rename."""
+    follows = obj.provenance.rank is Rank.ASIDE
+    return not (follows or state.same_name(repository.name, obj.spec.name))
 
 
 async def _find(obj: Repository, github: Reader) -> state.Repository | None:
@@ -252,7 +267,7 @@ def _edits(
     if spec.visibility and spec.visibility != _visibility(repository):
         drift = Difference("visibility", _visibility(repository), spec.visibility)
         yield _edit_alone(repository, drift, irreversible=True)
-    if not state.same_name(repository.name, spec.name):
+    if _is_misnamed(obj, repository):
         yield _edit_alone(repository, Difference("name", repository.name, spec.name))
     actual = settings.observed(repository)
     wanted = settings.applicable(settings.declared(spec), actual)
@@ -348,5 +363,6 @@ KIND = Kind(
         *together.EVENTS,
     ),
     predict=predict,
+    census=census.TAKER,
     parent=Parent(before_delete=children.before_delete, before_freeze=children.before_archiving),
 )

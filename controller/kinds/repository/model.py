@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, field
 from msgspec.structs import replace
 
-from controller.api.base import InEffect, ManagedSpec, ManagedStatus
+from controller.api.base import GENERATED_BY, InEffect, ManagedSpec, ManagedStatus
 from controller.api.fields import FIXED, SET, Id, Text, Validation, Value, doc, keyed_by, not_both
+from controller.api.lists import (
+    ENTRY_COUNTS,
+    HOW_LISTS_WORK,
+    Entries,
+    EntryCounts,
+    Roles,
+    UserIds,
+    idle_pins,
+    mistake_in,
+    of_users,
+)
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
+from controller.api.provenance import Generated, Given
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
 from controller.api.undeclared import (
     FINDINGS,
@@ -186,6 +198,11 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
         Literal["Always", "Never"] | None,
         doc("Whether to create it again, empty, if it is deleted in GitHub. Omitted: Always."),
     ] = None
+    teams: Annotated[Roles, doc(f"The role of each team, by its slug. {HOW_LISTS_WORK}")] = None
+    collaborators: Annotated[
+        Roles, doc(f"The direct role of each user, by login. {HOW_LISTS_WORK}")
+    ] = None
+    user_ids: UserIds = field(default=None, name="userIDs")
     undeclared: Annotated[RepositoryRules | None, RULES] = None
     deletion_policy: Annotated[
         Literal["Orphan", "Archive", "Delete"],
@@ -220,6 +237,21 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
     def parent(self, namespace: str) -> Ref:
         return provider_ref(self.provider_config_ref)
 
+    def lists(self, own_name: str) -> Iterator[Entries]:
+        def granting(role: str) -> dict[str, Any]:
+            return {"repositoryRef": {"name": own_name}, "permission": role}
+
+        if self.teams is not None:
+            specs = {k: {"teamSlug": k.strip(), **granting(it)} for k, it in self.teams.items()}
+            yield Entries("teams", "GitHubRepositoryTeamAccess", specs)
+        if self.collaborators is not None:
+            given = {login: granting(role) for login, role in self.collaborators.items()}
+            yield of_users("collaborators", "GitHubRepositoryCollaborator", given, self.user_ids)
+
+    @property
+    def thaws(self) -> bool:
+        return self.archived is False
+
     def tags(self) -> Iterator[Hashable]:
         return properties.tags_of(self.custom_properties, self.name)
 
@@ -242,6 +274,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
                     "and hyphens, and no hyphen first"
                 )
         problems = (
+            mistake_in(self.lists("")),
             self.merge_options.problem() if self.merge_options else None,
             self.security.problem(self.vulnerability_alerts) if self.security else None,
             self.pages.problem() if self.pages else None,
@@ -262,6 +295,7 @@ class RepositorySpec(ManagedSpec, frozen=True, kw_only=True):
             yield "spec.recreatePolicy: has no effect; a pinned repository is never created"
         if self.allow_forking is False and self.visibility == "public":
             yield "spec.allowForking: has no effect; anyone can fork a public repository"
+        yield from idle_pins(self.lists(""), self.user_ids)
         yield from self.pages.without_effect() if self.pages else ()
 
 
@@ -299,6 +333,13 @@ class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
         bool, doc("This object has just created it, and may still rename its first branch.")
     ] = False
     undeclared: Annotated[Undeclared | None, FINDINGS] = None
+    entries: Annotated[EntryCounts | None, ENTRY_COUNTS] = None
+    policies: Annotated[tuple[Given, ...], doc("Which policy gives which value.")] = ()
+    generated: Annotated[Generated | None, GENERATED_BY] = None
+
+    @property
+    def frozen(self) -> bool:
+        return self.archived
 
     @property
     def has_identity(self) -> bool:
@@ -328,9 +369,11 @@ MODEL = Model(
     description="A repository and its settings. A setting that is omitted is left as it is.",
     finalizer_name="repository-finalizer",
     renameable=True,
+    labelled=True,
     spec=RepositorySpec,
     status=RepositoryStatus,
     core=True,
+    generable=True,
     reasons=ReadyReasons.of("Repository"),
     columns=(
         Column("Provider", ".spec.providerConfigRef"),

@@ -66,6 +66,7 @@ MODEL = Model(
     spec=RulesetSpec,
     status=RulesetStatus,
     core=True,
+    generable=True,
     reasons=shared.RULESET_REASONS,
     columns=(REPOSITORY_COLUMN, *shared.RULESET_COLUMNS),
 )

@@ -20,6 +20,7 @@ MODEL = Model(
     spec=ActionsSecretSpec,
     status=SecretStatus,
     core=True,
+    generable=True,
     reasons=ReadyReasons.of("Secret"),
     columns=columns("Secret"),
 )

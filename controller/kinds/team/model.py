@@ -1,10 +1,23 @@
 """The GitHubTeam resource."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Annotated, Literal
 
-from controller.api.base import Access, ManagedSpec, ManagedStatus
+from msgspec import field
+
+from controller.api.base import Access, InEffect, ManagedSpec, ManagedStatus
 from controller.api.fields import Text, doc
+from controller.api.lists import (
+    ENTRY_COUNTS,
+    HOW_LISTS_WORK,
+    Entries,
+    EntryCounts,
+    Logins,
+    UserIds,
+    idle_pins,
+    mistake_in,
+    of_users,
+)
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
 from controller.api.references import (
     TEAM,
@@ -55,6 +68,9 @@ class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
         ParentTeamRef | None,
         doc("The team to nest this one under. Empty: none. Omitted: unmanaged."),
     ] = None
+    maintainers: Annotated[Logins, doc(f"The logins of its maintainers. {HOW_LISTS_WORK}")] = None
+    members: Annotated[Logins, doc("Those of its other members, likewise.")] = None
+    user_ids: UserIds = field(default=None, name="userIDs")
     undeclared: Annotated[TeamRules | None, RULES] = None
     deletion_policy: Annotated[
         Literal["Orphan", "Delete"],
@@ -79,10 +95,21 @@ class TeamSpec(ManagedSpec, frozen=True, kw_only=True):
     def tags(self) -> tuple[Hashable, ...]:
         return (name_tag(self.name),)
 
+    def lists(self, own_name: str) -> Iterator[Entries]:
+        for name, role in (("maintainers", "maintainer"), ("members", "member")):
+            if (logins := getattr(self, name)) is not None:
+                fields = {"teamRef": {"name": own_name}, "role": role}
+                given = dict.fromkeys(logins, fields)
+                yield of_users(name, "GitHubTeamMembership", given, self.user_ids)
+
+    def without_effect(self, in_effect: InEffect) -> Iterator[str]:
+        yield from super().without_effect(in_effect)
+        yield from idle_pins(self.lists(""), self.user_ids)
+
     def problem(self) -> str | None:
         if self.privacy == "secret" and self.uses(""):
             return "spec.privacy: a team that has a parent cannot be secret"
-        return None if self.name.strip() else "spec.name: must not be blank"
+        return mistake_in(self.lists("")) if self.name.strip() else "spec.name: must not be blank"
 
 
 class TeamStatus(ManagedStatus, frozen=True, kw_only=True):
@@ -96,6 +123,7 @@ class TeamStatus(ManagedStatus, frozen=True, kw_only=True):
         bool, doc("GitHub may have made the credential's user a maintainer, unasked.")
     ] = False
     undeclared: Annotated[Undeclared | None, FINDINGS] = None
+    entries: Annotated[EntryCounts | None, ENTRY_COUNTS] = None
 
     @property
     def has_identity(self) -> bool:

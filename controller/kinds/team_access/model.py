@@ -66,6 +66,7 @@ MODEL = Model(
     spec=TeamAccessSpec,
     status=TeamAccessStatus,
     core=True,
+    generable=True,
     reasons=ACCESS_REASONS,
     columns=(
         REPOSITORY_COLUMN,

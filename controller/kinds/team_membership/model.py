@@ -72,6 +72,7 @@ MODEL = Model(
     spec=TeamMembershipSpec,
     status=TeamMembershipStatus,
     core=True,
+    generable=True,
     reasons=ReadyReasons.of("TeamMembership", created="Configured"),
     columns=(Column("Team", ".status.teamSlug"), *MEMBERSHIP_COLUMNS),
 )

@@ -66,6 +66,7 @@ MODEL = Model(
     spec=VariableSpec,
     status=VariableStatus,
     core=True,
+    generable=True,
     reasons=ReadyReasons.of("Variable"),
     columns=columns("Variable"),
 )

@@ -151,6 +151,7 @@ MODEL = Model(
     renameable=True,
     spec=WebhookSpec,
     status=WebhookStatus,
+    generable=True,
     reasons=ReadyReasons.of("Webhook"),
     columns=(
         SCOPE_COLUMN,

@@ -66,9 +66,9 @@ def suspension(obj: Managed, provider: Provider) -> Suspended | None:
 
 
 def _check_spec(cache: ObjectCache, obj: Managed) -> None:
-    if mistake := obj.spec.problem():
+    if mistake := obj.provenance.mistake or obj.spec.problem():
         raise invalid(mistake)
-    for field, source in obj.spec.sources(obj.metadata.namespace).items():
+    for field, source in obj.sources.items():
         if any(source in _credential_keys(each) for each in cache.providers()):
             raise invalid(f"spec.{field}.secretKeyRef: this key is a provider's credential")
 

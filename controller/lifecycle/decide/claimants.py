@@ -26,7 +26,7 @@ def possible_heir(cache: ObjectCache, kind: str, obj: Managed, location: Locatio
         Ref(kind, other.metadata.key)
         for other in (*named, *(it for it in pinned if may_take(kind, it, obj, location.provider)))
         if not other.metadata.deleting
-        and other.spec.declares
+        and other.competes
         and other.metadata.key != obj.metadata.key
         and same_thing(obj, other)
         and may_live_in(cache, other, location)

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 
 from controller.api.base import Managed, ManagedSpec, ManagedStatus, Named, ScopeRef, Status
 from controller.api.fields import pinned_fields
+from controller.api.provenance import OVERRIDDEN
 from controller.api.provider import Provider, ProviderSpec, site_of
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER, Ref, provider_ref
+from controller.kube.objects import Key
 from controller.lifecycle.identity import forgotten, repinned
 from controller.lifecycle.object_cache import ObjectCache, folded
 from controller.lifecycle.problems import Problem, Stalled, Waiting
@@ -71,12 +73,22 @@ def parent_chain(cache: ObjectCache, obj: Managed) -> ParentChain:
     parents: list[tuple[Ref, Managed]] = []
     ref = obj.spec.parent(obj.metadata.namespace)
     while ref.kind != PROVIDER:
+        ref = _in_its_place(cache, ref)
         parent = cache.get(ref)
         if parent is None or not isinstance(parent.spec, ManagedSpec):
             raise _unavailable(ref, exists=parent is not None)
         parents.append((ref, cast(Managed, parent)))
         ref = parent.spec.parent(ref.key.namespace)
     return ParentChain(provider_named(cache, ref.key.name), tuple(parents))
+
+
+def _in_its_place(cache: ObjectCache, ref: Ref) -> Ref:
+    """What lives in a generated object that has given way lives in the one that it gave way to."""
+    found = cache.get(ref)
+    if not (found and found.provenance.maker and found.status.reason == OVERRIDDEN):
+        return ref
+    namespace, _, name = cast(Managed, found).status.owned_by.partition("/")
+    return Ref(ref.kind, Key(namespace, name))
 
 
 def provider_named(cache: ObjectCache, name: str) -> Provider:

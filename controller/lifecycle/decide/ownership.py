@@ -1,5 +1,6 @@
 """Decides which object owns an external resource: the one that has recorded it, else the oldest.
 
+Before either comes the `Rank` of an object that a list or a policy has generated.
 Objects are rivals across namespaces, letter case and providers of the same organisation. One that
 only observes, or that its provider does not admit, claims nothing. Where there is a pin, the IDs
 say who is a rival, and the names do not. One that declares an absence has no rivals and is
@@ -31,6 +32,7 @@ from controller.lifecycle.problems import Problem, Stalled
 class Conflict(Stalled):
     def __init__(self, kind: str, owner: Managed) -> None:
         self.owner = Ref(kind, owner.metadata.key)
+        self.owner_rank = owner.provenance.rank
         self.owner_version = owner.metadata.resource_version
         super().__init__(
             Reason.OWNERSHIP_CONFLICT,
@@ -49,9 +51,11 @@ class Ownership:
         """Raises `Conflict` if the name that this object declares is another's."""
         obj, mine = as_recorded(obj), _claims(obj, location)
         for rival in self._rivals(obj, location):
-            if _claims(rival, location):
-                ids = obj.status.external_id, rival.status.external_id
-                different = all(ids) and ids[0] != ids[1]
+            ids = obj.status.external_id, rival.status.external_id
+            different = all(ids) and ids[0] != ids[1]
+            if (above := _rank_over(rival, obj)) and not (mine and different):
+                wins = above > 0 and self._able(rival)
+            elif _claims(rival, location):
                 wins = not mine or (_older(rival, obj) and not different)
             else:
                 wins = not mine and _older(rival, obj) and self._able(rival)
@@ -62,8 +66,14 @@ class Ownership:
         """Raises `Conflict` if what was found is another's, under whatever name."""
         mine = obj.status.claimed and obj.status.external_id == external_id
         for rival in self._recording(obj, location, external_id):
-            if not mine or _older(rival, obj):
+            above = _rank_over(rival, obj)
+            if (above > 0 and self._able(rival)) if above else (not mine or _older(rival, obj)):
                 raise Conflict(self._kind, rival)
+
+    def outranked(self, obj: Managed, location: Location) -> list[Ref]:
+        """The objects that have this one's resource, and have to give it up."""
+        rivals = (it for it in self._rivals(obj, location) if _claims(it, location))
+        return [Ref(self._kind, it.metadata.key) for it in rivals if _rank_over(obj, it) > 0]
 
     def take_over(self, obj: Managed, location: Location) -> ManagedStatus:
         """The status with which an observer starts managing. Raises `Conflict` if it may not.
@@ -214,6 +224,10 @@ def _still_waits(obj: Managed) -> bool:
     return obj.generation_observed and not obj.metadata.deleting
 
 
+def _rank_over(one: Managed, other: Managed) -> int:
+    return one.provenance.rank - other.provenance.rank
+
+
 def _older(one: Managed, other: Managed) -> bool:
     return (one.metadata.creation_timestamp, one.metadata.key) < (
         other.metadata.creation_timestamp,
@@ -223,5 +237,5 @@ def _older(one: Managed, other: Managed) -> bool:
 
 def _others(obj: Managed, found: list[Managed]) -> Iterator[Managed]:
     alike = (each for each in found if each.spec.facet == obj.spec.facet)
-    owning = (each for each in alike if each.spec.declares and obj.spec.declares)
+    owning = (each for each in alike if each.competes and obj.competes)
     return (each for each in owning if each.metadata.key != obj.metadata.key)

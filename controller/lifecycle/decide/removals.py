@@ -50,6 +50,7 @@ _NOT_RECORDED = (
     "removal",
     "removingEdits",
     "undeclared",
+    "generated",
     "drift",
 )
 
@@ -170,6 +171,7 @@ def removal(kind: str, obj: Managed) -> Removal:
         f"{name} in {inside}" if inside else name,
         bool(spec.repository_name),
         ticket.number if ticket and ticket.policy == policy else 0,
+        always_limited=obj.provenance.maker is not None,
     )
 
 

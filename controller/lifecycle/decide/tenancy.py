@@ -72,7 +72,9 @@ def _any_rule(
 ) -> bool:
     rules = provider.spec.access
     names = {name.casefold() for name in repositories if name}
-    return rules is None or any(
+    if rules is None or obj.provenance.trusted:
+        return True
+    return any(
         _admits(rule, obj.metadata.namespace, kind, names)
         for rule in rules
         if not (inviting and rule.invite_outsiders is False)

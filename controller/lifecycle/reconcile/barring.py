@@ -3,15 +3,15 @@
 from contextlib import suppress
 from typing import cast
 
-from controller.api.base import AnyObject, Managed
+from controller.api.base import Managed
+from controller.api.provenance import Need
 from controller.kube.objects import BARRED
 from controller.lifecycle.bars import stamp
 from controller.lifecycle.comparison import Comparison
 from controller.lifecycle.problems import Barred, Superseded
 from controller.lifecycle.reconcile.context import Context
-from controller.lifecycle.reconcile.object_writer import ObjectWriter, Vanished
+from controller.lifecycle.reconcile.object_writer import Vanished
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
-from controller.runtime.informer import Informer
 
 SENDING_POLL = 0.25
 
@@ -22,9 +22,11 @@ async def bar_others(context: Context, found: Comparison) -> None:
     Raises while one of them has a request on its way, which could arrive after the removal.
     """
     for ref in found.observation.bars:
-        if obj := cast(Managed | None, context.cache.get(ref)):
-            informer = cast(Informer[AnyObject], context.cache.stores[ref.kind])
-            writer = ObjectWriter(context.kube, context.kinds[ref.kind].model, informer)
+        obj = cast(Managed | None, context.cache.get(ref))
+        if obj and obj.provenance.need is Need.CREATE:
+            raise Superseded(f"{ref} is about to be created", SENDING_POLL)
+        if obj:
+            writer = context.writer(context.kinds[ref.kind].model)
             value = stamp(obj, found.obj.scope.organization)
             if obj.metadata.annotations.barred != value:
                 with suppress(Vanished):

@@ -5,14 +5,21 @@ from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter
 
+from controller.api.base import AnyObject
+from controller.api.model import AnyModel
 from controller.api.references import Ref
 from controller.github.pool import ClientPool
 from controller.kube.client import KubeClient
+from controller.kube.errors import NotFound
 from controller.kube.objects import Resource
+from controller.lifecycle.expansion.view import Expansion
 from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
+from controller.lifecycle.reconcile.censuses import Censuses
 from controller.lifecycle.reconcile.departures import Departures
 from controller.lifecycle.reconcile.object_state import ObjectStates
+from controller.lifecycle.reconcile.object_writer import ObjectWriter
+from controller.lifecycle.reconcile.offspring import Offspring
 from controller.lifecycle.reconcile.removal_queue import RemovalQueue
 from controller.lifecycle.reconcile.replacements import Replacements
 from controller.lifecycle.reconcile.schedule import Schedule
@@ -20,6 +27,7 @@ from controller.lifecycle.reconcile.sources import Sources
 from controller.lifecycle.reconcile.sweeps import Sweeps
 from controller.lifecycle.reconcile.turns import Turns
 from controller.runtime.events import Recorder
+from controller.runtime.informer import Informer
 from controller.runtime.optional import Refusal
 from controller.runtime.secrets import Secrets
 
@@ -63,7 +71,13 @@ class Context:
     kinds: Kinds
     kube: KubeClient
     github: ClientPool
+    # The objects as they are stored, and in `cache` as they are in effect.
+    informers: Mapping[str, Informer[AnyObject]]
+    models: Mapping[str, AnyModel]
+    expansion: Expansion
     cache: ObjectCache
+    offspring: Offspring
+    censuses: Censuses
     secrets: Secrets
     sources: Sources
     recorder: Recorder
@@ -88,3 +102,15 @@ class Context:
     catch_up: Callable[[str], Awaitable[None]]
     # The optional kinds that cannot be listed. The cache has no object of theirs.
     stopped_kinds: Callable[[], Mapping[Resource, Refusal]]
+
+    def writer(self, model: AnyModel) -> ObjectWriter:
+        return ObjectWriter(self.kube, model, self.informers[model.kind])
+
+    async def reread(self, ref: Ref) -> None:
+        """Returns once the cache has one object as the API server has it now."""
+        model, informer = self.models[ref.kind], self.informers[ref.kind]
+        try:
+            informer.remember(model.decode(await self.kube.get(model.resource, ref.key)))
+        except NotFound:
+            if stored := informer.get(ref.key):
+                informer.forget(stored)

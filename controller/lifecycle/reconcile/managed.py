@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Hashable
 from contextlib import suppress
 
+from controller.api.provenance import OVERRIDDEN
 from controller.api.reasons import READY
 from controller.github.errors import Unauthorized
 from controller.github.pool import OrgClient
@@ -37,7 +38,13 @@ from controller.lifecycle.problems import (
     Waiting,
     problem_of,
 )
-from controller.lifecycle.reconcile import credentials, drift_checks, observe_mode, sweeping
+from controller.lifecycle.reconcile import (
+    credentials,
+    drift_checks,
+    governing,
+    observe_mode,
+    sweeping,
+)
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.converge import Convergence
 from controller.lifecycle.reconcile.identifying import Identifier, warn_of_stale_logins
@@ -97,6 +104,8 @@ class Lifecycle:
             run.status = without_identity(run.status, location.provider)
             run.set_status(owned_by=str(conflict.owner.key), observing=False)
             run.cleanup.callback(self._requeue_if_owner_changed, run, conflict)
+            if settled := governing.overridden(run, conflict):
+                return settled
             raise
 
     async def finalize(self, run: ManagedReconciliation) -> None:
@@ -129,6 +138,11 @@ class Lifecycle:
         self._in_hand |= resource
         run.cleanup.callback(self._in_hand.difference_update, resource)
         self._ownership.check(run.obj, location)
+        if run.status.owned_by:
+            run.note_pending_work()
+        if not run.status.claimed:
+            for loser in self._ownership.outranked(run.obj, location):
+                self._context.enqueue_refresh(loser)
         run.set_status(owned_by="")
         if run.status.observing:
             run.status = self._ownership.take_over(run.obj, location)
@@ -151,6 +165,7 @@ class Lifecycle:
         if not drift_checks.begin_if_due(run, location):
             await sweeping.sweep_if_due(run, chain)
             return None
+        governing.wait_while_halted(run)
         client = await credentials.connect_in_turn(run, location.provider)
         cluster = Cluster(context.cache, chain, await context.sources.values(run.obj, client))
         prepared = prepare(self._kind, run.obj, cluster, requested=run.state.requested)
@@ -164,6 +179,7 @@ class Lifecycle:
             raise
         except ParentGone as gone:
             raise self._wait_for_parent(chain, gone) from None
+        governing.require_generated(run)
         return self._settled(run, note, was_check=drift_checks.book_next(run, location))
 
     async def _compare_and_sweep(
@@ -196,7 +212,8 @@ class Lifecycle:
     def _settled(self, run: ManagedReconciliation, note: str, *, was_check: bool) -> Settled:
         """The Ready verdict. Created or Updated stays until a drift check has found nothing."""
         reasons, ready = self._kind.model.reasons, run.status.condition(READY)
-        reason = ready.reason if ready and ready.is_true and not was_check else reasons.available
+        stays = ready and ready.is_true and ready.reason != OVERRIDDEN and not was_check
+        reason = ready.reason if ready and stays else reasons.available
         if wrote := run.state.wrote:
             reason = reasons.created if wrote is Verb.CREATE else reasons.updated
         return Settled(reason, f"{IN_SYNC}; {note}" if note else IN_SYNC)

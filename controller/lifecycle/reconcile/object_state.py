@@ -68,8 +68,8 @@ class ObjectState:
     former_create_attempted_at: float | None = None
     # A status that the API server has not taken, or has taken only in part.
     unstored: Status | None = None
-    # The generation and request token that `requested` was last set for.
-    _serving: tuple[int, str] | None = None
+    # The generation, request token and policies that `requested` was last set for.
+    _serving: tuple[int, str, object] | None = None
     _refused_since: float | None = None
     _polling_since: float | None = None
     _yielding_since: float | None = None
@@ -101,7 +101,7 @@ class ObjectState:
     def begin(self, obj: AnyObject, moment: float) -> None:
         """Starts a reconcile. A new edit or request lets changes be sent that were given up on."""
         token = obj.metadata.annotations.requested_at
-        serving = obj.metadata.generation, token
+        serving = obj.metadata.generation, token, obj.provenance.policies
         new_token = bool(token) and token != obj.status.last_handled_reconcile_at
         if serving != self._serving and (new_token or not obj.generation_observed):
             self.requested, self._sent, self._refusals = True, None, NO_REFUSALS

@@ -55,11 +55,11 @@ class ObjectWriter:
 
         return await self._write(obj, patch)
 
-    async def remove_finalizer(self, obj: AnyObject) -> bool:
+    async def remove_finalizer(self, obj: AnyObject, *, and_all_others: bool = False) -> bool:
         """False if the spec has changed meanwhile, and with it perhaps the deletion policy."""
 
         def patch(current: AnyObject) -> Patch | None:
-            held = current.metadata.finalizers
+            held = () if and_all_others else current.metadata.finalizers
             if current.metadata.generation != obj.metadata.generation:
                 return None
             return {"metadata": {"finalizers": [f for f in held if f != self._model.finalizer]}}
@@ -74,6 +74,10 @@ class ObjectWriter:
     async def annotate(self, obj: AnyObject, name: str, value: str | None) -> None:
         """Sets one annotation, or with `None` removes it."""
         await self._write(obj, lambda _: {"metadata": {"annotations": {name: value}}})
+
+    async def patch(self, obj: AnyObject, patch: Patch) -> None:
+        """For a patch that holds only for this version of the object."""
+        await self._patch(obj, patch, "")
 
     async def write_status(self, obj: AnyObject, status: Status) -> AnyObject:
         def patch(current: AnyObject) -> Patch | None:

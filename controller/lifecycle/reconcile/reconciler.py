@@ -14,6 +14,7 @@ import structlog
 
 from controller.api.base import AnyObject
 from controller.api.model import Model
+from controller.api.provenance import Need
 from controller.api.reasons import READY, Phase, Reason
 from controller.api.references import Ref
 from controller.clock import now
@@ -32,12 +33,14 @@ from controller.lifecycle.problems import (
     Waiting,
     problem_of,
 )
+from controller.lifecycle.reconcile import governing
 from controller.lifecycle.reconcile.context import Context
-from controller.lifecycle.reconcile.object_writer import ObjectWriter, Vanished
+from controller.lifecycle.reconcile.generating import Generator
+from controller.lifecycle.reconcile.object_writer import Vanished
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
+from controller.lifecycle.reconcile.sending import LEASE_DOUBT_WAIT
 from controller.runtime.backoff import jittered
 from controller.runtime.controller import Done, Failed, RequeueAfter, Result
-from controller.runtime.informer import Informer
 from controller.runtime.queue import CHANGE
 
 log = structlog.get_logger()
@@ -55,21 +58,21 @@ class Reconciler:
         self,
         context: Context,
         model: Model[Any, Any],
-        informer: Informer[AnyObject],
         *,
         reconcile: Work,
         finalize: Work,
     ) -> None:
         self._context = context
         self._model = model
-        self._informer = informer
-        self._object_writer = ObjectWriter(context.kube, model, informer)
+        self._store = context.cache.stores[model.kind]
+        self._object_writer = context.writer(model)
+        self._generator = Generator(context, model)
         self._reconcile_spec = reconcile
         self._finalize = finalize
 
     async def __call__(self, key: Key) -> Result:
         try:
-            obj = self._informer.get(key)
+            obj = self._store.get(key)
             return await self._guarded(obj) if obj else Done()
         finally:
             self._context.turns.finish(Ref(self._model.kind, key))
@@ -87,13 +90,23 @@ class Reconciler:
             log.warning("Cannot write to the API server", error=str(error))
             return Failed(at_most=self._context.timing.drift_interval)
         finally:
-            current = self._informer.get(key)
+            current = self._store.get(key)
             if current is None or current.metadata.uid != obj.metadata.uid:
                 self._context.states.drop(obj)
 
     async def _reconcile(self, obj: AnyObject) -> Result:
-        obj = await self._object_writer.add_finalizer(obj)
+        if obj.provenance.need is Need.WAIT:
+            return Done()
+        await self._generator.align(obj)
+        if obj.provenance.need is Need.CREATE:
+            return RequeueAfter(LEASE_DOUBT_WAIT)  # If it has been created, that wakes it sooner.
+        await self._object_writer.add_finalizer(self._current(obj))
+        obj = self._current(obj)
         if self._model.finalizer not in obj.metadata.finalizers:
+            if obj.metadata.deleting and (
+                obj.provenance.maker or obj.provenance.need is Need.DELETE
+            ):
+                await self._generator.release(obj)
             return Done()
         run: AnyReconciliation = Reconciliation(
             self._context, self._model, self._object_writer, obj
@@ -101,9 +114,19 @@ class Reconciler:
         with run.cleanup:
             return await self._run(run, obj)
 
+    def _current(self, obj: AnyObject) -> AnyObject:
+        """The object as it is in effect, after a write to the stored one."""
+        current = self._store.get(obj.metadata.key)
+        if current is None or current.metadata.uid != obj.metadata.uid:
+            raise Vanished
+        return current
+
     async def _run(self, run: AnyReconciliation, obj: AnyObject) -> Result:
+        governing.note_provenance(run)
         try:
             async with asyncio.timeout(REMOTE_TIMEOUT):
+                if obj.metadata.deleting:
+                    await self._generator.confirm_dropped(obj)
                 settled = await (self._finalize if obj.metadata.deleting else self._reconcile_spec)(
                     run
                 )
@@ -117,12 +140,12 @@ class Reconciler:
             await self._fail(run, Retrying(Reason.RECONCILIATION_FAILED, message))
             raise
         if obj.metadata.deleting:
-            removed = await self._object_writer.remove_finalizer(obj)
+            removed = await self._generator.release(obj)
             return Done() if removed else RequeueAfter(0, CHANGE)
         if settled:
             await self._settle(run, settled)
-        elif run.state.unstored is not None:
-            await run.save()  # GitHub needs no visit, but an earlier verdict is still unstored
+        elif run.state.unstored is not None or run.status != obj.status:
+            await run.save()  # GitHub needs no visit, but a verdict or a count is still unstored
         return RequeueAfter(_until_next_check(run))
 
     async def _settle(self, run: AnyReconciliation, settled: Settled) -> None:
@@ -158,6 +181,7 @@ class Reconciler:
         moment = datetime.now(UTC)
         status = with_facts(run.status, run.facts, moment)
         run.status = conclude(status, run.metadata, verdict, moment, window)
+        governing.note_verdict(run, verdict.reason)
         _echo_request(run)
 
     def _circumstances(self, run: AnyReconciliation, polling_for: float) -> Circumstances:

@@ -134,6 +134,10 @@ class Reconciliation(Generic[SpecT, StatusT]):
 
     async def save(self) -> None:
         """Stores the status if it has changed. What cannot be stored is kept for the next time."""
+        generated = self.obj.provenance.generated
+        if getattr(self.status, "generated", generated) != generated:
+            # With every record, or nothing would show later whose the resource was.
+            self.set_status(generated=generated)
         outdated = self.context.findings.outdated_crds
         retry_at = outdated.get(self.model.kind, 0.0)
         if self.status == self.state.unstored and now() < retry_at:

@@ -11,6 +11,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from controller.api.base import Managed, ManagedSpec, Ticket
+from controller.api.provider import Home
 from controller.api.reasons import Reason
 from controller.github.cache.view import Consistency
 from controller.github.errors import NotFound, Refused
@@ -119,7 +120,10 @@ class Remover:
         if isinstance(deletion(cache, self._name, run.obj), Leave):
             return False
         old = provider_named(cache, run.status.provider_config_ref)
-        return self._context.removals.governs(old.spec.home)
+        return self._has_limits(run.obj, old.spec.home)
+
+    def _has_limits(self, obj: Managed, home: Home) -> bool:
+        return obj.provenance.maker is not None or self._context.removals.governs(home)
 
     async def _is_gone(self, run: ManagedReconciliation) -> bool:
         """Whether the old scope no longer exists, as when a repository was made again."""
@@ -153,7 +157,9 @@ class Remover:
                 subject = removal(self._name, part.obj).subject
                 message = f"{subject} may be declared again, so its removal waits"
                 raise Waiting(Reason.REMOVAL_PENDING, message)
-            case Delete(location) if queue.governs(home := location.provider.spec.home):
+            case Delete(location) if self._has_limits(
+                part.obj, home := location.provider.spec.home
+            ):
                 asked = removal(self._name, part.obj)
                 turn = queue.turn(asked, home)
                 if not turn.done:

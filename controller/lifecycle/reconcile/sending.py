@@ -11,7 +11,8 @@ from typing import Any
 import msgspec
 import structlog
 
-from controller.api.base import ORPHAN
+from controller.api.base import ORPHAN, AnyObject
+from controller.api.provenance import Need
 from controller.api.provider import Provider
 from controller.api.references import provider_ref
 from controller.clock import now
@@ -138,6 +139,9 @@ class Sender:
             current = context.cache.get(ref)
             if current is None or _version(current.metadata) != _version(known):
                 raise Superseded(f"{ref} has changed")
+        current = context.cache.get(run.ref)
+        if not (current and _in_effect(current) == _in_effect(run.obj)):
+            raise Superseded(f"a list or a policy has changed {run.ref}")
         if not self._still_due():
             raise Superseded("another object, or a hold, has come in the way")
 
@@ -154,6 +158,13 @@ class Sender:
 
 def _version(metadata: ObjectMeta) -> tuple[str, int, str]:
     return metadata.uid, metadata.generation, metadata.annotations.barred
+
+
+def _in_effect(obj: AnyObject) -> tuple[object, ...]:
+    """What can change while the generation stays the same."""
+    provenance = obj.provenance
+    generated = provenance.maker and (provenance.rank, obj.metadata.deleting)
+    return obj.spec, generated, provenance.need is Need.WAIT
 
 
 def _resolved(value: Any, response: Response) -> Any:

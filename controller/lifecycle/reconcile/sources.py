@@ -35,7 +35,7 @@ class Sources:
 
     async def prepare(self, obj: Managed) -> None:
         """Starts the watches that the object's sources need, and waits for their first lists."""
-        for source in obj.spec.sources(obj.metadata.namespace).values():
+        for source in obj.sources.values():
             await self._wait_for_list(source)
 
     async def _wait_for_list(self, source: SourceRef) -> None:
@@ -53,7 +53,7 @@ class Sources:
 
     def applied(self, obj: Managed) -> bool:
         """Whether status speaks of each source as it is now. This reads no object's data."""
-        sources = obj.spec.sources(obj.metadata.namespace)
+        sources = obj.sources
         if not sources or obj.status.observing:
             return True
         recorded = obj.status.source_versions
@@ -69,7 +69,7 @@ class Sources:
     async def values(self, obj: Managed, client: OrgClient) -> dict[str, Source]:
         """The value of each of the spec's sources, with a digest that the credential keys."""
         found = {}
-        for field, source in obj.spec.sources(obj.metadata.namespace).items():
+        for field, source in obj.sources.items():
             holder = await self.read(source, Reason.SOURCE_UNAVAILABLE)
             value, version = holder.data[source.key], (holder.uid, holder.resource_version)
             digest = client.digest(obj.metadata.uid, value)

@@ -11,7 +11,9 @@ from controller.lifecycle.undeclared.listings import Listing
 
 
 def not_admitted(listings: Iterable[Listing], obj: Managed, chain: ParentChain) -> list[Listing]:
-    return [each for each in listings if not tenancy.admitted(each.kind, obj, chain)]
+    """What a policy has it watch needs no rule."""
+    own = (it for it in listings if not obj.provenance.gives(f"undeclared.{it.collection}"))
+    return [each for each in own if not tenancy.admitted(each.kind, obj, chain)]
 
 
 def denial(denied: Sequence[Listing], chain: ParentChain) -> Stalled:

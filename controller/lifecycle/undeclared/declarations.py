@@ -177,7 +177,7 @@ class Declarations:
         repository = obj.status.scope_ref.repository or self._scope_ref.repository
         name, namespace = repository and repository.name, ref.key.namespace
         rules = (tenancy.may_admit(each, ref.kind, namespace, name) for each in self._providers)
-        return self._is_at_home(obj) and any(rules)
+        return self._is_at_home(obj) and (obj.provenance.trusted or any(rules))
 
 
 def _among(provider: Provider, providers: Iterable[Provider]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from controller.api.base import AnyObject, Managed, ManagedSpec, ManagedStatus
 from controller.api.model import Model
+from controller.api.provenance import Need
 from controller.api.reasons import IN_USE, READY, REMOVAL_WAITS, Reason
 from controller.api.references import PROVIDER, Ref
 from controller.clock import now
@@ -92,9 +93,7 @@ class Triggers:
             # Every object gets a first reconcile when the workers start, and that sees all of this.
             self._controllers[ref.kind].enqueue(ref.key, ROUTINE)
             return
-        if old is None or new is None or _edited(model, old, new):
-            self._controllers[ref.kind].enqueue(ref.key)
-            self.enqueue_refresh(ref)
+        self._enqueue_itself(model, ref, old, new)
         if _dependency_fingerprint(old) != _dependency_fingerprint(new):
             self._wake_dependants(ref, old, new)
         if old and _verdict(old) != _verdict(new):
@@ -108,6 +107,15 @@ class Triggers:
                 self._wake_rivals(ref)
         if new:
             self._wake_leaving_owner(ref.kind, new)
+
+    def _enqueue_itself(
+        self, model: Model[Any, Any], ref: Ref, old: AnyObject | None, new: AnyObject | None
+    ) -> None:
+        if old and new and old.provenance.need is Need.WAIT and not new.provenance.behind:
+            self._controllers[ref.kind].enqueue(ref.key, ROUTINE)  # as after any start
+        elif old is None or new is None or _edited(model, old, new):
+            self._controllers[ref.kind].enqueue(ref.key)
+            self.enqueue_refresh(ref)
 
     def _on_source(
         self, holders: Secrets, old: HasMetadata | None, new: HasMetadata | None
@@ -210,10 +218,17 @@ def _edited(model: Model[Any, Any], old: AnyObject, new: AnyObject) -> bool:
     return (
         before.generation != after.generation
         or old.spec != new.spec  # After a restore of etcd, a generation can come twice.
+        or _governed(old) != _governed(new)
         or before.deleting != after.deleting
         or before.annotations != after.annotations
         or (unguarded and not after.deleting)
     )
+
+
+def _governed(obj: AnyObject) -> Hashable:
+    """What lists and policies say of an object, apart from its spec."""
+    provenance = obj.provenance
+    return provenance.rank, provenance.generated, provenance.policies, provenance.mistake
 
 
 def _dependency_fingerprint(obj: AnyObject | None) -> Hashable:

@@ -128,6 +128,8 @@ class Receiver:
         for provider in cache.providers():
             if provider.metadata.name == delivery.provider and not provider.spec.suspended:
                 found = self._router.concerned(provider, delivery.event, delivery.payload)
+                if number := self._router.repository_in(provider, delivery.event, delivery.payload):
+                    found |= self._context.censuses.mention(provider.spec.home, number)
         if not found:
             return "ignored"
         if not self._context.github.affords_webhooks(delivery.provider):

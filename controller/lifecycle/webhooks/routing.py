@@ -18,6 +18,7 @@ from controller.lifecycle.undeclared.listings import watched, watches_all
 
 # Where a payload names the parent that its event happened in.
 _PARENT_PATHS = {REPOSITORY: "repository", TEAM: "team"}
+_CENSUS_EVENTS = ("repository", "custom_property_values")
 
 _Found = Iterator[tuple[Ref, AnyObject]]
 
@@ -35,14 +36,18 @@ class Router:
 
     def concerned(self, provider: Provider, event: str, payload: Payload) -> set[Ref]:
         """The objects to reconcile. Only those of `provider`: its secret vouches for no others."""
-        organization = payload.organization
-        if organization and not same_name(organization.login or "", provider.spec.organization):
+        if _is_foreign(provider, payload):
             return set()
         name, concerned = provider.metadata.name, set[Ref]()
         for kind, declared in self._events.get(event, ()):
             if mention := _mention(declared, payload):
                 concerned.update(self._told(name, kind, declared, mention, payload))
         return concerned
+
+    def repository_in(self, provider: Provider, event: str, payload: Payload) -> int:
+        """The ID of a repository that a policy may now select, or no longer. Otherwise 0."""
+        told = event in _CENSUS_EVENTS and not _is_foreign(provider, payload)
+        return payload.repository.id if told and payload.repository else 0
 
     def _told(
         self, provider: str, kind: str, event: Event, mention: Mention, payload: Payload
@@ -80,6 +85,11 @@ class Router:
             for parent in parents:
                 found = [*found, *self._cache.declaring(kind, parent, name)]
         yield from ((Ref(kind, obj.metadata.key), obj) for obj in found)
+
+
+def _is_foreign(provider: Provider, payload: Payload) -> bool:
+    named = payload.organization
+    return bool(named and not same_name(named.login or "", provider.spec.organization))
 
 
 def _mention(event: Event, payload: Payload) -> Mention | None:

@@ -274,7 +274,7 @@ def _claimed(
 
 
 def _sources(obj: Managed, values: Values) -> dict[str, Source]:
-    sources = obj.spec.sources(obj.metadata.namespace)
+    sources = obj.sources
     return {name: _source(source, values) for name, source in sources.items()}
 
 

@@ -14,6 +14,7 @@ manager:
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
+  - githubrepositorypolicies
   - githubrepositoryteamaccesses
   - githubwebhooks
   verbs:
@@ -21,6 +22,22 @@ manager:
   - list
   - watch
   - patch
+- apiGroups:
+  - github.k8sready.com
+  resources:
+  - githubactionssecrets
+  - githubactionsvariables
+  - githubbranchprotections
+  - githubdependabotsecrets
+  - githubdeploykeys
+  - githubenvironments
+  - githubrepositories
+  - githubrepositorycollaborators
+  - githubrepositoryteamaccesses
+  - githubwebhooks
+  verbs:
+  - create
+  - delete
 - apiGroups:
   - github.k8sready.com
   resources:
@@ -35,6 +52,7 @@ manager:
   - githubproviderconfigs/status
   - githubrepositories/status
   - githubrepositorycollaborators/status
+  - githubrepositorypolicies/status
   - githubrepositoryteamaccesses/status
   - githubwebhooks/status
   verbs:
@@ -94,6 +112,14 @@ organization:
 - apiGroups:
   - github.k8sready.com
   resources:
+  - githuborganizationmembers
+  - githubteammemberships
+  verbs:
+  - create
+  - delete
+- apiGroups:
+  - github.k8sready.com
+  resources:
   - githuborganizationmembers/status
   - githuborganizations/status
   - githubteammemberships/status
@@ -111,6 +137,13 @@ rulesets:
   - list
   - watch
   - patch
+- apiGroups:
+  - github.k8sready.com
+  resources:
+  - githubrepositoryrulesets
+  verbs:
+  - create
+  - delete
 - apiGroups:
   - github.k8sready.com
   resources:
@@ -178,6 +211,7 @@ viewer:
   - githubproviderconfigs
   - githubrepositories
   - githubrepositorycollaborators
+  - githubrepositorypolicies
   - githubrepositoryrulesets
   - githubrepositoryteamaccesses
   - githubteammemberships
@@ -222,6 +256,7 @@ editor:
   - github.k8sready.com
   resources:
   - githubproviderconfigs
+  - githubrepositorypolicies
   - githuboperatorstatuses
   verbs:
   - get

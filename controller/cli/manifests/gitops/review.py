@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from controller.api.admission import Fault
 from controller.cli.manifests import documents, holders
-from controller.cli.manifests.admission import Fault
 from controller.cli.manifests.documents import texts_in
 from controller.cli.manifests.gitops.deliveries import Delivery, deliveries_in
 from controller.cli.manifests.gitops.targets import Part, Target, Targets

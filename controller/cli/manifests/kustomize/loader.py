@@ -12,11 +12,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from controller.api.suggestions import suggestion
 from controller.cli.manifests.documents import MAX_DEPTH, Fields, Items
 from controller.cli.manifests.kustomize import references
 from controller.cli.manifests.kustomize.kustomization import NAMES, Kustomization, within
 from controller.cli.manifests.kustomize.references import Reference, Shape, is_inline, is_remote
-from controller.cli.manifests.mistakes import WAY_ROUND, OverLimit, Place, suggestion
+from controller.cli.manifests.mistakes import WAY_ROUND, OverLimit, Place
 from controller.cli.manifests.sources import Parsed, Sources, real
 
 _BEYOND_ASCII = re.compile(r"[^ -~]")

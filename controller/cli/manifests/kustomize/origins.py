@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from controller.api.suggestions import MAX_COMPARED
 from controller.cli.manifests import documents
 from controller.cli.manifests.documents import Document, Fields
 from controller.cli.manifests.kustomize.kustomization import Kustomization
-from controller.cli.manifests.mistakes import MAX_COMPARED
 from controller.cli.manifests.objects import identity, manifests_in
 from controller.cli.manifests.sources import Sources, real
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from controller.api.fields import UNCHANGED
+from controller.api.references import FieldPath as Path
 from controller.api.schema import CHOICES, VALIDATIONS, Schema
-from controller.cli.manifests.documents import Path
-from controller.cli.manifests.mistakes import MAX_COMPARED, did_you_mean, suggestion
-from controller.cli.manifests.scalars import INT64
+from controller.api.suggestions import MAX_COMPARED, did_you_mean, suggestion
 
 # In a schema of our own: what a pattern means, in words.
 HINT = "hint"
 
+INT64 = range(-(2**63), 2**63)
 # How many of one object's faults are named.
 MAX_FAULTS = 100
 

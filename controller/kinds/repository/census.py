@@ -1,0 +1,43 @@
+"""Lists the organisation's repositories for the selectors of policies."""
+
+from collections.abc import Collection
+
+from controller.github.reader import Reader
+from controller.github.state import Repository, Scope
+from controller.kinds.repository import advisories
+from controller.kinds.shared.properties.definitions import items
+from controller.kinds.shared.properties.values import LATEST_VALUES, Values, values_of
+from controller.lifecycle.census import Census, CensusTaker, Seen
+
+
+async def _whole(github: Reader, with_properties: bool, known: Collection[int]) -> Census:
+    listed = await github.repositories.all()
+    values = await github.read(LATEST_VALUES, Scope(github.organization)) if with_properties else {}
+    census = {}
+    for each in listed:
+        if each.id in values or not with_properties:
+            census[each.id] = _seen(each, values[each.id].values if with_properties else None)
+    # A deletion while the pages are read shifts the later ones, and so hides another repository.
+    for number in {*known, *(each.id for each in listed)} - census.keys():
+        if seen := await _one(github, with_properties, number):
+            census[number] = seen
+    return census
+
+
+async def _one(github: Reader, with_properties: bool, number: int) -> Seen | None:
+    found = await github.repositories.by_id(number)
+    if found is None or not github.repositories.owns(found):
+        return None
+    return _seen(found, await values_of(github, found) if with_properties else None)
+
+
+def _seen(repository: Repository, values: Values | None) -> Seen:
+    properties = {
+        name.casefold(): frozenset(each.strip().casefold() for each in items(value))
+        for name, value in (values or {}).items()
+    }
+    adoptable = not (repository.archived or advisories.is_fork(repository.name))
+    return Seen(repository.id, repository.name, adoptable, properties or None)
+
+
+TAKER = CensusTaker(_whole, _one)

@@ -1,0 +1,33 @@
+"""What policies need to know of every repository in GitHub, and how its kind supplies that."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from typing import NamedTuple
+
+from controller.github.reader import Reader
+
+# The values of each property, all in lower case. Only one that takes several has more than one.
+Properties = Mapping[str, frozenset[str]]
+
+
+class Seen(NamedTuple):
+    """One repository in GitHub's list."""
+
+    id: int
+    name: str
+    # False if it is archived, or the fork of a security advisory.
+    adoptable: bool = True
+    properties: Properties | None = None
+
+
+# Every repository of one organisation, by ID.
+Census = Mapping[int, Seen]
+
+
+class CensusTaker(NamedTuple):
+    """The flag that each takes says whether custom properties are wanted."""
+
+    # All that the credential is shown. It also takes the IDs that were there before: one of them
+    # is left out only if it is provably gone, and otherwise it raises.
+    whole: Callable[[Reader, bool, Collection[int]], Awaitable[Census]]
+    # `None` if it is gone, or has another owner.
+    one: Callable[[Reader, bool, int], Awaitable[Seen | None]]

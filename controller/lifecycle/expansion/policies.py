@@ -1,0 +1,177 @@
+"""Keeps the policies that are in force, and says which of them match which repository."""
+
+from collections.abc import Iterator, Mapping
+from typing import cast
+
+import msgspec
+from msgspec.structs import replace
+
+from controller.api.base import AnyObject, Managed, ManagedSpec, Named, Unreadable
+from controller.api.model import AnyModel
+from controller.api.policy import PolicySpec, PolicyStatus
+from controller.api.provider import Home, Provider, ProviderSpec
+from controller.api.reasons import STALLED
+from controller.api.references import PROVIDER, REPOSITORY, Ref, provider_ref
+from controller.lifecycle.census import Census, Seen
+from controller.lifecycle.decide import tenancy
+from controller.lifecycle.decide.location import ParentChain, at_home
+from controller.lifecycle.expansion import coverage
+from controller.lifecycle.expansion.coverage import Covered
+from controller.lifecycle.expansion.selection import Candidate, matches
+from controller.lifecycle.expansion.standards import Invalid, Standard, standard
+from controller.lifecycle.expansion.yields import origin_of
+from controller.lifecycle.kind import Kinds
+from controller.lifecycle.object_cache import folded
+from controller.runtime.store import Store
+
+_MEANS = "means"
+_UNCOVERED = Covered({})
+
+
+class Policies:
+    def __init__(
+        self, kinds: Kinds, model: AnyModel, stored: Mapping[str, Store[AnyObject]]
+    ) -> None:
+        self._kinds, self._model, self._stored = kinds, model, stored
+        # For a policy whose spec is invalid, this is its last good one, if it has any.
+        self.in_force: dict[str, Standard] = {}
+        self.mistakes: dict[str, str] = {}
+        self.censuses: dict[Home, Census] = {}
+        self.has_properties: dict[Home, bool] = {}
+        self._by_name: dict[Home, dict[str, Seen]] = {}
+        stored[REPOSITORY].add_index(_MEANS, _meant)
+
+    def update(self, name: str, obj: AnyObject | None) -> bool:
+        """Follows a stored policy. Returns whether what is in force has changed."""
+        before = self.in_force.pop(name, None)
+        self.mistakes.pop(name, None)
+        if obj and not obj.metadata.deleting and (found := self._standard(obj, before)):
+            self.in_force[name] = found
+        after = self.in_force.get(name)
+        return (before and before.spec) != (after and after.spec)
+
+    def set_census(self, home: Home, census: Census, *, with_properties: bool) -> None:
+        self.censuses[home], self.has_properties[home] = census, with_properties
+        self._by_name[home] = {folded(each.name): each for each in census.values()}
+
+    def home_of(self, policy: Standard) -> Home | None:
+        provider = self._provider(policy.spec.provider_config_ref)
+        return provider.spec.home if provider else None
+
+    def is_undecided(self, name: str) -> bool:
+        """Whether a policy may select more than can be told yet."""
+        if (policy := self.in_force.get(name)) is None:
+            return False
+        home = self.home_of(policy)
+        if home is None or (policy.spec.needs_census and home not in self.censuses):
+            return True
+        return policy.spec.needs_properties and not self.has_properties[home]
+
+    def mentioned_by(self, obj: AnyObject) -> Iterator[tuple[Home, int]]:
+        """The repositories of any census that an object may declare."""
+        for home, census in self.censuses.items():
+            for key in _meant(obj):
+                seen = census.get(key) if isinstance(key, int) else self._by_name[home].get(key)
+                if seen:
+                    yield home, seen.id
+
+    def objects_for(self, seen: Seen) -> list[AnyObject]:
+        store = self._stored[REPOSITORY]
+        return [*store.by_index(_MEANS, seen.id), *store.by_index(_MEANS, folded(seen.name))]
+
+    def of_declared(self, ref: Ref) -> Covered:
+        obj = cast(Managed | None, self._stored[REPOSITORY].get(ref.key))
+        provider = self._admitting(obj) if obj and self.in_force else None
+        if not (obj and provider) or (obj.status.frozen and not obj.spec.thaws):
+            return _UNCOVERED
+        home = provider.spec.home
+        matching = [each for each in self.in_force.values() if self._selects(each, home, obj)]
+        return coverage.declared(self._kinds, ref, obj, matching) if matching else _UNCOVERED
+
+    def of_undeclared(self, home: Home, number: int) -> Covered:
+        seen = self.censuses.get(home, {}).get(number)
+        if not (seen and seen.adoptable) or self._is_declared(home, seen):
+            return _UNCOVERED
+        matching = [
+            each
+            for each in self.in_force.values()
+            if (adopt := each.spec.adopt) and self.home_of(each) == home
+            if not self.is_undecided(each.name)
+            if matches(
+                each.spec.selector,
+                Candidate((seen.name,), adopt.namespace, {}, seen.properties or {}),
+            )
+        ]
+        return coverage.adopted(self._kinds, Named(number, seen.name), matching)
+
+    def _standard(self, obj: AnyObject, before: Standard | None) -> Standard | None:
+        name, spec = obj.metadata.name, obj.spec
+        if before and before.spec == spec:
+            return before
+        try:
+            if isinstance(spec, Unreadable):
+                raise Invalid(spec.error)
+            return standard(self._kinds, name, cast(PolicySpec, spec))
+        except Invalid as mistake:
+            self.mistakes[name] = str(mistake)
+        # Whoever has made a mistake can still stop the policy.
+        good = before or self._last_good(obj)
+        stopped = {"suspended": spec.suspended, "management_policy": spec.management_policy}
+        if good and not spec.observes:
+            stopped["management_policy"] = good.spec.management_policy
+        return good and good._replace(spec=replace(good.spec, **stopped))
+
+    def _last_good(self, obj: AnyObject) -> Standard | None:
+        try:
+            spec = msgspec.convert(cast(PolicyStatus, obj.status).last_good, self._model.spec)
+            return standard(self._kinds, obj.metadata.name, spec)
+        except (msgspec.ValidationError, Invalid):
+            return None
+
+    def _selects(self, policy: Standard, home: Home, obj: Managed) -> bool:
+        selector, own_home = policy.spec.selector, self.home_of(policy)
+        if own_home is None or (policy.spec.needs_properties and self.is_undecided(policy.name)):
+            # Nothing stops matching for want of knowledge.
+            return any(each.name == policy.name for each in getattr(obj.status, "policies", ()))
+        names = tuple(filter(None, (obj.spec.external_name, obj.status.scope_name)))
+        seen = self.censuses.get(home, {}).get(obj.status.external_id or obj.spec.pin)
+        seen = seen or self._by_name.get(home, {}).get(folded(obj.spec.external_name))
+        labels = getattr(obj.metadata, "labels", None) or {}
+        properties = (seen and seen.properties) or {}
+        candidate = Candidate(names, obj.metadata.namespace, labels, properties)
+        return own_home == home and matches(selector, candidate)
+
+    def _is_declared(self, home: Home, seen: Seen) -> bool:
+        """Whether an object has the repository, or is about to. One that is stuck has not."""
+        for obj in cast(list[Managed], self.objects_for(seen)):
+            provider = self._admitting(obj)
+            if provider is None or provider.spec.home != home:
+                continue
+            spec, status = obj.spec, obj.status
+            if status.external_id:
+                if status.external_id == seen.id:
+                    return True
+            elif spec.pin in (0, seen.id) and not (spec.suspended or status.condition(STALLED)):
+                return True
+        return False
+
+    def _admitting(self, obj: Managed) -> Provider | None:
+        """The provider of a hand-written object that can carry its repository's policies."""
+        if not isinstance(obj.spec, ManagedSpec) or obj.metadata.deleting or obj.status.owned_by:
+            return None
+        provider = self._provider(obj.spec.parent("").key.name)
+        if provider is None or origin_of(obj) or not at_home(obj.status, provider):
+            return None
+        return provider if tenancy.admitted(REPOSITORY, obj, ParentChain(provider, ())) else None
+
+    def _provider(self, name: str) -> Provider | None:
+        found = self._stored[PROVIDER].get(provider_ref(name).key)
+        return cast(Provider, found) if found and isinstance(found.spec, ProviderSpec) else None
+
+
+def _meant(obj: AnyObject) -> list[int | str]:
+    """The IDs and the name by which a hand-written repository object may mean a repository."""
+    if not isinstance(obj.spec, ManagedSpec) or origin_of(obj):
+        return []
+    recorded = cast(Managed, obj).status.external_id
+    return [*filter(None, (recorded, obj.spec.pin)), folded(obj.spec.external_name)]

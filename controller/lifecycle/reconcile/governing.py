@@ -1,0 +1,69 @@
+"""The steps of a reconcile that only concern objects with lists, and those that policies govern."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from controller.api.base import ManagedStatus
+from controller.api.provenance import OVERRIDDEN, Rank
+from controller.api.reasons import Reason
+from controller.kube.errors import Forbidden
+from controller.lifecycle.decide.conditions import Settled
+from controller.lifecycle.decide.ownership import Conflict
+from controller.lifecycle.decide.progress import entry_counts, has_refused, is_applied
+from controller.lifecycle.problems import Awaited, Stalled
+from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation, Reconciliation
+
+
+def note_provenance(run: Reconciliation[Any, Any]) -> None:
+    """For the start of a reconcile."""
+    status, provenance = run.status, run.obj.provenance
+    returned = provenance.maker and not run.metadata.deleting
+    if returned and isinstance(status, ManagedStatus) and status.removal:
+        # It was dropped and is yielded again. Another drop is another removal.
+        run.status = replace(run.status, removal=None)
+    _note_entries(run)
+
+
+def _note_entries(run: Reconciliation[Any, Any]) -> None:
+    if hasattr(run.status, "entries"):
+        run.set_status(entries=entry_counts(run.context.offspring.of(run.ref)))
+
+
+def note_verdict(run: Reconciliation[Any, Any], reason: str) -> None:
+    """As `observedGeneration` does for the spec, this says which policies' values it is about."""
+    if hasattr(run.status, "policies") and reason != Reason.ROLLOUT_HALTED:
+        run.set_status(policies=run.obj.provenance.policies)
+    _note_entries(run)
+
+
+def wait_while_halted(run: ManagedReconciliation) -> None:
+    """Only what a roll-out has yet to reach waits. What has refused it keeps trying."""
+    obj, offspring = run.obj, run.context.offspring
+    halted = min(filter(offspring.is_halted, obj.provenance.governors), default=None)
+    if halted is None or obj.spec.observes or has_refused(obj):
+        return
+    reached = is_applied(obj) if obj.provenance.maker else not obj.provenance.behind
+    if not reached:
+        message = f"too many repositories have refused {halted}; its status names them"
+        raise Awaited(Reason.ROLLOUT_HALTED, message)
+
+
+def require_generated(run: Reconciliation[Any, Any]) -> None:
+    """Raises if the API server refuses the objects that this one yields."""
+    if refusal := run.context.offspring.refusal(run.ref):
+        forbidden = isinstance(refusal.error, Forbidden)
+        raise Stalled(
+            Reason.PERMISSION_MISSING if forbidden else Reason.RECONCILIATION_FAILED,
+            f"the API server refuses to create or delete {refusal.ref}: {refusal.error}",
+        )
+
+
+def overridden(run: ManagedReconciliation, conflict: Conflict) -> Settled | None:
+    """The verdict of a generated object that gives way by design. `None` for any other conflict."""
+    rank = run.obj.provenance.rank
+    by_design = rank is Rank.DEFAULT or conflict.owner_rank is Rank.HAND_WRITTEN
+    if not (by_design and rank < conflict.owner_rank):
+        return None
+    run.set_status(applied_spec=run.spec.fingerprint())
+    return Settled(OVERRIDDEN, f"{conflict.owner} manages the same thing, and takes precedence")

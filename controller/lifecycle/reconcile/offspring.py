@@ -1,0 +1,101 @@
+"""Follows the objects that lists and policies yield or govern, for the status of those.
+
+It also knows when too many repositories have refused a policy for its roll-out to go on.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from controller.api.base import AnyObject
+from controller.api.policy import DEFAULT_MAX_FAILURES
+from controller.api.provenance import HAND_WRITTEN, Need
+from controller.api.reasons import Reason
+from controller.api.references import POLICY, Ref
+from controller.kube.errors import KubeError
+from controller.lifecycle.decide.progress import has_refused
+from controller.lifecycle.expansion.view import Expansion
+
+# A status that counts thousands of objects follows them this far behind.
+COUNT_DELAY = 1.0
+
+
+class Refusal(NamedTuple):
+    """Why the API server would not take a generated object."""
+
+    ref: Ref
+    error: KubeError
+
+
+class Offspring:
+    def __init__(
+        self,
+        expansion: Expansion,
+        wake: Callable[[Ref, float], None],
+        refresh: Callable[[Ref], None],
+    ) -> None:
+        self._cache, self._policies = expansion.cache, expansion.policies
+        self._wake, self._refresh = wake, refresh
+        self._governed: dict[Ref, set[Ref]] = defaultdict(set)
+        # For each policy, how many objects in each repository have refused it.
+        self._refusing: dict[Ref, Counter[str]] = defaultdict(Counter)
+        self._refusals: dict[Ref, dict[Ref, KubeError]] = defaultdict(dict)
+        for kind, store in self._cache.stores.items():
+            store.subscribe(partial(self._on_object, kind))
+
+    def of(self, governor: Ref) -> Iterator[tuple[Ref, AnyObject]]:
+        refs = self._governed.get(governor, ())
+        return ((ref, obj) for ref in refs if (obj := self._cache.get(ref)))
+
+    def refusal(self, governor: Ref) -> Refusal | None:
+        refusals = self._refusals.get(governor)
+        return Refusal(first := min(refusals), refusals[first]) if refusals else None
+
+    def note_refusal(self, ref: Ref, obj: AnyObject, error: KubeError) -> None:
+        current = self._cache.get(ref)
+        if current and current.provenance.need is obj.provenance.need:
+            for governor in current.provenance.governors:
+                if governor not in self._refusals:
+                    self._refresh(governor)
+                self._refusals[governor][ref] = error.with_traceback(None)
+
+    def is_halted(self, governor: Ref) -> bool:
+        policy = self._policies.in_force.get(governor.key.name) if governor.kind == POLICY else None
+        most = policy and (policy.spec.max_failures or DEFAULT_MAX_FAILURES)
+        return bool(most and len(self._refusing.get(governor, ())) >= most)
+
+    def resume(self, governor: Ref) -> None:
+        """Wakes whatever still waits for a halt that is over."""
+        for ref, obj in self.of(governor):
+            if obj.status.reason == Reason.ROLLOUT_HALTED:
+                self._wake(ref, 0)
+
+    def _on_object(self, kind: str, old: AnyObject | None, new: AnyObject | None) -> None:
+        before, after = (each.provenance if each else HAND_WRITTEN for each in (old, new))
+        if before is HAND_WRITTEN and after is HAND_WRITTEN:
+            return
+        ref = Ref(kind, next(each.metadata.key for each in (new, old) if each))
+        for governor in before.governors:
+            self._governed[governor].discard(ref)
+            self._refusing[governor].subtract([before.subject] if old and has_refused(old) else [])
+            if after.need is not before.need or after.need is Need.NOTHING or not new:
+                self._forget_refusal(governor, ref)
+        for governor in after.governors:
+            self._governed[governor].add(ref)
+            self._refusing[governor].update([after.subject] if new and has_refused(new) else [])
+        for governor in before.governors | after.governors:
+            self._tidy(governor, before.subject)
+            self._wake(governor, COUNT_DELAY)
+
+    def _forget_refusal(self, governor: Ref, ref: Ref) -> None:
+        refusals = self._refusals.get(governor)
+        if refusals and refusals.pop(ref, None) and not refusals:
+            del self._refusals[governor]
+            self._refresh(governor)
+
+    def _tidy(self, governor: Ref, subject: str) -> None:
+        if not self._refusing[governor].get(subject, 1):
+            del self._refusing[governor][subject]
+        if not self._governed[governor]:
+            del self._governed[governor], self._refusing[governor]
