@@ -221,6 +221,9 @@ def audit(**given: Any) -> None:
 @click.option(
     "--pin-ids", is_flag=True, help="Pin users and repositories by ID. It needs the newer CRDs."
 )
+@click.option(
+    "--compact", is_flag=True, help="Write people and grants as lists. It needs the newer CRDs."
+)
 @click.option("--force", is_flag=True, help="Overwrite files that exist.")
 @click.option("-n", "--namespace", help="The namespace of the objects.")
 @click.option("--provider", default="default", show_default=True, help="The provider's name.")

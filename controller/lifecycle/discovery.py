@@ -34,6 +34,7 @@ class Why(Enum):
     HIDDEN_MEMBER = "Team members who may only be in a child team, which takes GraphQL to tell"
     UNREADABLE = "What the credential may not read, or the organisation's plan lacks"
     INEXPRESSIBLE = "What a manifest cannot express"
+    UNLISTABLE = "Lists that cannot hold their entries, which are written as objects"
 
 
 class Search(Protocol):
@@ -73,7 +74,8 @@ class Discovered:
     label: str
     # Returns a spec that would change nothing, or else reports to the search why there is none.
     spec: Callable[[Search], Awaitable[ManagedSpec | None]]
-    # Of a parent: a spec that only names it, for when its children alone are imported.
+    # Of a parent or a holder of lists: a spec that only names it,
+    # for when its children alone are imported.
     stand_in: ManagedSpec | None = None
     # What GitHub has listed, for the kind's inventory.
     held: Any = None
@@ -86,6 +88,18 @@ class Extra:
     attribute: str
     # For people: "labels".
     noun: str
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """How a kind's objects are written as entries of lists. It undoes the holder's `lists`."""
+
+    # The kind that has the lists.
+    holder: str
+    # Gives the list for a spec, and the value of its entry if that list is a map.
+    place: Callable[[Any], tuple[str, str | None]]
+    # Reports the entries that the credential might not be shown, where `find` does not.
+    report_unseen: Callable[[Search], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,3 +116,4 @@ class Discovery:
     extras: tuple[Extra, ...] = ()
     # False if `import` can only list them, so that `--all` is no way to have them written.
     writes: bool = True
+    listing: Listing | None = None

@@ -17,6 +17,7 @@ from controller.cli.importing import files
 from controller.cli.yaml_out import documents
 from controller.kinds import KINDS
 from controller.lifecycle.discovery import Why
+from controller.offline.importing import compacting
 from controller.offline.importing.findings import Findings, Request
 from controller.offline.importing.survey import Survey
 from controller.offline.importing.unmanaged import NOT_LOOKED_AT
@@ -26,6 +27,7 @@ _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _NAMESPACE = re.compile(rf"(?=.{{1,63}}$){_LABEL}")
 _OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){_LABEL}(\.{_LABEL})*")
 _OPERATOR_NAMESPACE = "github-platform-operator-system"
+_PARTIAL = "GitHub may have more than is in {}: import could not read or express it all."
 
 
 def run(
@@ -38,6 +40,7 @@ def run(
     repositories: tuple[str, ...],
     observe: bool,
     pin_ids: bool,
+    compact: bool,
     force: bool,
     namespace: str | None,
     provider: str,
@@ -61,12 +64,12 @@ def run(
         globs=repositories,
         observe=observe,
         pin_ids=pin_ids,
+        compact=compact,
         namespace=namespace,
         provider=provider,
     )
-    layout = files.Layout.of(
-        [it for it in KINDS if it.model.core or it.model.kind in request.kinds]
-    )
+    written = request.kinds | (compacting.holders(KINDS, request.kinds) if compact else set())
+    layout = files.Layout.of([it for it in KINDS if it.model.core or it.model.kind in written])
     files.check(out, layout, force=force)
     if (kinds or repositories) and files.present(out, layout):
         raise click.ClickException(
@@ -74,12 +77,15 @@ def run(
             "folder"
         )
     found = asyncio.run(_read(options, org, request))
+    lists = compacting.compact(KINDS, found) if compact else compacting.Compacted()
     content = {path: each.manifests for path, each in found.items() if each.manifests}
     _print(_skipped(found.values()))
     if not content:
         raise click.ClickException("found nothing to import, and wrote no file")
-    files.write(out, layout, content, force=force)
+    warnings = {path: _PARTIAL.format(_listed(names)) for path, names in lists.partial.items()}
+    files.write(out, layout, content, warnings, force=force)
     _print(_written(out, layout, found))
+    _print(_about_lists(lists))
     if request.mentioned:
         _print(_left_to_all(request))
     if everything:
@@ -141,7 +147,7 @@ def _written(out: Path, layout: files.Layout, found: Mapping[str, Findings]) -> 
     counts = Counter(manifest["kind"] for each in found.values() for manifest in each.manifests)
     yield f"Wrote {counts.total()} object{'' if counts.total() == 1 else 's'} to {out}"
     yield from (f"{counts[each.kind]:7} {each.kind}" for each in MODELS if counts[each.kind])
-    if stand_ins := sum(each.stand_ins for each in found.values()):
+    if stand_ins := sum(len(each.stand_ins) for each in found.values()):
         yield ""
         yield f"Parents of a kind that was not asked for: {stand_ins}. They have only a name and"
         yield "are marked Observe. Drop any that you already declare elsewhere."
@@ -150,6 +156,21 @@ def _written(out: Path, layout: files.Layout, found: Mapping[str, Findings]) -> 
         yield ""
         yield f"Left in place, and not in {files.KUSTOMIZATION}:"
         yield from (f"  {path}" for path in stale)
+
+
+def _about_lists(lists: compacting.Compacted) -> Iterator[str]:
+    if lists.entries.total():
+        yield ""
+        yield "Their lists stand for"
+        yield from (f"{count:7} {it.kind}" for it in MODELS if (count := lists.entries[it.kind]))
+    if lists.bare:
+        yield ""
+        yield f"Objects that are there only for their lists: {lists.bare}. They manage no setting."
+        yield "Where you already declare the same thing, move the lists to your object."
+    if lists.partial:
+        yield ""
+        yield "These lists may lack some of what GitHub has; see what was skipped:"
+        yield from (f"  {path}: {_listed(names)}" for path, names in sorted(lists.partial.items()))
 
 
 def _provider_advice(options: github_access.Options, org: str, request: Request) -> str:

@@ -55,8 +55,16 @@ def check(out: Path, layout: Layout, *, force: bool) -> None:
         )
 
 
-def write(out: Path, layout: Layout, content: Mapping[str, list[Manifest]], *, force: bool) -> None:
+def write(
+    out: Path,
+    layout: Layout,
+    content: Mapping[str, list[Manifest]],
+    comments: Mapping[str, str],
+    *,
+    force: bool,
+) -> None:
     texts = {path: documents(manifests) for path, manifests in content.items()}
+    texts |= {path: f"# {line}\n{texts[path]}" for path, line in comments.items()}
     # Last, so that a folder which has it is whole.
     texts[KUSTOMIZATION] = documents([_kustomization(content)])
     check(out, layout, force=force)

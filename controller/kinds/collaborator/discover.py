@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from controller.api.references import RepositoryRef
+from controller.api.references import REPOSITORY, RepositoryRef
 from controller.github import state
 from controller.kinds.collaborator.model import CollaboratorSpec
 from controller.kinds.shared.access.remote import Grant
@@ -11,6 +11,7 @@ from controller.lifecycle.discovery import (
     MOST_SEARCHED_THOROUGHLY,
     Discovered,
     Discovery,
+    Listing,
     Search,
     Why,
 )
@@ -56,4 +57,5 @@ async def _spec(held: remote.Collaborator, label: str, search: Search) -> Collab
     )
 
 
-DISCOVERY = Discovery("collaborators", find)
+_LISTING = Listing(REPOSITORY, lambda spec: ("collaborators", spec.permission))
+DISCOVERY = Discovery("collaborators", find, listing=_LISTING)

@@ -6,7 +6,7 @@ from typing import Any
 from controller.github import state
 from controller.kinds.member.model import MemberSpec
 from controller.kinds.shared.people import users
-from controller.lifecycle.discovery import Discovered, Discovery, Search
+from controller.lifecycle.discovery import Discovered, Discovery, Listing, Search
 
 
 async def find(search: Search) -> list[Discovered]:
@@ -25,4 +25,7 @@ async def _spec(held: state.Membership, search: Search) -> MemberSpec:
     return MemberSpec(provider_config_ref=search.parent_name, username=held.user.login, role=role)
 
 
-DISCOVERY = Discovery("members", find, "members.yaml")
+_LISTING = Listing(
+    "GitHubOrganization", lambda spec: ("owners" if spec.role == "admin" else "members", None)
+)
+DISCOVERY = Discovery("members", find, "members.yaml", listing=_LISTING)

@@ -14,7 +14,8 @@ from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
 async def find(search: Search) -> list[Discovered]:
     login, number = search.scope.organization, await search.github.organization_id()
-    return [Discovered(login, number, f"settings of {login}", _spec)]
+    bare = OrganizationSpec(provider_config_ref=search.parent_name)
+    return [Discovered(login, number, f"settings of {login}", _spec, bare)]
 
 
 async def _spec(search: Search) -> OrganizationSpec:

@@ -10,7 +10,7 @@ from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
 
 async def find(search: Search) -> list[Discovered]:
-    await report_unseen(search)
+    await users.report_unseen_teams(search)
     await users.report_invitations(search)
     teams = await search.github.teams.all()
     for each in await search.github.teams.of_the_enterprise():
@@ -26,13 +26,6 @@ async def find(search: Search) -> list[Discovered]:
         )
         for each in teams.values()
     ]
-
-
-async def report_unseen(search: Search) -> None:
-    with search.reading("private members and teams"):
-        role = await search.github.people.credential_role()
-        if role.user and not role.owner:
-            search.skip(Why.UNREADABLE, f"any secret team that {role.user.login} is not in")
 
 
 async def _spec(held: state.Team, search: Search) -> TeamSpec:

@@ -11,8 +11,9 @@ from controller.api.references import TEAM, team_slug_ref
 from controller.github.reader import Reader
 from controller.github.state import Team
 from controller.kinds.shared.access.remote import repositories_of
+from controller.kinds.shared.people import users
 from controller.kinds.shared.people.tags import team_id_tag
-from controller.kinds.team import discover, remote
+from controller.kinds.team import remote
 from controller.kinds.team.model import name_tag
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import AtStake, Clue, Cut, Inventory, Spared, Thing
@@ -23,7 +24,7 @@ _ANCESTOR = Spared("a team under it stays", reported=False, for_good=True)
 
 
 async def _find(search: Search) -> list[Thing]:
-    await discover.report_unseen(search)
+    await users.report_unseen_teams(search)
     teams = (await search.github.teams.all()).values()
     children = defaultdict(list)
     for each in teams:

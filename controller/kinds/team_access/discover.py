@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from controller.api.references import RepositoryRef
+from controller.api.references import REPOSITORY, RepositoryRef
 from controller.github import state
 from controller.kinds.shared.access.remote import TEAM_GRANTS, Grant, TeamGrant
+from controller.kinds.shared.people import users
 from controller.kinds.team_access import organization_roles
 from controller.kinds.team_access.model import TeamAccessSpec
-from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
+from controller.lifecycle.discovery import Discovered, Discovery, Listing, Search, Why
 
 
 class Listed(NamedTuple):
@@ -72,4 +73,5 @@ def _above(team_id: int, teams: Mapping[int, state.Team]) -> Iterator[state.Team
         team_id = team.parent.id
 
 
-DISCOVERY = Discovery("teams", find)
+_LISTING = Listing(REPOSITORY, lambda spec: ("teams", spec.permission), users.report_unseen_teams)
+DISCOVERY = Discovery("teams", find, listing=_LISTING)

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from controller.api.references import TeamRef
+from controller.api.references import TEAM, TeamRef
 from controller.github import state
 from controller.kinds.shared.people import users
 from controller.kinds.team_membership.model import TeamMembershipSpec
-from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
+from controller.lifecycle.discovery import Discovered, Discovery, Listing, Search, Why
 
 
 async def find(search: Search) -> list[Discovered]:
@@ -28,4 +28,5 @@ async def _spec(held: state.Membership, search: Search) -> TeamMembershipSpec:
     return TeamMembershipSpec(team_ref=team, username=held.user.login, role=role)
 
 
-DISCOVERY = Discovery("members", find)
+_LISTING = Listing(TEAM, lambda spec: (f"{spec.role}s", None))
+DISCOVERY = Discovery("members", find, listing=_LISTING)

@@ -20,6 +20,8 @@ from controller.lifecycle.discovery import Why
 Manifest = dict[str, Any]
 
 _POLICIES = ("managementPolicy", "deletionPolicy")
+# What is skipped for these reasons is nobody's own access yet, so a list is whole without it.
+_NO_GRANTS = (Why.INHERITED, Why.INVITATION)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,8 @@ class Request:
     globs: tuple[str, ...]
     observe: bool
     pin_ids: bool = False
+    # Whether to write lists in place of the objects that they can stand for.
+    compact: bool = False
     namespace: str | None
     provider: str
 
@@ -52,13 +56,16 @@ class Findings:
     request: Request
     manifests: list[Manifest] = field(default_factory=list)
     skipped: list[tuple[Why, str]] = field(default_factory=list)
-    # How many of the manifests only stand in for a parent.
-    stand_ins: int = 0
+    # The kind and name of each manifest that only stands in for a parent.
+    stand_ins: set[tuple[str, str]] = field(default_factory=set)
+    # The kinds of which GitHub may have more here than was written.
+    incomplete: set[str] = field(default_factory=set)
 
     def take(self, other: "Findings") -> None:
         self.manifests += other.manifests
         self.skipped += other.skipped
-        self.stand_ins += other.stand_ins
+        self.stand_ins |= other.stand_ins
+        self.incomplete |= other.incomplete
 
     def skip(self, why: Why, what: str) -> None:
         self.skipped.append((why, what))
@@ -71,14 +78,22 @@ class Findings:
         except Refused as refusal:
             self.skip(Why.UNREADABLE, f"{what}: {refusal}")
 
+    @contextmanager
+    def listing(self, kind: str) -> Iterator[None]:
+        """Notes whether anything that is skipped in the block could have been one of this kind."""
+        before = len(self.skipped)
+        yield
+        if any(why not in _NO_GRANTS for why, _ in self.skipped[before:]):
+            self.incomplete.add(kind)
+
     def add(self, model: AnyModel, name: str, spec: ManagedSpec, what: str) -> bool:
         """Adds a manifest, less any optional field that the model refuses. False if it cannot."""
         if self.request.observe:
             spec = replace(spec, management_policy="Observe")
         optional = {f.encode_name: f.name for f in _fields(type(spec)) if f.default is None}
         while True:
-            manifest = self._manifest(model, name, spec)
-            if (mistake := _mistake(model, manifest)) is None:
+            manifest = self.manifest(model, name, spec)
+            if (mistake := mistake_in(model, manifest)) is None:
                 self.manifests.append(manifest)
                 return True
             at_fault = re.split(r"[.:\[]", mistake.removeprefix("spec."))[0]
@@ -91,10 +106,10 @@ class Findings:
     def add_stand_in(self, model: AnyModel, name: str, spec: ManagedSpec, position: int) -> None:
         """Adds an observer for a parent whose kind was not asked for, for others to refer to."""
         observer = replace(spec, management_policy="Observe")
-        self.manifests.insert(position, self._manifest(model, name, observer))
-        self.stand_ins += 1
+        self.manifests.insert(position, self.manifest(model, name, observer))
+        self.stand_ins.add((model.kind, name))
 
-    def _manifest(self, model: AnyModel, name: str, spec: ManagedSpec) -> Manifest:
+    def manifest(self, model: AnyModel, name: str, spec: ManagedSpec) -> Manifest:
         fields = _plain(spec)
         policies = {policy: fields.pop(policy) for policy in _POLICIES if policy in fields}
         namespace = {"namespace": self.request.namespace} if self.request.namespace else {}
@@ -106,7 +121,7 @@ class Findings:
         }
 
 
-def _mistake(model: AnyModel, manifest: Manifest) -> str | None:
+def mistake_in(model: AnyModel, manifest: Manifest) -> str | None:
     spec = model.decode(msgspec.json.encode(manifest)).spec
     if isinstance(spec, Unreadable):
         return spec.error

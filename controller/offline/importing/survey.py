@@ -92,6 +92,8 @@ class Survey:
             else:
                 found = await access.patiently(partial(self._read_file, kind))
                 self._file(kind.discover.path).take(found)
+        if self._request.compact:
+            await access.patiently(self._join_holders)
         return self._found
 
     async def refer_to(self, ids: frozenset[int]) -> tuple[RepositoryRef, ...]:
@@ -127,9 +129,25 @@ class Survey:
 
     async def _read_file(self, kind: AnyKind) -> Findings:
         search = self._search(Findings(self._request))
-        for each in await _discovered(kind, search):
-            await self._add(kind, each, search)
+        await self._add_each(kind, search)
         return search.found
+
+    async def _join_holders(self) -> None:
+        """Moves objects that have a file of their own to the file of the holder of their lists."""
+        for kind in self._needed_in(PROVIDER):
+            if (listing := kind.discover.listing) and self._file(kind.discover.path).manifests:
+                found = await self._file_with(self._kinds[listing.holder])
+                if found.manifests:
+                    found.take(self._found.pop(kind.discover.path))
+
+    async def _file_with(self, kind: AnyKind) -> Findings:
+        """The file of a kind, with a stand-in if nothing else is in it."""
+        found = self._file(kind.discover.path)
+        if not found.manifests:
+            for each in await _discovered(kind, self._search(found)):
+                if each.stand_in:
+                    found.add_stand_in(kind.model, object_name(each.name), each.stand_in, 0)
+        return found
 
     async def _list_parents(self, kind: AnyKind) -> list[Discovered]:
         """The organisation's repositories or teams, without those that the globs leave out."""
@@ -189,8 +207,15 @@ class Survey:
     async def _add_children(self, parent: AnyKind, inside: _Search) -> None:
         # Parents last, so that each is directly followed by its own children.
         for kind in sorted(self._needed_in(parent.model.kind), key=lambda kind: bool(kind.parent)):
-            for each in await _discovered(kind, inside):
-                await self._add(kind, each, inside)
+            await self._add_each(kind, inside)
+
+    async def _add_each(self, kind: AnyKind, search: _Search) -> None:
+        listing = kind.discover.listing if self._request.compact else None
+        with search.found.listing(kind.model.kind):
+            if listing and listing.report_unseen:
+                await listing.report_unseen(search)
+            for each in await _discovered(kind, search):
+                await self._add(kind, each, search)
 
 
 async def _discovered(kind: AnyKind, search: _Search) -> list[Discovered]:

@@ -162,5 +162,12 @@ async def report_invitations(search: Search) -> None:
             search.skip(Why.INVITATION, f"{invitee} to the organisation")
 
 
+async def report_unseen_teams(search: Search) -> None:
+    with search.reading("private members and teams"):
+        role = await search.github.people.credential_role()
+        if role.user and not role.owner:
+            search.skip(Why.UNREADABLE, f"any secret team that {role.user.login} is not in")
+
+
 def joined(*notes: str) -> str:
     return "; ".join(note for note in notes if note)
