@@ -50,6 +50,11 @@ def test_the_credentials_own_user_is_reported_and_stays_everywhere(surveyor, git
     }
     assert "secret team" in surveyor.survey(ORGANIZATION, "teams").gap
 
+    without_members = {"metadata": "read", "administration": "write"}
+    limited = {"kind": "fine-grained", "user": robot, "permissions": without_members}
+    surveyor.use_token(github.simulator.create_token(github.org, **limited).value)
+    assert surveyor.found(API, "collaborators") == {robot: OWN_USER}
+
 
 def test_under_an_app_the_owners_stay_until_one_is_declared(surveyor, github):
     first, second = github.org.owner, github.outsider("second")

@@ -9,6 +9,7 @@ from controller.github.messages import CacheKey
 
 ORGANIZATION: CacheKey = ("organization",)
 CREDENTIAL_ROLE: CacheKey = ("credential role",)
+TOKEN_USER: CacheKey = ("token user",)
 CREDENTIAL_REACH: CacheKey = ("credential reach",)
 REPOSITORY_COUNT: CacheKey = ("repository count",)
 REPOSITORY_PAGES: CacheKey = ("repository pages",)

@@ -117,6 +117,10 @@ class People:
             return False
         return account.id == own.id if own else account.login.endswith("[bot]")
 
+    async def token_user(self) -> User:
+        """Takes no permission, but says nothing of the organisation. An App is refused."""
+        return await self._view.cached(keys.TOKEN_USER, lambda: self._view.get("/user", User))
+
     async def is_owner(self, user: User) -> bool:
         membership = await self.known_member(Who(user.login, user.id))
         return membership is not None and membership.role == "admin" and not membership.pending

@@ -20,7 +20,8 @@ async def unless_own(user: User, github: Reader, _going: Set[int] = frozenset())
     try:
         return OWN_USER if await github.people.is_credential(user) else None
     except Refused:
-        return None  # Collaborators must work without the Members permission.
+        # Collaborators must work without the Members permission.
+        return OWN_USER if (await github.people.token_user()).id == user.id else None
 
 
 def gives_a_repository(obj: Managed) -> bool:
