@@ -25,8 +25,6 @@ QUICK = "--quick"  # pytest's option, from tests/support/quick.py
 WORKERS = min(2 * (os.cpu_count() or 1), 6)
 # Quick tests seldom wait, and each worker costs seconds to start.
 QUICK_WORKERS = min(os.cpu_count() or 1, 6)
-# At Go's defaults, a dozen API servers spend much of the CPU on garbage and on idle threads.
-GO_SETTINGS = {"GOGC": "300", "GOMAXPROCS": "1"}
 
 
 def passes(name: str, command: list[str], *, aside: bool = False) -> bool:
@@ -61,7 +59,6 @@ def main(arguments: list[str]) -> None:
     with ThreadPoolExecutor(1) as pool:
         started = {name: pool.submit(passes, name, checks[name], aside=True) for name in checks}
         fetch_tools(needed, () if pytest_alone else optional)
-        os.environ.update(GO_SETTINGS | os.environ)
         failed = [] if passes("pytest", pytest) else ["pytest"]
     failed += [name for name, check in started.items() if not check.result()]
     if failed:

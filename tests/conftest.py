@@ -3,7 +3,7 @@ import pytest
 from sandbox.cluster import ControlPlane
 
 pytest.register_assert_rewrite("tests.support", "tests.health.helpers")
-pytest_plugins = ["tests.support.fixtures", "tests.support.quick"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.quick", "tests.support.thrift"]
 
 
 @pytest.fixture(scope="session")

@@ -27,6 +27,14 @@ ADMIN = "admin"
 OPERATOR = "operator"
 CONTROLLER_MANAGER = "controller-manager"
 
+# Each watches its own configuration, of which the sandbox has none, and looks at every write.
+UNUSED_ADMISSION_PLUGINS = (
+    "LimitRanger",
+    "MutatingAdmissionPolicy",
+    "MutatingAdmissionWebhook",
+    "ResourceQuota",
+    "ValidatingAdmissionWebhook",
+)
 KUBECTL_TIMEOUT = 240.0
 # While this is set, no control plane starts, here or in a child process. Its value says why.
 FORBIDDEN_VARIABLE = "SANDBOX_FORBID_CONTROL_PLANE"
@@ -162,6 +170,11 @@ class ControlPlane:
             f"--audit-policy-file={self.folder / 'audit-policy.json'}",
             f"--audit-log-path={self.audit.path}",
             "--audit-log-maxsize=10000",  # megabytes: a rotation would invalidate marks
+            # It serves a few clients and nobody reads its metrics, so these would only cost CPU.
+            "--enable-priority-and-fairness=false",
+            "--etcd-count-metric-poll-period=0",
+            "--etcd-db-metric-poll-interval=0",
+            f"--disable-admission-plugins={','.join(UNUSED_ADMISSION_PLUGINS)}",
         )
         self._apiserver.wait_until(self._is_ready)
 

@@ -52,16 +52,7 @@ class Process:
     ) -> None:
         self.name = log.stem
         self.log = log
-        with log.open("ab") as output:
-            self._child = subprocess.Popen(
-                argv,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=env,
-                cwd=cwd,
-                start_new_session=True,
-            )
+        self._child = self._spawn(argv, env, cwd)
         self.pid = self._child.pid
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", _GUARD, str(self.pid)],
@@ -119,6 +110,20 @@ class Process:
 
     def tail(self, lines: int = 30) -> str:
         return "\n".join(self.log.read_text(errors="replace").splitlines()[-lines:])
+
+    def _spawn(
+        self, argv: Sequence[str | Path], env: Mapping[str, str] | None, cwd: Path | None
+    ) -> subprocess.Popen[bytes]:
+        with self.log.open("ab") as output:
+            return subprocess.Popen(
+                argv,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                env=env,
+                cwd=cwd,
+                start_new_session=True,
+            )
 
     def _dismiss_guard(self) -> None:
         # The child's id is free for reuse from here on, so the guard must never fire.

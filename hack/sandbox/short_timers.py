@@ -12,5 +12,10 @@ import sys
 from controller.cli.flags import parse_settings
 from controller.cli.run import serve
 
-if __name__ == "__main__":
+
+def main() -> None:
     sys.exit(serve(dataclasses.replace(parse_settings(sys.argv[2:]), **json.loads(sys.argv[1]))))
+
+
+if __name__ == "__main__":
+    main()

@@ -108,7 +108,7 @@ def test_metrics_tell_what_happened_under_the_names_that_dashboards_use(solo):
 
 @pytest.mark.parametrize("signum", [signal.SIGTERM, signal.SIGINT], ids=lambda s: s.name)
 def test_a_signal_lets_a_running_pass_finish_then_exits_cleanly(solo, signum):
-    operator = solo.start_operator()
+    operator = solo.start_operator(from_scratch=True)
     with solo.github.inject(Hold(applied=True), write=True) as held:
         solo.apply(repository := solo.new.repository())
         held.wait()

@@ -90,7 +90,9 @@ def test_an_organisation_applied_in_any_order_becomes_ready(worlds, name):
     for manifest in manifests:
         manifest["metadata"]["namespace"] = world.namespace
     random.Random(name).shuffle(manifests)
-    operator = world.start_operator(timers={"drift_interval": DRIFT_INTERVAL[name]})
+    operator = world.start_operator(
+        timers={"drift_interval": DRIFT_INTERVAL[name]}, from_scratch=True
+    )
     began = time.monotonic()
 
     world.apply(*manifests, world.credential, world.provider)

@@ -3,14 +3,13 @@
 import contextlib
 import copy
 import os
-import subprocess
-import sys
 
 from sandbox.github.effects import Respond
 from sandbox.kube import reference
-from sandbox.manager import API_VERSION, CHECKOUT, crds
+from sandbox.manager import API_VERSION, crds
+from tests.support.command import run_command
 from tests.support.invariants import condition
-from tests.support.waiting import PATIENCE, becomes, eventually
+from tests.support.waiting import becomes, eventually
 from tests.support.world import is_answered
 
 STATUS = reference(API_VERSION, "GitHubOperatorStatus", "cluster")
@@ -133,16 +132,7 @@ def without_crd(world, kind):
 
 
 def run_status(kubeconfig, *arguments, **env):
-    command = [sys.executable, "-m", "controller", "status", f"--kubeconfig={kubeconfig}"]
+    command = ["status", f"--kubeconfig={kubeconfig}"]
     direct = {"no_proxy": "127.0.0.1", "NO_PROXY": "127.0.0.1"}
     plain = {k: v for k, v in os.environ.items() if k not in ("FORCE_COLOR", "COLUMNS")}
-    return subprocess.run(
-        [*command, *arguments],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        cwd=CHECKOUT,
-        env=plain | direct | env,
-        timeout=PATIENCE,
-        check=False,
-    )
+    return run_command([*command, *arguments], plain | direct | env)

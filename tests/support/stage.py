@@ -2,13 +2,25 @@
 
 import contextlib
 import itertools
+import os
 from urllib.parse import urlsplit
 
+from sandbox import short_timers
 from sandbox.cluster import ControlPlane
-from sandbox.manager import API_VERSION, GROUP, Operator, crds
+from sandbox.manager import API_VERSION, GROUP, SHORT_TIMERS, Operator, crds
 from sandbox.process import LOOPBACK
+from tests.support.forks import Fork
 
 LOG_FLAGS = ("--log-level=debug", "--log-format=json")
+
+
+class ForkedOperator(Operator):
+    """One with `timers`, which starts without importing anything."""
+
+    def _spawn(self, argv, env, cwd):
+        arguments = argv[argv.index(SHORT_TIMERS) + 1 :]
+        streams = (os.devnull, self.log, self.log)
+        return Fork(short_timers.main, arguments, streams=streams, env=env, cwd=cwd, detached=True)
 
 
 class Stage:
@@ -30,11 +42,20 @@ class Stage:
             finally:
                 stage.dismiss_operators()
 
-    def start_operator(self, *flags, kubeconfig=None, **options):
+    def start_operator(self, *flags, kubeconfig=None, from_scratch=False, **options):
+        """Forks it where it can. `from_scratch` is for a test of how it starts or exits.
+
+        A test's second operator is never forked, so that a restart or a replica has another hash
+        seed than the first, as it would in a cluster.
+        """
         for provider in self.cluster.client.items(API_VERSION, "GitHubProviderConfig"):
             self.check_address(provider)
         kubeconfig = kubeconfig or self.cluster.operator_kubeconfig
-        operator = Operator(kubeconfig, *LOG_FLAGS, *flags, log=next(self._logs), **options)
+        plain = options.keys() == {"timers"} and options["timers"]
+        start = (
+            ForkedOperator if plain and not from_scratch and len(self.operators) != 1 else Operator
+        )
+        operator = start(kubeconfig, *LOG_FLAGS, *flags, log=next(self._logs), **options)
         self.operators.append(operator)
         return operator
 

@@ -52,7 +52,7 @@ class World:
         return self.stage.operators[-1]
 
     def start_operator(self, *flags, timers=None, wait=True, **options):
-        """For the `solo` fixture. `options` are those of `sandbox.manager.Operator`."""
+        """For the `solo` fixture. `options` are those of `Stage.start_operator`."""
         timers = {"consistency_window": self.github.consistency_window, **(timers or {})}
         flags = (*self.github.operator_flags, *flags)
         operator = self.stage.start_operator(*flags, timers=timers, **options)
