@@ -3,16 +3,18 @@
 import pytest
 
 from sandbox.github.effects import Respond
-from tests.support.cases import only
+from tests.support.cases import for_each_kind, for_each_scope, only
 from tests.support.invariants import condition
 from tests.support.manifests import name_of
 from tests.support.waiting import eventually
 from tests.support.world import message, reason
 
-CHILDREN = only(lambda case: case.parent_kind != "GitHubProviderConfig")
-OF_THE_PROVIDER = only(lambda case: case.parent_kind == "GitHubProviderConfig")
+CHILDREN = for_each_kind(lambda case: case.parent_kind != "GitHubProviderConfig")
+OF_THE_PROVIDER = for_each_kind(lambda case: case.parent_kind == "GitHubProviderConfig")
+OVER_REST_AND_GRAPHQL = for_each_scope("branch-protection")
 
 
+@for_each_kind()
 def test_objects_can_arrive_in_reverse_order(empty_world, case_type):
     world, case = empty_world, case_type(empty_world)
 
@@ -41,6 +43,7 @@ def test_deleting_a_parent_neither_cascades_nor_blocks_clean_up(case):
     assert case.read() is None
 
 
+@for_each_scope()
 def test_orphan_needs_no_provider_credential_or_parent(empty_world, case_type):
     case = case_type(empty_world)
     case.apply()
@@ -106,6 +109,7 @@ def test_a_repository_that_cannot_be_read_is_reported_by_its_children(case):
     case.shows(case.declared)
 
 
+@OVER_REST_AND_GRAPHQL
 def test_a_failed_write_is_reported_and_retried(case):
     case.prepare()
 
@@ -119,6 +123,7 @@ def test_a_failed_write_is_reported_and_retried(case):
     case.world.ready(case.manifest, case.created)
 
 
+@OVER_REST_AND_GRAPHQL
 def test_a_failed_deletion_keeps_the_finalizer_and_says_why(case):
     world = case.world
     case.create(deletionPolicy=case.destructive_policy)
@@ -131,6 +136,7 @@ def test_a_failed_deletion_keeps_the_finalizer_and_says_why(case):
     assert case.read() is None
 
 
+@for_each_kind()
 def test_an_object_without_a_spec_affects_no_other(case):
     empty = {**case.manifest, "metadata": case.manifest["metadata"] | {"name": "empty"}}
     del empty["spec"]

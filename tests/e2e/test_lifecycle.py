@@ -22,16 +22,13 @@ GitHub limits how fast repositories are created, so take a kind at a time with `
 import pytest
 
 from sandbox.manager import GROUP
-from tests.support.cases import only
+from tests.support.cases import ONE_FOR_EACH_SCOPE, only
 from tests.support.invariants import condition
 from tests.support.manifests import name_of
 from tests.support.waiting import eventually
 from tests.support.world import reason
 
 pytestmark = pytest.mark.live
-
-# In the organisation, in a repository, in an environment and in a team.
-ONE_FOR_EACH_SCOPE = ("repository", "ruleset", "environment-secret", "team-membership")
 
 in_each_scope = only(lambda case: case.id in ONE_FOR_EACH_SCOPE)
 suspending = pytest.mark.parametrize("whom", ["provider", "object"])

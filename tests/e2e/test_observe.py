@@ -5,7 +5,7 @@ import json
 from sandbox.kube import reference
 from sandbox.manager import API_VERSION
 from tests.offline.organisation import create_repository, create_team
-from tests.support.cases import only
+from tests.support.cases import for_each_kind
 from tests.support.invariants import condition
 from tests.support.waiting import becomes, eventually_passes
 from tests.support.world import message, reason
@@ -18,6 +18,7 @@ def drift(obj):
     return obj["status"].get("drift", [])
 
 
+@for_each_kind()
 def test_every_kind_is_reported_on_and_never_written_or_deleted(case):
     world = case.world
     case.prepare()
@@ -178,7 +179,7 @@ def test_drift_is_bounded_and_shows_no_value_from_a_secret(world):
     assert drift(world.not_ready(beside, DRIFTED)) == [entry | {"wanted": '"plain"'}]
 
 
-@only(lambda case: not case.readable)
+@for_each_kind(lambda case: not case.readable)
 def test_a_secret_that_exists_is_said_to_be_uncompared_and_is_uploaded_once_managed(case):
     case.prepare()
     case.put(case.other)

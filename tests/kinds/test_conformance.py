@@ -11,7 +11,7 @@ from controller.lifecycle.change import Verb
 from sandbox.manager import CHECKOUT, load_manifests
 from tests.kinds.engine import BY_NAME
 from tests.offline.organisation import command, imported, manifests_in
-from tests.support.cases import ALL_CASES, only
+from tests.support.cases import ALL_CASES, CASES, ONE_OF_EACH_KIND, only
 from tests.support.manifests import name_of
 
 # GitHub sends no event when one of these changes.
@@ -68,6 +68,7 @@ def test_every_folder_is_a_kind_of_the_registry():
     assert folders == set(map(folder_of, BY_NAME))
     assert {case.kind for case in ALL_CASES} <= BY_NAME.keys()
     assert len({case.id for case in ALL_CASES}) == len(ALL_CASES)
+    assert {case.kind for case in ONE_OF_EACH_KIND} == {case.kind for case in CASES}
 
 
 @every_kind

@@ -1,4 +1,4 @@
-"""Processes forked from a server that has imported the product and done nothing else.
+"""Processes forked from a server that has imported the product and run none of it.
 
 Importing is most of the CPU that a command or an operator uses in a test. A fork differs from a
 process started from scratch in three ways: all forks have one hash seed, what a library reads from

@@ -1,10 +1,12 @@
-"""Marks a test that takes minutes, and so runs only on request."""
+"""The long profile: tests that take minutes, and the full size of some that run at a smaller one."""
 
 import os
 
 import pytest
 
+LARGE = bool(os.environ.get("LARGE_TESTS"))
+
 large = [
-    pytest.mark.skipif(not os.environ.get("LARGE_TESTS"), reason="set LARGE_TESTS=1 to run it"),
+    pytest.mark.skipif(not LARGE, reason="set LARGE_TESTS=1 to run it"),
     pytest.mark.timeout(3600),
 ]

@@ -10,7 +10,9 @@ import pytest
 # At Go's defaults, a dozen API servers spend much of the CPU on garbage, on idle threads, and on
 # faulting in again the pages that they have just given back.
 GO_SETTINGS = {"GOGC": "300", "GOMAXPROCS": "1", "GODEBUG": "madvdontneed=0,asyncpreemptoff=1"}
-TIMER_SLACK = 2_000_000  # nanoseconds that a sleep may overrun. Go's monitor thread sleeps for 20 µs
+TIMER_SLACK = (
+    2_000_000  # nanoseconds that a sleep may overrun. Go's monitor thread sleeps for 20 µs
+)
 
 
 def pytest_configure():

@@ -4,8 +4,12 @@ from sandbox.kube import ApiError
 from tests.e2e.model import things
 from tests.e2e.model.fleet import patiently
 from tests.support.invariants import condition
+from tests.support.large import LARGE
 from tests.support.world import is_answered, reason
 
+VALUES = things.values_called("our", (things.Secret, things.Variable))
+# The two kinds share their scopes' code, so outside the long profile they take the scopes in turn.
+VALUES = VALUES if LARGE else VALUES[1::2]
 # None of these lives in another, so each can be created, edited and deleted on its own.
 EVERY_KIND = (
     things.Repository("web"),
@@ -17,7 +21,7 @@ EVERY_KIND = (
     things.TeamAccess(things.TEAM.name),
     things.Collaborator("helper"),
     things.Ruleset("main"),
-    *things.values_called("our", (things.Secret, things.Variable)),
+    *VALUES,
 )
 
 

@@ -3,7 +3,7 @@
 import copy
 
 from sandbox.kube import reference
-from tests.support.cases import CASES
+from tests.support.cases import CASES, ONE_OF_EACH_KIND
 from tests.support.manifests import Manifests, name_of
 from tests.support.world import message
 
@@ -13,7 +13,7 @@ WAY_OUT = "set spec.deletionPolicy to Orphan"
 class Estate:
     """The cases share their parents: the repository `parent`, its `production`, the team `crew`."""
 
-    def __init__(self, world, wanted=lambda case: True):
+    def __init__(self, world, wanted=lambda case: case in ONE_OF_EACH_KIND):
         self.world = world
         self.cases = [case(world) for case in CASES if wanted(case)]
         for case in self.cases:

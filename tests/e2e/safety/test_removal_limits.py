@@ -8,11 +8,12 @@ from sandbox.kube import reference
 from sandbox.manager import API_VERSION, GROUP, crds
 from tests.e2e.safety.estate import Estate, neighbour, reports, start_deleting
 from tests.support.command import run_command
+from tests.support.large import LARGE
 from tests.support.manifests import name_of, ref
 from tests.support.waiting import becomes
 from tests.support.world import message, reason
 
-BURST = 200
+BURST = 200 if LARGE else 30
 APPROVAL = f"{GROUP}/approved-removals"
 LEASE = reference("coordination.k8s.io/v1", "Lease", "8e4b4b51.k8sready.com", "default")
 ELECTED = ("--leader-elect", "--leader-election-namespace=default")
