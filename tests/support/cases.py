@@ -16,7 +16,7 @@ ALL_CASES = tuple(
 # permanent one too ask for `ALL_CASES`, and its own folder has the rest.
 CASES = tuple(case for case in ALL_CASES if not case.permanent)
 
-# What follows is for tests on a control plane, where a case is dear. `LARGE_TESTS` runs them on all.
+# The rest is for tests on a control plane, where a case is costly. `LARGE_TESTS` brings back all.
 
 # Further scopes of a kind. Secrets and variables share their scopes' code, and keep one each.
 FURTHER_SCOPES = {

@@ -1,4 +1,4 @@
-"""The long profile: tests that take minutes, and the full size of some that run at a smaller one."""
+"""The long profile: tests that take minutes, and the full size of some that also run without."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Settings that save CPU in pytest and in every process that it starts. The suite is bound by it."""
+"""Settings that save CPU, which bounds the suite, in pytest and in all that it starts."""
 
 import contextlib
 import gc
