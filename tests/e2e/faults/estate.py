@@ -8,8 +8,6 @@ from tests.support.large import LARGE
 from tests.support.world import is_answered, reason
 
 VALUES = things.values_called("our", (things.Secret, things.Variable))
-# The two kinds share their scopes' code, so outside the long profile they take the scopes in turn.
-VALUES = VALUES if LARGE else VALUES[1::2]
 # None of these lives in another, so each can be created, edited and deleted on its own.
 EVERY_KIND = (
     things.Repository("web"),
@@ -21,7 +19,8 @@ EVERY_KIND = (
     things.TeamAccess(things.TEAM.name),
     things.Collaborator("helper"),
     things.Ruleset("main"),
-    *VALUES,
+    # These two kinds share their scopes' code, so they can take the scopes in turn.
+    *(VALUES if LARGE else VALUES[1::2]),
 )
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from sandbox.github.effects import Respond
-from tests.e2e.faults.estate import EVERY_KIND, Estate
+from tests.e2e.faults.estate import EVERY_KIND, VALUES, Estate
 from tests.e2e.model.fleet import side_by_side
 from tests.support.invariants import condition
 from tests.support.waiting import PATIENCE, becomes
@@ -24,7 +24,7 @@ FAILURES = {
     "404": Respond(404, {"message": "Not Found"}),
 }
 # For secrets and variables, the scope that takes the most reads.
-EACH_KIND = {thing.kind: thing for thing in EVERY_KIND} | {"guest": EVERY_KIND[3]}
+EACH_KIND = {thing.kind: thing for thing in (*EVERY_KIND, *VALUES)} | {"guest": EVERY_KIND[3]}
 
 
 class SkippingOperator:
