@@ -194,6 +194,9 @@ class Pruner:
                 cut = await self._cut(github, entry, thing)
                 if cut and self._waits.clear_way(self._removal(entry).key, thing, cut.at_stake):
                     batch.append((self._restate(entry, stage=Stage.RELEASED), thing, cut.request))
+                elif cut:
+                    # The wait may be over before `_book`, which would then see none to end.
+                    self._queue.wake(self._run.ref, POLL)
         return batch
 
     async def _cut(self, github: Reader, entry: Pruning, thing: Thing) -> Cut | None:
