@@ -15,6 +15,8 @@ from controller.cli.flags import OPTIONS
 from generator import permissions
 
 _BLOCK = re.compile(r"(<!-- generated: ([^>]+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+# A policy's settings are a repository's.
+_DESCRIBED_ELSEWHERE = ("defaults", "enforced")
 _LIMITS = {"maxItems": "at most {} entries", "maxLength": "at most {} characters"}
 
 
@@ -87,7 +89,8 @@ def _fields(schema: Schema, prefix: str = "") -> Iterator[tuple[str, Schema, boo
     for name in names:
         field = schema["properties"][name]
         yield prefix + name, field, name in required
-        yield from _fields(field, f"{prefix}{name}.")
+        if prefix + name not in _DESCRIBED_ELSEWHERE:
+            yield from _fields(field, f"{prefix}{name}.")
         yield from _fields(field.get("items", {}), f"{prefix}{name}[].")
 
 

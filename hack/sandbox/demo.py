@@ -29,6 +29,9 @@ EXAMPLES = CHECKOUT / "manifests" / "examples"
 DRIFT_INTERVAL = 4.0  # seconds, so that there is something to watch; the default is 5 minutes
 CONSISTENCY_WINDOW = 1.0  # the simulator shows a write at once
 MORE_REPOSITORIES = 5  # a few are read one by one, and only more than that in bulk
+MORE_NAMES = [f"service-{number + 1}" for number in range(MORE_REPOSITORIES)]
+DESTRUCTIVE = {"deletionPolicy": "Delete"}
+BY_HAND = "made-by-hand"
 VANDALISM = "Edited by hand"
 PLAN_UNCHANGED, PLAN_CHANGES = 0, 2  # exit statuses
 
@@ -106,10 +109,9 @@ class Demo:
 
     def show_bulk_reads(self) -> None:
         step(f"With {MORE_REPOSITORIES} more repositories, drift checks share GraphQL queries")
-        names = [f"service-{number + 1}" for number in range(MORE_REPOSITORIES)]
         more = [
-            {**self.repository, "metadata": {"name": name}, "spec": {"name": name}}
-            for name in names
+            {**self.repository, "metadata": {"name": it}, "spec": {"name": it} | DESTRUCTIVE}
+            for it in MORE_NAMES
         ]
         self._apply(more)
         self._wait_for_all("Ready", lambda ready: ready.get("status") == "True", more)
@@ -123,6 +125,38 @@ class Demo:
         print(f"{query.method} {query.path} was answered with {query.status}", flush=True)
         if (faults := self.github.violations(self.org)) or query.status != HTTPStatus.OK:
             raise ProcessError(f"the GraphQL query failed: {faults or query.status}")
+
+    def show_policy(self) -> None:
+        step("Someone creates a repository directly in GitHub, and the policy adopts it")
+        started, path = time.monotonic(), f"/repos/{self.org.login}/{BY_HAND}/rulesets"
+        self.github.rest(self.org.token, "POST", f"/orgs/{self.org.login}/repos", {"name": BY_HAND})
+        policy = first(self.examples, "GitHubRepositoryPolicy")
+        name = policy["spec"]["resources"][0]["spec"]["name"]
+        self.operator.wait_until(
+            lambda: (
+                name in (it["name"] for it in self.github.rest(self.org.token, "GET", path).body)
+            )
+        )
+        print(f"{BY_HAND} has the ruleset {name!r} after {time.monotonic() - started:.1f}s")
+        self._wait_for_all("Ready", lambda ready: ready.get("status") == "True", [policy])
+        self._kubectl("get", "ghpolicy")
+
+    def show_held_removal(self) -> None:
+        step(f"A bad commit deletes {MORE_REPOSITORIES} repositories whose policy is Delete")
+        provider = first(self.examples, "GitHubProviderConfig")
+        self.cluster.client.patch(provider, {"spec": {"removals": {"delay": "2s"}}})
+        self._kubectl("delete", "ghrepo", *MORE_NAMES, "--wait=false")
+
+        def held() -> Json:
+            found: Json = self.cluster.client.get(provider)["status"].get("heldRemovals", {})
+            return found
+
+        self.operator.wait_until(lambda: held().get("count") == MORE_REPOSITORIES)
+        step("That is over the limit of 3, so all are held. Cancelling leaves GitHub as it is")
+        self._run(["approve", "--cancel", "--digest", held()["digest"]], 0)
+        for name in MORE_NAMES:
+            self.github.rest(self.org.token, "GET", f"/repos/{self.org.login}/{name}")
+        print(f"All {MORE_REPOSITORIES} are still in GitHub", flush=True)
 
     def stay_up(self) -> None:
         step("The sandbox is yours. In another terminal:")
@@ -142,13 +176,20 @@ class Demo:
         raise ProcessError(f"the operator exited with status {status}:\n{self.operator.tail()}")
 
     def _plan(self, expected: int) -> None:
-        args = ["plan", "-f", str(EXAMPLES.relative_to(CHECKOUT)), "--api-url", self.github.url]
+        folder = str(EXAMPLES.relative_to(CHECKOUT))
+        self._run(["plan", "-f", folder, "--api-url", self.github.url], expected)
+
+    def _run(self, args: list[str], expected: int) -> None:
         print(f"\n$ kubectl github {shlex.join(args)}", flush=True)
-        env = os.environ | {"GITHUB_TOKEN": self.org.token.value, "no_proxy": LOOPBACK}
+        env = os.environ | {
+            "GITHUB_TOKEN": self.org.token.value,
+            "KUBECONFIG": str(self.cluster.kubeconfig),
+            "no_proxy": LOOPBACK,
+        }
         command = [sys.executable, "-m", "controller", *args]
         status = subprocess.run(command, cwd=CHECKOUT, env=env, check=False).returncode
         if status != expected:
-            raise ProcessError(f"the plan exited with status {status}, not {expected}")
+            raise ProcessError(f"{args[0]} exited with status {status}, not {expected}")
 
     def _apply(self, manifests: list[Json]) -> None:
         everything = {"apiVersion": "v1", "kind": "List", "items": manifests}
@@ -210,7 +251,7 @@ class Demo:
 
 def start(exits: contextlib.ExitStack) -> Demo:
     examples = [
-        m for path in sorted(EXAMPLES.glob("*.yaml")) for m in load_manifests(path.read_text())
+        m for path in sorted(EXAMPLES.rglob("*.yaml")) for m in load_manifests(path.read_text())
     ]
     fetch_sandbox()
     step("Starting etcd and kube-apiserver")
@@ -249,6 +290,8 @@ def main() -> None:
             demo.show_drift()
             demo.show_suspend()
             demo.show_bulk_reads()
+            demo.show_policy()
+            demo.show_held_removal()
             if not arguments.exit:
                 with contextlib.suppress(KeyboardInterrupt):
                     demo.stay_up()

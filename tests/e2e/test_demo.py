@@ -31,12 +31,18 @@ def test_the_demo_tours_stays_up_and_stops_everything(needs_control_plane, tmp_p
         assert demo.stop(PATIENCE) == 0
 
     examples = [
-        each for path in EXAMPLES.glob("*.yaml") for each in load_manifests(path.read_text())
+        each for path in EXAMPLES.rglob("*.yaml") for each in load_manifests(path.read_text())
     ]
     kinds = [each["kind"] for each in examples if each["apiVersion"] == API_VERSION]
     assert set(kinds) == {model.kind for model in MODELS}
     all_ready = f"{len(kinds)} of {len(kinds)} objects are Ready"
-    for expected in (all_ready, "Set back after", "after 0 requests"):
+    for expected in (
+        all_ready,
+        "Set back after",
+        "after 0 requests",
+        "made-by-hand has the ruleset",
+        "All 5 are still in GitHub",
+    ):
         assert expected in shown
     assert "POST /graphql was answered with 200" in shown
     # The provider is not in GitHub, and the organisation is there already.
