@@ -1,6 +1,8 @@
 """Wires the runtime, the lifecycle and the kinds into one operator."""
 
+import asyncio
 import os
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -55,6 +57,7 @@ log = structlog.get_logger()
 COMPONENT = "github-platform-operator"
 # The reference operator's Lease, so that the two never act at once during an upgrade.
 LEASE = "8e4b4b51.k8sready.com"
+BETWEEN_SLICES = 0.005
 
 
 class Operator:
@@ -68,7 +71,7 @@ class Operator:
         }
         self._controllers: dict[str, Controller] = {}
         kinds = {kind.model.kind: kind for kind in KINDS}
-        expansion = Expansion(kinds, POLICY, self._informers, self._is_hidden)
+        expansion = Expansion(kinds, POLICY, self._informers, self._is_hidden, _call_soon)
         cache, states, taker = expansion.cache, ObjectStates(), kinds[REPOSITORY].census
         assert taker
         triggers = Triggers(cache, states, self._controllers, lambda: self.manager.leading.is_set())
@@ -191,6 +194,11 @@ class Operator:
         return Elector(
             kube, name=LEASE, namespace=namespace, metrics=self._metrics, address=address
         )
+
+
+def _call_soon(function: Callable[[], None]) -> None:
+    """With a pause, since one request takes several turns of the loop."""
+    asyncio.get_running_loop().call_later(BETWEEN_SLICES, function)
 
 
 def _reachable(bind_address: str) -> str:

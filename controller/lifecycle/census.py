@@ -18,6 +18,11 @@ class Seen(NamedTuple):
     adoptable: bool = True
     properties: Properties | None = None
 
+    @property
+    def hidden(self) -> bool:
+        """The credential cannot see it, nor prove that it is gone. Only the ID is known."""
+        return not self.name
+
 
 # Every repository of one organisation, by ID.
 Census = Mapping[int, Seen]
@@ -27,7 +32,7 @@ class CensusTaker(NamedTuple):
     """The flag that each takes says whether custom properties are wanted."""
 
     # All that the credential is shown. It also takes the IDs that were there before: one of them
-    # is left out only if it is provably gone, and otherwise it raises.
+    # is left out only if it is provably gone, and is otherwise `hidden`.
     whole: Callable[[Reader, bool, Collection[int]], Awaitable[Census]]
-    # `None` if it is gone, or has another owner.
+    # `None` if it is gone, or has another owner. It too may be `hidden`.
     one: Callable[[Reader, bool, int], Awaitable[Seen | None]]

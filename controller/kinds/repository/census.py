@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from controller.github.errors import AccessLost
 from controller.github.reader import Reader
 from controller.github.state import Repository, Scope
 from controller.kinds.repository import advisories
@@ -18,14 +19,22 @@ async def _whole(github: Reader, with_properties: bool, known: Collection[int]) 
         if each.id in values or not with_properties:
             census[each.id] = _seen(each, values[each.id].values if with_properties else None)
     # A deletion while the pages are read shifts the later ones, and so hides another repository.
-    for number in {*known, *(each.id for each in listed)} - census.keys():
+    numbers = {each.id for each in listed}
+    missing = {*known} - numbers
+    if missing and not await github.repositories.sees_all():
+        # A read of each would prove nothing, and there may be thousands.
+        census.update((number, Seen(number, "")) for number in missing)
+    for number in (numbers | missing) - census.keys():
         if seen := await _one(github, with_properties, number):
             census[number] = seen
     return census
 
 
 async def _one(github: Reader, with_properties: bool, number: int) -> Seen | None:
-    found = await github.repositories.by_id(number)
+    try:
+        found = await github.repositories.by_id(number)
+    except AccessLost:
+        return Seen(number, "")
     if found is None or not github.repositories.owns(found):
         return None
     return _seen(found, await values_of(github, found) if with_properties else None)

@@ -43,11 +43,12 @@ class Policies:
 
     def update(self, name: str, obj: AnyObject | None) -> bool:
         """Follows a stored policy. Returns whether what is in force has changed."""
-        before = self.in_force.pop(name, None)
+        kept_current, before = self._census_homes(), self.in_force.pop(name, None)
         self.mistakes.pop(name, None)
         if obj and not obj.metadata.deleting and (found := self._standard(obj, before)):
             self.in_force[name] = found
         after = self.in_force.get(name)
+        self._forget_censuses(self._census_homes() - kept_current)
         return (before and before.spec) != (after and after.spec)
 
     def set_census(self, home: Home, census: Census, *, with_properties: bool) -> None:
@@ -57,6 +58,11 @@ class Policies:
     def home_of(self, policy: Standard) -> Home | None:
         provider = self._provider(policy.spec.provider_config_ref)
         return provider.spec.home if provider else None
+
+    def needing_census(self, home: Home) -> list[Standard]:
+        """The policies for whose sake an organisation's list is kept current."""
+        found = (each for each in self.in_force.values() if self.home_of(each) == home)
+        return [each for each in found if each.spec.needs_census and not each.spec.suspended]
 
     def is_undecided(self, name: str) -> bool:
         """Whether a policy may select more than can be told yet."""
@@ -103,6 +109,14 @@ class Policies:
             )
         ]
         return coverage.adopted(self._kinds, Named(number, seen.name), matching)
+
+    def _census_homes(self) -> set[Home]:
+        return {home for home in self.censuses if self.needing_census(home)}
+
+    def _forget_censuses(self, homes: set[Home]) -> None:
+        """Nobody has kept these current, so a policy would act on what was true long ago."""
+        for home in homes:
+            del self.censuses[home], self.has_properties[home], self._by_name[home]
 
     def _standard(self, obj: AnyObject, before: Standard | None) -> Standard | None:
         name, spec = obj.metadata.name, obj.spec

@@ -1,7 +1,10 @@
 """Keeps a cache of the objects as they are in effect, in step with the stores of the stored ones.
 
 It follows each change at once, so no write to GitHub can leave on the word of an older list or
-policy. An object that neither concerns is the very same in both.
+policy. What concerns thousands of repositories may take several slices of time, and till the last
+it `is_behind`, which stops every write.
+
+An object that neither concerns is the very same in both.
 """
 
 from collections import defaultdict
@@ -17,6 +20,7 @@ from controller.api.provider import Home
 from controller.api.references import POLICY, PROVIDER, REPOSITORY, Ref, policy_ref
 from controller.lifecycle.census import Census
 from controller.lifecycle.expansion import effect, lists
+from controller.lifecycle.expansion.backlog import Backlog, Defer
 from controller.lifecycle.expansion.coverage import Covered, Overlay
 from controller.lifecycle.expansion.policies import Policies
 from controller.lifecycle.expansion.yields import Yield, Yields, origin_of
@@ -32,8 +36,12 @@ class Expansion:
         policy: AnyModel,
         stored: Mapping[str, Store[AnyObject]],
         is_hidden: Callable[[str], bool] = lambda _: False,
+        defer: Defer | None = None,
     ) -> None:
-        """`stored` has to be empty so far. A kind `is_hidden` if it may have unseen objects."""
+        """`stored` has to be empty so far. A kind `is_hidden` if it may have unseen objects.
+
+        Without `defer`, the cache is never behind.
+        """
         self._kinds, self._stored, self._is_hidden = kinds, stored, is_hidden
         self.cache = ObjectCache({kind: Store() for kind in stored})
         self.policies = Policies(kinds, policy, stored)
@@ -45,8 +53,17 @@ class Expansion:
         # The generated objects that are stored and not yielded, by what has made them.
         self._left: dict[Ref, set[Ref]] = defaultdict(set)
         self._left_by: dict[Ref, Ref] = {}
+        self._backlog = Backlog((self._cover_one, self._show_unless_going, self._show_one), defer)
         for kind, store in stored.items():
             store.subscribe(partial(self._on_object, kind))
+
+    @property
+    def is_behind(self) -> bool:
+        return not self._backlog.done.is_set()
+
+    async def caught_up(self) -> None:
+        while self.is_behind:
+            await self._backlog.done.wait()
 
     def stored(self, ref: Ref) -> AnyObject | None:
         return self._stored[ref.kind].get(ref.key) if ref.kind in self._stored else None
@@ -63,14 +80,33 @@ class Expansion:
         seen = (each[number] for number in changed for each in (before, census) if number in each)
         objects = (obj for each in seen for obj in self.policies.objects_for(each))
         refs = {Ref(REPOSITORY, each.metadata.key) for each in objects}
-        self._show(self._cover(refs, ((home, number) for number in changed)))
+        self._backlog.add(self._cover_one, [*refs, *((home, number) for number in changed)])
+        self._backlog.start()
 
     def review(self) -> None:
         """Works out all that policies yield again, and what becomes of all that is left over."""
         declared = [Ref(REPOSITORY, it.metadata.key) for it in self._stored[REPOSITORY].values()]
         listed = ((home, it) for home, census in self.policies.censuses.items() for it in census)
-        touched = self._cover(declared, listed)
-        self._show([*touched, *declared, *self._left_by])
+        # Also those of a list that has since been replaced or forgotten.
+        earlier = (it for it in self._sources if isinstance(it, tuple) and isinstance(it[1], int))
+        self._backlog.add(self._cover_one, [*declared, *listed, *earlier])
+        self._backlog.add(self._show_unless_going, [*declared, *self._left_by])
+        self._backlog.start()
+
+    def _cover_one(self, source: Ref | tuple[Home, int]) -> None:
+        touched = (
+            self._cover([source], ()) if isinstance(source, Ref) else self._cover((), [source])
+        )
+        self._backlog.add(self._show_unless_going, touched)
+
+    def _show_unless_going(self, ref: Ref) -> None:
+        if _is_going(found := self._in_effect(ref)):
+            self._backlog.add(self._show_one, [ref])
+        else:
+            self._put(ref, found)
+
+    def _show_one(self, ref: Ref) -> None:
+        self._put(ref, self._in_effect(ref))
 
     # Following the stores
 
@@ -140,8 +176,11 @@ class Expansion:
         """What comes goes first, so that nothing is seen to lose its last object meanwhile."""
         found = {ref: self._in_effect(ref) for ref in dict.fromkeys(refs)}
         for ref in sorted(found, key=lambda it: _is_going(found[it])):
-            if found[ref] != self.cache.get(ref):
-                self.cache.stores[ref.kind].watched_change(ref.key, found[ref])
+            self._put(ref, found[ref])
+
+    def _put(self, ref: Ref, obj: AnyObject | None) -> None:
+        if obj != self.cache.get(ref):
+            self.cache.stores[ref.kind].watched_change(ref.key, obj)
 
     def _in_effect(self, ref: Ref) -> AnyObject | None:
         stored = self.stored(ref)
@@ -188,6 +227,11 @@ class Expansion:
         record: Generated | None = getattr(stored.status, "generated", None)
         before = self.cache.get(ref)
         if record is None:
+            # It may be newly created, or restored. Deleting it would only bring it back.
+            self._note_left(ref, policy_ref(""))
+            unsure = any(map(self.policies.is_undecided, self.policies.in_force))
+            if unsure and not stored.metadata.deleting:
+                return effect.kept(stored, Provenance(rank=Rank.ASIDE, need=Need.WAIT))
             return effect.dropped(stored, ORPHAN, Provenance(rank=Rank.ASIDE), before)
         maker, policy = policy_ref(record.policy), self.policies.in_force.get(record.policy)
         self._note_left(ref, maker)

@@ -114,3 +114,4 @@ class Context:
         except NotFound:
             if stored := informer.get(ref.key):
                 informer.forget(stored)
+        await self.expansion.caught_up()

@@ -8,18 +8,29 @@ import msgspec
 from controller.api.policy import PolicySpec, PolicyStatus
 from controller.api.reasons import Reason
 from controller.api.references import provider_ref
-from controller.clock import now
-from controller.github.cache.view import Consistency
+from controller.github.priority import RequestPriority
 from controller.lifecycle.decide.conditions import Settled
 from controller.lifecycle.decide.location import provider_named
 from controller.lifecycle.decide.progress import Progress, Rollout, rollout
 from controller.lifecycle.expansion.standards import Standard
-from controller.lifecycle.problems import EXPECTED, Awaited, Drifted, Stalled, Suspended, invalid
+from controller.lifecycle.problems import (
+    EXPECTED,
+    Awaited,
+    Drifted,
+    Stalled,
+    Suspended,
+    invalid,
+    problem_of,
+)
 from controller.lifecycle.reconcile import credentials, governing
 from controller.lifecycle.reconcile.context import Context
 from controller.lifecycle.reconcile.reconciliation import Reconciliation
 
 PolicyReconciliation = Reconciliation[PolicySpec, PolicyStatus]
+
+# A new repository is due to be found within this many. Till then, an outage leaves a policy Ready.
+OVERDUE_INTERVALS = 2
+UNLISTED = "cannot list the repositories, so none joins or leaves"
 
 
 class PolicyLifecycle:
@@ -40,6 +51,7 @@ class PolicyLifecycle:
             if not mistake:
                 self._count(run)
                 raise
+        await self._context.expansion.caught_up()
         found = self._count(run)
         if mistake:
             raise invalid(mistake + ("; its last valid spec still holds" if policy else ""))
@@ -59,15 +71,27 @@ class PolicyLifecycle:
             return
         home, name = provider.spec.home, provider.metadata.name
         interval = context.timing.drift_interval * context.github.stretch(name)
+        if not context.github.affords_webhooks(name):
+            context.censuses.forget_mentions(home)
+        undecided = self._policies.is_undecided(policy.name)
+        if undecided or context.censuses.age(home) > OVERDUE_INTERVALS * interval:
+            run.note_pending_work()  # so that a failure shows
         client = await credentials.connect(context, provider)
-        priority = run.request_priority(urgent=False)
-        # A person's edit or request is answered from a new list.
-        not_before = max(now() - interval, run.state.refreshed_at if run.state.requested else 0)
-        with credentials.checking_provider_on_failure(context, provider):
-            await context.censuses.refresh(
-                home, not_before, lambda: client.reader(priority, Consistency.FRESH, now())
-            )
-        run.next_check = min(run.next_check, context.censuses.next_due(home, interval))
+        # Not the run's own priority, whose requests would put off the next look after a stall.
+        priority = RequestPriority(
+            urgent=undecided or run.state.requested, from_webhook=run.state.webhook_at is not None
+        )
+        if run.state.requested:
+            asked = run.metadata.generation, run.metadata.annotations.requested_at
+            context.censuses.request(home, policy.name, (run.metadata.uid, *asked))
+        try:
+            with credentials.checking_provider_on_failure(context, provider):
+                await context.censuses.refresh(home, interval, client, priority)
+        except EXPECTED as error:
+            problem = problem_of(error)
+            raise problem.saying(f"{UNLISTED}: {problem.message}") from None
+        finally:
+            run.next_check = min(run.next_check, context.censuses.next_due(home, interval))
 
     def _count(self, run: PolicyReconciliation) -> Rollout:
         offspring, name = self._context.offspring, run.metadata.name

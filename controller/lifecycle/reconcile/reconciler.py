@@ -72,6 +72,7 @@ class Reconciler:
 
     async def __call__(self, key: Key) -> Result:
         try:
+            await self._context.expansion.caught_up()
             obj = self._store.get(key)
             return await self._guarded(obj) if obj else Done()
         finally:
