@@ -17,8 +17,9 @@ from controller.kube.errors import KubeError
 from controller.lifecycle.decide.progress import has_refused
 from controller.lifecycle.expansion.view import Expansion
 
-# A status that counts thousands of objects follows them this far behind.
+# A status that counts objects follows them this far behind, or further where the count takes long.
 COUNT_DELAY = 1.0
+COUNT_DELAY_PER_OBJECT = 0.0005
 
 
 class Refusal(NamedTuple):
@@ -86,7 +87,8 @@ class Offspring:
             self._refusing[governor].update([after.subject] if new and has_refused(new) else [])
         for governor in before.governors | after.governors:
             self._tidy(governor, before.subject)
-            self._wake(governor, COUNT_DELAY)
+            counted = len(self._governed.get(governor, ()))
+            self._wake(governor, max(COUNT_DELAY, counted * COUNT_DELAY_PER_OBJECT))
 
     def _forget_refusal(self, governor: Ref, ref: Ref) -> None:
         refusals = self._refusals.get(governor)

@@ -135,7 +135,9 @@ class Reconciliation(Generic[SpecT, StatusT]):
     async def save(self) -> None:
         """Stores the status if it has changed. What cannot be stored is kept for the next time."""
         generated = self.obj.provenance.generated
-        if getattr(self.status, "generated", generated) != generated:
+        differs = getattr(self.status, "generated", generated) != generated
+        # Not on its own for a new object, which is only waiting for its parent.
+        if differs and (self.status.reason or self.status != self._stored.status):
             # With every record, or nothing would show later whose the resource was.
             self.set_status(generated=generated)
         outdated = self.context.findings.outdated_crds

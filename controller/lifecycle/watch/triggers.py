@@ -113,6 +113,9 @@ class Triggers:
     ) -> None:
         if old and new and old.provenance.need is Need.WAIT and not new.provenance.behind:
             self._controllers[ref.kind].enqueue(ref.key, ROUTINE)  # as after any start
+        elif old and new and _is_repaired(old, new):
+            # A later moment for each object would keep them from sharing their reads.
+            self._controllers[ref.kind].enqueue(ref.key, ROUTINE)
         elif old is None or new is None or _edited(model, old, new):
             self._controllers[ref.kind].enqueue(ref.key)
             self.enqueue_refresh(ref)
@@ -223,6 +226,14 @@ def _edited(model: Model[Any, Any], old: AnyObject, new: AnyObject) -> bool:
         or before.annotations != after.annotations
         or (unguarded and not after.deleting)
     )
+
+
+def _is_repaired(old: AnyObject, new: AnyObject) -> bool:
+    """Whether a generated object's stored spec has only caught up with the one in effect."""
+    if old.provenance.need is not Need.REPAIR or new.provenance.need is not Need.NOTHING:
+        return False
+    before, after = ((it.spec, _governed(it), it.metadata.deleting) for it in (old, new))
+    return before == after and old.metadata.annotations == new.metadata.annotations
 
 
 def _governed(obj: AnyObject) -> Hashable:
