@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -75,9 +75,9 @@ class Rig:
             seeded.result()
         say(f"{name}: {len(self.objects):,} objects are applied")
 
-    def adopt(self) -> float:
+    def adopt(self, *flags: str, program: Sequence[str | Path] | None = None) -> float:
         """Unpaced, with no latency and no quota. Returns the seconds until all are Ready."""
-        self._start()
+        self._start(*flags, program=program)
         self._wait_ready(ADOPTION_PATIENCE)
         took = time.monotonic() - self.started_at
         if self._ready_objects() < len(self.objects):
@@ -118,10 +118,10 @@ class Rig:
         end = time.monotonic() + seconds
         self.operator.wait_until(lambda: time.monotonic() >= end, seconds + 60)
 
-    def _start(self, *flags: str) -> None:
+    def _start(self, *flags: str, program: Sequence[str | Path] | None = None) -> None:
         log = self.cluster.folder / "operator.log"
         self.start_cursor, self.started_at = self.github.cursor(), time.monotonic()
-        self.operator = Operator(self.cluster.operator_kubeconfig, *flags, log=log)
+        self.operator = Operator(self.cluster.operator_kubeconfig, *flags, log=log, program=program)
         self._exits.callback(self.operator.kill)
 
     def _wait_ready(self, patience: float) -> None:

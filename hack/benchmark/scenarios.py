@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
-from benchmark import commands, fairness, listeners, steady
+from benchmark import commands, fairness, listeners, policy, steady
 from benchmark.activity import Activity
 from benchmark.governed import Governed
 from benchmark.rig import Login, Rig, in_parallel, say
@@ -33,6 +33,8 @@ SCENARIOS = {
     "tiny": "ten repositories: with `small` and `token`, the growth without the fixed costs",
     "roll-out": "lone edits beside a roll-out of 1,000 objects, with GitHub at its real speed",
     "rotation": "one Secret that feeds 500 objects is rotated three times, likewise",
+    "policy": "one policy is applied, edited and deleted, also at a tenth of the repositories",
+    "arrivals": "a restart under that policy, and how soon a new repository is under it",
     "secrets": "memory added by unrelated Secrets",
     "listeners": "memory added by a thousand idle, slow or oversized connections",
     "commands": "requests of `plan`, `doctor`, `audit` and `import`",
@@ -74,6 +76,7 @@ class Run:
             yield from listeners.rows(SMALLEST_SIZE)
         if "secrets" in chosen:
             yield self._secrets()
+        yield from self._policies(chosen)
         if "roll-out" in chosen:
             yield from fairness.roll_out()
         if "rotation" in chosen:
@@ -91,6 +94,12 @@ class Run:
         for name in (each for each in ("governed", "workflows") if each in chosen):
             workload = Governed(self._size, workflow_permissions=name == "workflows")
             yield from commands.governed_rows(name, workload)
+
+    def _policies(self, chosen: Collection[str]) -> Iterator[Row]:
+        if "policy" in chosen:
+            yield from policy.rows(self._tenth, self._size)
+        if "arrivals" in chosen:
+            yield from policy.arrivals(self._tenth, self._interval)
 
     def _adopted(self, name: str, size: int, login: Login) -> Rig:
         rig = Rig(self._exits, name, size, login)

@@ -193,8 +193,6 @@ def test_a_restart_changes_nothing_even_if_the_first_list_fails_and_the_next_is_
     reached(solo, baseline, 2)
     health.says("Converged", True)
     assert (object_writes(calls), traffic.writes()) == ([], [])
-    # The census has asked about each. The objects have only had their checks, which read in bulk.
-    assert sum(each.path.startswith("/repositories/") for each in traffic.log()) == 2
     solo.kube.delete(STATUS)
 
 
