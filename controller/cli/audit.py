@@ -14,19 +14,17 @@ from controller.cli.manifests.reader import read
 from controller.cli.plan import providers
 from controller.cli.plan.command import check_usage, review
 from controller.cli.plan.lines import printable
+from controller.cli.registry import REGISTRY
 from controller.cli.report import Report, Row, echo, show
 from controller.github.errors import NotFound
-from controller.kinds import KINDS
 from controller.kube.client import connect
 from controller.kube.errors import ConfigError, KubeError
-from controller.lifecycle.object_cache import ObjectCache
+from controller.offline.applied import Applied
 from controller.offline.audit import Audit, Audited, Stray
-from controller.offline.planning.planner import in_use
-from controller.runtime.store import Store
+from controller.offline.planning.versions import in_use
 
 CLEAN, FAILED, FOUND = 0, 1, 2
 
-_KINDS = {kind.model.kind: kind for kind in KINDS}
 _COLUMNS = ("collection", "name", "parent")
 
 
@@ -44,20 +42,20 @@ def run(
         raise click.ClickException("pass -f or --kubeconfig, not both")
     if org is not None:
         github_access.check_organization(org)
-    cache = ObjectCache({kind: Store() for kind in (PROVIDER, *_KINDS)})
+    applied = Applied(REGISTRY)
     if paths:
-        homes = _from_manifests(cache, paths, namespace, org, options.api_url)
+        homes = _from_manifests(applied, paths, namespace, org, options.api_url)
     else:
-        homes = _from_cluster(cache, kubeconfig, org, options.api_url)
-    found = asyncio.run(_audit(options, cache, homes))
+        homes = _from_cluster(applied, kubeconfig, org, options.api_url)
+    found = asyncio.run(_audit(options, applied, homes))
     show(_report(found, output), output)
     return FAILED if found.unread else FOUND if found.undeclared else CLEAN
 
 
 def _from_manifests(
-    cache: ObjectCache, paths: Sequence[str], namespace: str, org: str | None, api_url: str | None
+    applied: Applied, paths: Sequence[str], namespace: str, org: str | None, api_url: str | None
 ) -> set[Home]:
-    """Fills the cache as `plan` would, and returns the organisations to audit."""
+    """Stores the objects as `plan` would, and returns the organisations to audit."""
     manifests = read(paths, namespace)
     failures, warnings = review(manifests, None, org, api_url)
     for label, mistakes in (("warning", warnings), ("error", failures)):
@@ -65,23 +63,21 @@ def _from_manifests(
             _say(f"{label}: {each}")
     if failures:
         raise click.ClickException("no audit: what a faulty manifest declares would be listed")
-    for kind, obj in providers.inputs_of(manifests, None, org).objects:
-        cache.stores[kind].watched_change(obj.metadata.key, obj)
-    if not (used := list(in_use(cache))):
-        return homes_among(cache.providers(), org, api_url)
+    applied.store(providers.inputs_of(manifests, None, org).objects)
+    applied.generate_as_if_ever_resumed()
+    if not (used := list(in_use(applied.cache))):
+        return homes_among(applied.cache.providers(), org, api_url)
     return {each.spec.home for each in used}
 
 
 def _from_cluster(
-    cache: ObjectCache, kubeconfig: str, org: str | None, api_url: str | None
+    applied: Applied, kubeconfig: str, org: str | None, api_url: str | None
 ) -> set[Home]:
-    """Fills the cache with every namespace's objects. Without some, the findings would be false."""
+    """Stores every namespace's objects. Without some, the findings would be false."""
 
     async def fill() -> None:
         async with connect(kubeconfig) as kube:
-            for model in (each for each in MODELS if each.kind in cache.stores):
-                async for obj in objects_of(kube, model):
-                    cache.stores[model.kind].watched_change(obj.metadata.key, obj)
+            applied.store([(it.kind, obj) for it in MODELS async for obj in objects_of(kube, it)])
 
     logs.configure("error", "console")
     try:
@@ -90,7 +86,7 @@ def _from_cluster(
         raise click.ClickException(
             f"cannot read the cluster, and there is no -f: {error}"
         ) from None
-    return homes_among(cache.providers(), org, api_url)
+    return homes_among(applied.cache.providers(), org, api_url)
 
 
 def homes_among(known: Iterable[Provider], org: str | None, api_url: str | None) -> set[Home]:
@@ -112,12 +108,12 @@ def homes_among(known: Iterable[Provider], org: str | None, api_url: str | None)
     return {each.spec.home for each in here or named}
 
 
-async def _audit(options: github_access.Options, cache: ObjectCache, homes: set[Home]) -> Audited:
+async def _audit(options: github_access.Options, applied: Applied, homes: set[Home]) -> Audited:
     result = Audited()
     async with github_access.access(options) as access:
         for home in sorted(homes):
             try:
-                result.take(await Audit(_KINDS, access, cache, home).run())
+                result.take(await Audit(REGISTRY.kinds, access, applied.cache, home).run())
             except NotFound as error:
                 cause = f"{access.endpoint.root} does not show it: {error}"
                 result.unread.append(f"the organisation {home[1]}: {cause}")

@@ -27,7 +27,8 @@ from controller.cli.manifests.recognition import (
     is_ours,
     spec_schema,
 )
-from controller.kube.objects import Key, ObjectMeta
+from controller.kube.objects import GENERATED, Key, LabelledMeta, ObjectMeta
+from controller.lifecycle.expansion.yields import is_generated
 
 _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _ANY: Schema = {}
@@ -186,6 +187,9 @@ def _ref(manifest: Fields, namespaces: Namespaces) -> Ref:
 
 
 def _ours(document: Document, file: str, ref: Ref) -> Declared:
+    if is_generated(ref.key.name, str(document.at(("metadata", "annotations", GENERATED)) or "")):
+        # `kubectl get` shows it. What counts is whether a list or a policy yields it.
+        return Declared(ref, file, document)
     hint = f"use {API_VERSION}"
     if could_be_another_projects(document.value["apiVersion"]):
         hint += f"; if it is another project's {ref.kind}, {WAY_OUT}"
@@ -203,11 +207,18 @@ def _ours(document: Document, file: str, ref: Ref) -> Declared:
     if spec is None:
         faults = faults or [Fault(("spec",), "cannot be read")]
         return Declared(ref, file, document, tuple(faults))
-    metadata = ObjectMeta(name=ref.key.name, namespace=ref.key.namespace)
-    obj = None if faults else Object(metadata, spec, MODELS[ref.kind].status())
+    model = MODELS[ref.kind]
+    obj = None if faults else Object(_metadata(ref, stored["metadata"]), spec, model.status())
     if isinstance(spec, ManagedSpec) and (problem := spec.problem()):
         faults.append(fault_of(problem))
     return Declared(ref, file, document, tuple(faults), obj, stored["spec"])
+
+
+def _metadata(ref: Ref, given: Mapping[str, Any]) -> ObjectMeta:
+    namespace, name = ref.key
+    if MODELS[ref.kind].labelled:
+        return LabelledMeta(name, namespace, labels=given.get("labels"))
+    return ObjectMeta(name, namespace)
 
 
 def _typed(spec: Any, kind: str) -> Any:

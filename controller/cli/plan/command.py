@@ -15,11 +15,12 @@ from controller.cli.manifests.reader import Manifests, read
 from controller.cli.plan import providers
 from controller.cli.plan.report import Report, as_json
 from controller.cli.plan.text import as_markdown, as_text
+from controller.cli.registry import REGISTRY
 from controller.cli.report import echo
 from controller.github.errors import NotFound
-from controller.kinds import KINDS
 from controller.offline.planning.entries import Entry
-from controller.offline.planning.planner import Inputs, plan
+from controller.offline.planning.planner import plan
+from controller.offline.planning.versions import Inputs
 
 _FORMATS = {"text": as_text, "markdown": as_markdown, "json": as_json}
 
@@ -98,7 +99,7 @@ def review(
 async def _plan(options: github_access.Options, head: Inputs, base: Inputs | None) -> list[Entry]:
     async with github_access.access(options) as access:
         try:
-            return await plan(KINDS, access, head, base)
+            return await plan(REGISTRY, access, head, base)
         except NotFound as error:
             message = f"{access.endpoint.root} does not show the organisation: {error}"
             raise click.ClickException(message) from None

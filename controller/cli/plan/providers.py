@@ -17,7 +17,7 @@ from controller.cli.manifests.mistakes import Mistake
 from controller.cli.manifests.objects import Declared, fault_of
 from controller.cli.manifests.reader import Manifests
 from controller.kube.objects import ObjectMeta
-from controller.offline.planning.planner import Inputs
+from controller.offline.planning.versions import Inputs
 
 # No Secret can have this name.
 _NO_CREDENTIALS = Credentials(secret_ref=GlobalKey(namespace="-", name="-", key="-"))

@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from controller.api.provenance import Given
 from controller.api.references import PROVIDER, Ref
 from controller.cli.manifests.mistakes import Mistake
 from controller.lifecycle.change import Danger, Difference, Risk, Verb
 from controller.lifecycle.contrast import Items, contrasts
-from controller.offline.planning.entries import Entry, Found, Mode, Outcome, Step, Tally
+from controller.offline.planning.entries import Entry, Found, Made, Mode, Outcome, Step, Tally
 
 NO_CHANGE, FAILED, CHANGES = 0, 1, 2
 
@@ -53,7 +54,7 @@ class Report:
         return [each for each in self.undeclared or () if each[1].outcome is Outcome.REPORT]
 
     def _located(self, entry: Entry, text: str) -> Mistake:
-        file, line = self.origins[entry.ref]
+        file, line = self.origins[entry.made.maker if entry.made else entry.ref]
         return Mistake(file=file, line=line, message=f"{entry.ref}: {text}")
 
     @property
@@ -121,7 +122,7 @@ def as_json(report: Report) -> str:
 
 def _found(ref: Ref, found: Found) -> dict[str, Any]:
     return {
-        "object": {"kind": ref.kind, "namespace": ref.key.namespace, "name": ref.key.name},
+        "object": _named(ref),
         "collection": found.collection,
         "name": found.name,
         "invited": found.invited,
@@ -132,15 +133,30 @@ def _found(ref: Ref, found: Found) -> dict[str, Any]:
 
 def _object(entry: Entry) -> dict[str, Any]:
     return {
-        "kind": entry.ref.kind,
-        "namespace": entry.ref.key.namespace,
-        "name": entry.ref.key.name,
+        **_named(entry.ref),
         "mode": entry.mode,
         "changes": [*map(_change, entry.steps)],
         "unknowns": entry.unknowns,
         "notes": (*entry.policy_notes, *entry.notes),
         "error": entry.error or None,
+        **({"generatedBy": _made(entry.made)} if entry.made else {}),
+        **({"repository": entry.repository or None} if entry.made or entry.given else {}),
+        **({"policies": [*map(_given, entry.given)]} if entry.given else {}),
+        **({"overriddenBy": _named(entry.overridden)} if entry.overridden else {}),
     }
+
+
+def _named(ref: Ref) -> dict[str, Any]:
+    return {"kind": ref.kind, "namespace": ref.key.namespace, "name": ref.key.name}
+
+
+def _made(made: Made) -> dict[str, Any]:
+    return {**_named(made.maker), "list": made.field or None}
+
+
+def _given(given: Given) -> dict[str, Any]:
+    names = ("name", "enforced", "defaults", "overruled", "conflicts")
+    return {name: getattr(given, name) for name in names}
 
 
 def _change(step: Step) -> dict[str, Any]:

@@ -114,7 +114,7 @@ def _tallied(tally: Tally) -> Line:
 def _fates(tally: Tally) -> Iterator[str]:
     """What becomes of all of the removals, or else of each part of them."""
     total = tally.asked.removals
-    at_once = 0 if tally.limits or tally.unseen else total - tally.prunings
+    at_once = 0 if tally.limits or tally.unseen else total - tally.always_limited
     approving = 0 if tally.excess and tally.needing_approval < total else tally.needing_approval
     parts = (
         (approving, "would be held for approval, as switching Remove on removes nothing"),

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from controller.api.base import Managed, ManagedStatus, Named
+from controller.api.provenance import Rank
 from controller.api.provider import Provider
 from controller.api.reasons import Reason
 from controller.api.references import Ref, provider_ref
@@ -38,6 +39,12 @@ class Conflict(Stalled):
             Reason.OWNERSHIP_CONFLICT,
             f"{self.owner} manages the same thing in GitHub; this object takes over if that goes",
         )
+
+    def overrides(self, loser: Managed) -> bool:
+        """Whether a generated object gives way by design, so that nothing is wrong."""
+        rank = loser.provenance.rank
+        by_design = rank is Rank.DEFAULT or self.owner_rank is Rank.HAND_WRITTEN
+        return by_design and rank < self.owner_rank
 
 
 class Ownership:

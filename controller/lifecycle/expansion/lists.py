@@ -26,7 +26,7 @@ class Listed(NamedTuple):
 
     def deletion_policy(self, kind: str, origin: str) -> str:
         """For an object that it no longer yields. An omitted list says nothing of anybody."""
-        return REVOKE if (kind, origin.rpartition(DETAIL)[2]) in self.fields else ORPHAN
+        return REVOKE if (kind, field_in(origin)) in self.fields else ORPHAN
 
 
 NOTHING = Listed({})
@@ -53,6 +53,10 @@ def listed(kinds: Kinds, ref: Ref, obj: AnyObject | None) -> Listed:
     # An observer revokes nothing, even of what it managed before.
     present = () if spec.observes else ((each.kind, each.field) for each in lists)
     return Listed(yields, frozenset(present))
+
+
+def field_in(origin: str) -> str:
+    return origin.rpartition(DETAIL)[2]
 
 
 def maker_in(origin: str, namespace: str) -> Ref:

@@ -43,7 +43,11 @@ def origin_of(obj: AnyObject) -> str:
     Anyone can forge this, so it may only ever lead to that object's own deletion.
     """
     origin = obj.metadata.annotations.generated
-    return origin if origin and obj.metadata.name.endswith(f"-{_suffix(origin)}") else ""
+    return origin if is_generated(obj.metadata.name, origin) else ""
+
+
+def is_generated(name: str, origin: str) -> bool:
+    return bool(origin) and name.endswith(f"-{_suffix(origin)}")
 
 
 def _suffix(origin: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from controller.api.base import ManagedStatus
-from controller.api.provenance import OVERRIDDEN, Rank
+from controller.api.provenance import OVERRIDDEN
 from controller.api.reasons import Reason
 from controller.kube.errors import Forbidden
 from controller.lifecycle.decide.conditions import Settled
@@ -61,9 +61,7 @@ def require_generated(run: Reconciliation[Any, Any]) -> None:
 
 def overridden(run: ManagedReconciliation, conflict: Conflict) -> Settled | None:
     """The verdict of a generated object that gives way by design. `None` for any other conflict."""
-    rank = run.obj.provenance.rank
-    by_design = rank is Rank.DEFAULT or conflict.owner_rank is Rank.HAND_WRITTEN
-    if not (by_design and rank < conflict.owner_rank):
+    if not conflict.overrides(run.obj):
         return None
     run.set_status(applied_spec=run.spec.fingerprint())
     return Settled(OVERRIDDEN, f"{conflict.owner} manages the same thing, and takes precedence")

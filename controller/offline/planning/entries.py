@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from controller.api.provenance import Given
 from controller.api.provider import Provider
 from controller.api.references import Ref
 from controller.lifecycle.change import Change, Danger, Difference, Risk, Verb
@@ -48,6 +49,17 @@ class Asked(NamedTuple):
     # It is held even if it fits the limits.
     needs_approval: bool = False
     offboards: bool = False
+    # Where no provider sets limits, it has the default ones.
+    always_limited: bool = False
+
+
+class Made(NamedTuple):
+    """What a generated object comes from."""
+
+    # A policy, or the object that has the list.
+    maker: Ref
+    # The list's field.
+    field: str = ""
 
 
 class Outcome(StrEnum):
@@ -84,9 +96,12 @@ class Tally(NamedTuple):
     excess: str
     # How many are known to be held.
     held_count: int
-    # How many are prunings, and how many of those are held whatever the limits.
     prunings: int
+    # How many have limits even where no provider sets any.
+    always_limited: int
+    # How many prunings, and how many edits, are held whatever the limits.
     needing_approval: int
+    edits_needing_approval: int
     # They are offboardings, which are counted apart from the organisation's other removals.
     offboards: bool = False
 
@@ -117,6 +132,13 @@ class Entry:
     # `None` unless its spec watches a collection. Each that is pruned has a step, and is counted.
     undeclared: tuple[Found, ...] | None = None
     prunings: tuple[Asked, ...] = ()
+    made: Made | None = None
+    # If lists or policies have a say in it: the repository that it is, or is in.
+    repository: str = ""
+    # Of a repository: what its policies give.
+    given: tuple[Given, ...] = ()
+    # Of a generated object: the one that it gives way to.
+    overridden: Ref | None = None
     # Of a provider.
     tally: Tally | None = None
 

@@ -56,15 +56,26 @@ def _entry(
 def _tally(
     removals: Sequence[Asked], prunings: Sequence[Asked], limits: Limits | None, *, unseen: bool
 ) -> Tally:
-    """Where no provider sets limits, prunings have the default ones, and the others go at once."""
-    limited = removals if limits else prunings
+    """Where no provider sets limits, some removals have the default ones. The rest go at once."""
+    always = [each for each in removals if each.always_limited]
+    limited = removals if limits else always
     in_force = limits or (None if unseen else DEFAULT_LIMITS)
     over = excess(in_force, _count(limited)) if in_force else ""
-    needing_approval = sum(each.needs_approval for each in prunings)
-    held_count = len(limited) if over else needing_approval
+    approvals, of_prunings = (
+        sum(it.needs_approval for it in some) for some in (removals, prunings)
+    )
     organization, count = removals[0].provider.spec.organization, _count(removals)
     return Tally(
-        organization, count, limits, unseen, over, held_count, len(prunings), needing_approval
+        organization,
+        count,
+        limits,
+        unseen,
+        over,
+        held_count=len(limited) if over else approvals,
+        prunings=len(prunings),
+        always_limited=len(always),
+        needing_approval=of_prunings,
+        edits_needing_approval=approvals - of_prunings,
     )
 
 

@@ -12,6 +12,7 @@ from typing import cast
 from msgspec import structs
 
 from controller.api.base import ORPHAN, Managed
+from controller.api.provenance import Rank
 from controller.api.provider import AccessRule, ProviderSpec
 from controller.api.references import Ref, provider_ref
 from controller.lifecycle.comparison import Comparison
@@ -43,6 +44,8 @@ def of_edit(kind: AnyKind, before: ObjectCache, after: ObjectCache, ref: Ref) ->
 def of_adoption(seen: Comparison) -> tuple[str, ...]:
     """The note on a managed object that finds a resource, where the base had found none."""
     policy = seen.obj.spec.deletion_policy
+    if seen.obj.provenance.rank is Rank.LISTED:
+        return ()  # To revoke what is dropped is what a list is for.
     if policy == ORPHAN or seen.obj.status.has_identity or not seen.observation.exists:
         return ()
     return (f"adopts what is already in GitHub, and {_on_removal(policy)}",)

@@ -13,7 +13,7 @@ from controller.api.references import Ref
 from controller.lifecycle.bars import stamp
 from controller.lifecycle.comparison import Comparison, ParentGone, Prepared
 from controller.lifecycle.decide.deletion import Delete, Leave, Wait, deletion, owned_by_another
-from controller.lifecycle.decide.limits import strictest
+from controller.lifecycle.decide.limits import DEFAULT_LIMITS, strictest
 from controller.lifecycle.decide.location import Location, provider_named
 from controller.lifecycle.decide.ownership import Conflict
 from controller.lifecycle.decide.removals import removal
@@ -40,7 +40,8 @@ def asked(after: ObjectCache, ref: Ref, obj: Managed) -> Asked | None:
     """The removal of an object's resource, as the limits count it, whatever it would wait for."""
     counted = removal(ref.kind, obj)
     provider = (each for each in after.providers() if each.metadata.name == counted.provider)
-    return next((Asked(each, counted.is_repository) for each in provider), None)
+    always = counted.always_limited
+    return next((Asked(it, counted.is_repository, always_limited=always) for it in provider), None)
 
 
 def asked_by_edits(seen: Comparison, provider: Provider) -> tuple[Asked, ...]:
@@ -56,6 +57,7 @@ def _order_matters(after: ObjectCache, obj: Managed, heir: Ref | None) -> Iterat
     if successor and successor.metadata.creation_timestamp == ADDED:
         home = provider_named(after, obj.status.provider_config_ref).spec.home
         limits = strictest(after.providers(), home)
+        limits = limits or (DEFAULT_LIMITS if obj.provenance.maker else None)
         if not (limits and limits.delay):
             yield (
                 f"the order matters: if this goes before {heir} is applied, its deletion policy, "

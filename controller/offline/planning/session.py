@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 from controller.api.base import Managed, ManagedSpec
 from controller.api.provider import Provider
-from controller.api.references import PROVIDER, Ref
+from controller.api.references import Ref
 from controller.clock import now
 from controller.github.bulk.prefetch import PrefetchItem, PrefetchPlan
 from controller.github.cache.overlay import PlanOverlay
@@ -23,7 +23,7 @@ from controller.lifecycle.comparison import (
     compare_cached,
     unless_archived,
 )
-from controller.lifecycle.kind import AnyKind
+from controller.lifecycle.kind import Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import NoSuchUser
 from controller.lifecycle.risks import assessed
@@ -58,8 +58,8 @@ class _Organization:
 
 
 class Session:
-    def __init__(self, kinds: Sequence[AnyKind], access: Access) -> None:
-        self.kinds = {kind.model.kind: kind for kind in kinds}
+    def __init__(self, kinds: Kinds, access: Access) -> None:
+        self.kinds = kinds
         self._access = access
         self._priority = RequestPriority()
         self._started = now()
@@ -89,6 +89,10 @@ class Session:
     def reader(self, provider: Provider) -> Reader:
         client = self._organizations[_login(provider)].client
         return client.reader(self._priority, Consistency.CACHED, self._started)
+
+    async def read(self, provider: Provider, read: Callable[[Reader], Awaitable[T]]) -> T:
+        """For a read outside any visit. It starts again if a rate limit interrupts it."""
+        return await self._access.patiently(lambda: read(self.reader(provider)))
 
     async def compare(self, prepared: Prepared, obj: Managed) -> Comparison:
         """The operator's comparison, with the risks of its changes and what is unknown of them."""
@@ -120,7 +124,7 @@ class Session:
         `visitor` starts again if a rate limit interrupts it.
         """
         kinds = list(self.kinds)
-        objects = {ref: cast(Managed, cache.get(ref)) for ref in refs if ref.kind != PROVIDER}
+        objects = {ref: cast(Managed, cache.get(ref)) for ref in refs if ref.kind in self.kinds}
         # A rename goes before any new object that wants the name which it frees.
         ranks = {
             ref: (kinds.index(ref.kind), len(cache.nesting(ref)), not obj.status.has_identity)

@@ -242,7 +242,12 @@ def _step(found: Found) -> Step:
 
 def _asked(found: Found, watch: _Watch) -> Asked:
     needs_approval = found.outcome is Outcome.APPROVE
-    return Asked(watch.chain.provider, is_repository=False, needs_approval=needs_approval)
+    return Asked(
+        watch.chain.provider,
+        is_repository=False,
+        needs_approval=needs_approval,
+        always_limited=True,
+    )
 
 
 def _switching_on(collection: str) -> str:
