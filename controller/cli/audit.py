@@ -47,7 +47,7 @@ def run(
         homes = _from_manifests(applied, paths, namespace, org, options.api_url)
     else:
         homes = _from_cluster(applied, kubeconfig, org, options.api_url)
-    found = asyncio.run(_audit(options, applied, homes))
+    found = asyncio.run(_audit(options, applied, homes, recorded=not paths))
     show(_report(found, output), output)
     return FAILED if found.unread else FOUND if found.undeclared else CLEAN
 
@@ -63,8 +63,7 @@ def _from_manifests(
             _say(f"{label}: {each}")
     if failures:
         raise click.ClickException("no audit: what a faulty manifest declares would be listed")
-    applied.store(providers.inputs_of(manifests, None, org).objects)
-    applied.generate_as_if_ever_resumed()
+    applied.store_with_a_past(providers.inputs_of(manifests, None, org).objects)
     if not (used := list(in_use(applied.cache))):
         return homes_among(applied.cache.providers(), org, api_url)
     return {each.spec.home for each in used}
@@ -108,12 +107,20 @@ def homes_among(known: Iterable[Provider], org: str | None, api_url: str | None)
     return {each.spec.home for each in here or named}
 
 
-async def _audit(options: github_access.Options, applied: Applied, homes: set[Home]) -> Audited:
+async def _audit(
+    options: github_access.Options, applied: Applied, homes: set[Home], *, recorded: bool
+) -> Audited:
+    """The objects have `recorded` what they found in GitHub, if they come from a cluster."""
     result = Audited()
     async with github_access.access(options) as access:
-        for home in sorted(homes):
+        audits = {it: Audit(REGISTRY.kinds, access, applied.cache, it) for it in sorted(homes)}
+        gaps = {home: await it.expand(applied, recorded=recorded) for home, it in audits.items()}
+        if not recorded:
+            applied.generate()
+        for home, audit in audits.items():
             try:
-                result.take(await Audit(REGISTRY.kinds, access, applied.cache, home).run())
+                result.take(await audit.run())
+                result.unread += gaps[home]
             except NotFound as error:
                 cause = f"{access.endpoint.root} does not show it: {error}"
                 result.unread.append(f"the organisation {home[1]}: {cause}")

@@ -1,9 +1,11 @@
 """What policies need to know of every repository in GitHub, and how its kind supplies that."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from controller.api.base import ManagedStatus
 from controller.github.reader import Reader
+from controller.lifecycle.permissions import Permissions
 
 # The values of each property, all in lower case. Only one that takes several has more than one.
 Properties = Mapping[str, frozenset[str]]
@@ -36,3 +38,9 @@ class CensusTaker(NamedTuple):
     whole: Callable[[Reader, bool, Collection[int]], Awaitable[Census]]
     # `None` if it is gone, or has another owner. It too may be `hidden`.
     one: Callable[[Reader, bool, int], Awaitable[Seen | None]]
+    # Given a policy's spec.
+    permissions: Permissions
+    # For the commands that have no stored status. How a repository will be listed once a spec is
+    # applied to it, and what the status of its object will then say of that.
+    foreseen: Callable[[Seen, Any], Seen]
+    recorded: Callable[[Seen, Any], ManagedStatus]

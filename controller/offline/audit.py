@@ -23,12 +23,13 @@ from controller.lifecycle.discovery import Discovered
 from controller.lifecycle.kind import AnyKind, Kinds
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.permissions import Plan
-from controller.lifecycle.problems import Stalled
+from controller.lifecycle.problems import Problem, Stalled
 from controller.lifecycle.undeclared.listings import Listing, listings_in
 from controller.lifecycle.undeclared.permissions import permissions_for
 from controller.lifecycle.undeclared.survey import ListingSearch, survey
 from controller.lifecycle.watch.prefetch import SUBJECTS
 from controller.offline.access import Access, for_each
+from controller.offline.applied import Applied
 from controller.offline.claims import NotedClaims
 from controller.offline.importing.survey import WORKERS
 
@@ -64,6 +65,21 @@ class Audit:
         prefetch = PrefetchPlan(lambda: self._ahead["repository"], lambda: self._ahead["team"])
         self._client = access.connect(home[1], lambda: prefetch)
         self._github = self._client.reader(RequestPriority(), Consistency.CACHED, now())
+
+    async def expand(self, applied: Applied, *, recorded: bool) -> list[str]:
+        """Tells the policies what repositories there are. Returns why that could not be read."""
+        policies, home = applied.policies, self._home
+        governed = any(policies.home_of(each) == home for each in policies.in_force.values())
+        if not (home in applied.wanted_censuses() if recorded else governed):
+            return []
+        try:
+            await self._access.patiently(self._client.verify)
+            await self._access.patiently(partial(applied.take_census, home, self._github))
+        except (Problem, Refused) as error:
+            return [f"which repositories of {home[1]} its policies select: {error}"]
+        if not recorded:
+            applied.record_listed(home)
+        return []
 
     async def run(self) -> Audited:
         """The organisation's own collections, and then those of each team and repository."""

@@ -10,11 +10,13 @@ import random
 import re
 import time
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from sandbox.kube import ApiError
 from tests.e2e.estates import Cast, same_name, things
+from tests.e2e.expansion.generated import RULESET, generated, policy, ruleset_entry
 from tests.e2e.hard_cases import HardCases
 from tests.e2e.safety.test_removal_limits import held as holding
 from tests.e2e.safety.test_removal_limits import limit
@@ -116,6 +118,63 @@ def test_they_agree_on_what_is_pruned_what_is_held_and_what_audit_lists(world, t
     audited = command(github, "audit", "--kubeconfig", world.cluster.kubeconfig, "-o", "json")
     listed = {each["name"] for each in json.loads(audited.stdout)["undeclared"]}
     assert (audited.returncode, listed) == (2, {ann, "stray", github.org.owner})
+
+
+def test_they_agree_on_lists_and_policies(world, tmp_path):
+    github, new, plan = world.github, world.new, Plan(world.github, tmp_path)
+    limit(world, delay="0s")
+    provider = edited(world.provider, removals={"delay": "0s"})
+    github.simulator.seed({"repositories": ["svc-a", "svc-b", "other"]}, github.org)
+    ann, bob, cy = map(github.member, ("ann", "bob", "cy"))
+    team = new.team(members=[ann, bob])
+    api = new.repository("svc-api", deleteBranchOnMerge=False, teams={"platform": "push"})
+    baseline = policy(
+        world,
+        adopt={"namespace": world.namespace},
+        selector={"repositories": ["svc-*"]},
+        enforced={"deleteBranchOnMerge": True},
+        defaults={"teams": {"platform": "pull"}},
+        resources=[ruleset_entry(deletionPolicy="Delete")],
+    )
+    # An entry goes and one comes, a repository stops matching, and one is declared and overrides.
+    narrower = edited(
+        baseline,
+        selector={"repositories": ["svc-*"], "exceptRepositories": ["svc-b"]},
+        resources=[ruleset_entry(deletionPolicy="Delete", enforcement="disabled")],
+    )
+    declared = new.repository("svc-a")
+    own = new.ruleset(declared, "Protect main", **without(RULESET, "name"))
+    second = [edited(team, members=[ann], maintainers=[cy]), api, declared, own]
+    # The policy is deleted, one list is emptied and one omitted.
+    third = [edited(team, members=[]), edited(api, teams={}), declared, own]
+
+    base = []
+    for head in ([team, api, baseline], [*second, narrower], third):
+        before, planned = things(github.state()), plan([provider, *head], base=[provider, *base])
+        assert planned.status == 2, planned.json["errors"]
+        apply(world, base, head, is_ready)
+        eventually_passes(partial(check_settled, world, planned))
+        check_agreement(planned, before, things(github.state()))
+        assert plan([provider, *head], base=[provider, *head]).status == 0
+        audits = (("--kubeconfig", world.cluster.kubeconfig), ("-f", plan.saved([provider, *head])))
+        from_cluster, from_files = (command(github, "audit", *it, "-o", "json") for it in audits)
+        assert json.loads(from_cluster.stdout) == json.loads(from_files.stdout)
+        base = head
+
+
+def check_settled(world, planned):
+    """The generated objects that the plan calls removed are gone, and the others Ready."""
+    kinds = ("Repository", "RepositoryRuleset", "RepositoryTeamAccess", "TeamMembership")
+    found = {key(it): it for kind in kinds for it in generated(world, f"GitHub{kind}")}
+    assert all(is_answered(each) and is_ready(each) for each in found.values())
+    for each in (it for it in planned.json["objects"] if "generatedBy" in it):
+        stored = found.get((each["kind"], each["name"]))
+        assert (stored is None) == (each["mode"] == "removed"), each
+        assert (bool(stored) and reason(stored) == "Overridden") == ("overriddenBy" in each), each
+
+
+def without(fields, name):
+    return {each: value for each, value in fields.items() if each != name}
 
 
 def in_namespace(manifest, world):

@@ -77,3 +77,39 @@ def test_resuming_revokes_what_was_dropped_and_suspending_does_not(plan, people)
 
     assert plan([edited(one, suspended=True)], base=[both]).changes() == {}
     assert len(plan([one], base=[edited(both, suspended=True)]).changes()) == 1
+
+
+@pytest.mark.parametrize("spec", [{}, {"members": None}], ids=["omitted", "null"])
+def test_a_list_that_goes_revokes_nothing_and_is_warned_of(plan, people, spec):
+    head = edited(team(), **spec)
+
+    result = plan([head], base=[team(members=people[:2])])
+
+    [warning] = result.json["warnings"]
+    assert (result.status, result.json["removals"]) == (0, [])
+    assert "spec.members becomes omitted or null" in warning["message"]
+
+
+def test_emptying_a_long_list_is_held_though_the_provider_has_no_limits(github, plan):
+    provider = new.provider(github, new.source("credential"))
+    names = [f"r{number}" for number in range(26)]
+    github.simulator.seed({"repositories": names}, github.org)
+    create_team(github, "platform")
+    for name in names:
+        path = f"/orgs/{github.login}/teams/platform/repos/{github.login}/{name}"
+        github.rest("PUT", path, {"permission": "push"})
+    base = [new.repository(name, teams={"platform": "push"}) for name in names]
+
+    head = [edited(each, teams={}) for each in base]
+    text = plan([provider, *head], base=[provider, *base], output="text").out
+
+    assert "(GitHubRepository default/r7, dropped from teams)" in text
+    assert text.rstrip().endswith("26 removals would be held for approval.")
+
+
+def test_the_error_of_an_entry_is_given_at_the_object_with_the_list(plan, people):
+    result = plan([new.repository(), team(members=["nobody-has-this-login"])])
+
+    [error] = result.json["errors"]
+    assert (result.status, error["line"]) == (1, 2)
+    assert "nobody-has-this-login" in error["message"]

@@ -11,10 +11,11 @@ from controller.cli.doctor.report import FORMATS, Report
 from controller.cli.manifests.reader import read
 from controller.cli.plan import providers
 from controller.cli.plan.command import check_usage, review
+from controller.cli.registry import REGISTRY
 from controller.cli.report import echo
 from controller.github.pacing import READS_PER_MINUTE, Rates
 from controller.kinds import KINDS
-from controller.offline.doctor.declared import Declared, by_organization
+from controller.offline.doctor.declared import Wanted, by_organization
 from controller.offline.doctor.examination import Doctor
 from controller.offline.doctor.findings import Check, Finding, Outcome
 
@@ -33,7 +34,7 @@ def run(
     report = Report()
     try:
         _check_usage(paths, base, org, namespace)
-        wanted: Mapping[str, Sequence[Declared]] = {org.casefold(): ()} if org else {}
+        wanted: Mapping[str, Wanted] = {org.casefold(): Wanted()} if org else {}
         if paths:
             wanted = _declared(report, options, paths, base, org, namespace)
         if wanted:
@@ -64,7 +65,7 @@ def _declared(
     base: Sequence[str],
     org: str | None,
     namespace: str,
-) -> Mapping[str, Sequence[Declared]]:
+) -> Mapping[str, Wanted]:
     """The objects of each organisation. None while the files have a mistake, as in `plan`."""
     head, before = read(paths, namespace), read(base, namespace) if base else None
     if mistakes := review(head, before, org, options.api_url)[0]:
@@ -77,17 +78,19 @@ def _declared(
     # What has left the manifests still has to be removed. The head's objects replace the others.
     earlier = providers.inputs_of(before, head, org).objects if before else ()
     objects = (*earlier, *providers.inputs_of(head, before, org).objects)
-    declared, failures = by_organization({kind.model.kind: kind for kind in KINDS}, objects)
+    declared, failures = by_organization(REGISTRY, objects)
     report.general += failures
     if declared or failures:
         return declared
     # There is nothing but providers.
     specs = (obj.spec for _, obj in objects)
-    return {spec.organization.casefold(): () for spec in specs if isinstance(spec, ProviderSpec)}
+    return {
+        spec.organization.casefold(): Wanted() for spec in specs if isinstance(spec, ProviderSpec)
+    }
 
 
 async def _examine(
-    report: Report, options: github_access.Options, wanted: Mapping[str, Sequence[Declared]]
+    report: Report, options: github_access.Options, wanted: Mapping[str, Wanted]
 ) -> None:
     # Without pacing there would be no limit to measure against.
     doctor = Doctor(KINDS, Rates(reads=options.reads_per_minute or READS_PER_MINUTE))

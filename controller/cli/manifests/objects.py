@@ -9,6 +9,7 @@ import msgspec
 
 from controller.api.admission import HINT, Fault, admit
 from controller.api.base import AnyObject, ManagedSpec, Object
+from controller.api.policy import PolicySpec
 from controller.api.references import Ref
 from controller.api.schema import Schema
 from controller.api.suggestions import suggestion
@@ -27,7 +28,9 @@ from controller.cli.manifests.recognition import (
     is_ours,
     spec_schema,
 )
+from controller.cli.registry import REGISTRY
 from controller.kube.objects import GENERATED, Key, LabelledMeta, ObjectMeta
+from controller.lifecycle.expansion.standards import Invalid, standard
 from controller.lifecycle.expansion.yields import is_generated
 
 _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -72,6 +75,10 @@ _METADATA: Schema = {
         **dict.fromkeys(_IGNORED_METADATA, _ANY),
     },
 }
+
+
+# Of two with one key, the later holds.
+Labels = tuple[tuple[str, str], ...]
 
 
 class Namespaces(NamedTuple):
@@ -130,8 +137,10 @@ def identity(manifest: Document) -> tuple[str, str]:
     return str(manifest.at(("kind",))), str(manifest.at(("metadata", "name")))
 
 
-def declared_in(document: Document, file: str, namespaces: Namespaces) -> Declared | None:
-    """What one manifest declares. `None` for the kinds of other projects."""
+def declared_in(
+    document: Document, file: str, namespaces: Namespaces, labels: Labels = ()
+) -> Declared | None:
+    """What one manifest declares, with these labels too. `None` for other projects' kinds."""
     value = document.value
     if faults := _type_faults(value):
         return Declared(Ref("", Key("", "")), file, document, tuple(faults))
@@ -139,7 +148,7 @@ def declared_in(document: Document, file: str, namespaces: Namespaces) -> Declar
         data = holders.data_of(value["kind"], value, faults)
         return Declared(_ref(value, namespaces), file, document, tuple(faults), data=data)
     if value["kind"] in MODELS and is_ours(value):
-        return _ours(document, file, _ref(value, namespaces))
+        return _ours(document, file, _ref(value, namespaces), labels)
     return None
 
 
@@ -186,7 +195,7 @@ def _ref(manifest: Fields, namespaces: Namespaces) -> Ref:
     return Ref(kind, Key(within if namespaced else "", str(given.get("name") or "")))
 
 
-def _ours(document: Document, file: str, ref: Ref) -> Declared:
+def _ours(document: Document, file: str, ref: Ref, labels: Labels) -> Declared:
     if is_generated(ref.key.name, str(document.at(("metadata", "annotations", GENERATED)) or "")):
         # `kubectl get` shows it. What counts is whether a list or a policy yields it.
         return Declared(ref, file, document)
@@ -208,16 +217,28 @@ def _ours(document: Document, file: str, ref: Ref) -> Declared:
         faults = faults or [Fault(("spec",), "cannot be read")]
         return Declared(ref, file, document, tuple(faults))
     model = MODELS[ref.kind]
-    obj = None if faults else Object(_metadata(ref, stored["metadata"]), spec, model.status())
-    if isinstance(spec, ManagedSpec) and (problem := spec.problem()):
+    obj = (
+        None if faults else Object(_metadata(ref, stored["metadata"], labels), spec, model.status())
+    )
+    if problem := _problem(ref, spec):
         faults.append(fault_of(problem))
     return Declared(ref, file, document, tuple(faults), obj, stored["spec"])
 
 
-def _metadata(ref: Ref, given: Mapping[str, Any]) -> ObjectMeta:
+def _problem(ref: Ref, spec: Any) -> str | None:
+    """A mistake that the API server lets through, and the operator then reports."""
+    if isinstance(spec, PolicySpec):
+        try:
+            standard(REGISTRY.kinds, ref.key.name, spec)
+        except Invalid as mistake:
+            return str(mistake)
+    return spec.problem() if isinstance(spec, ManagedSpec) else None
+
+
+def _metadata(ref: Ref, own: Mapping[str, Any], labels: Labels) -> ObjectMeta:
     namespace, name = ref.key
     if MODELS[ref.kind].labelled:
-        return LabelledMeta(name, namespace, labels=given.get("labels"))
+        return LabelledMeta(name, namespace, labels={**(own.get("labels") or {}), **dict(labels)})
     return ObjectMeta(name, namespace)
 
 

@@ -10,7 +10,7 @@ from controller.cli.manifests.kustomize.kustomization import Kustomization, is_l
 from controller.cli.manifests.kustomize.origins import Origins
 from controller.cli.manifests.kustomize.program import Limits
 from controller.cli.manifests.mistakes import WAY_ROUND, Mistake
-from controller.cli.manifests.objects import looks_like_a_manifest, manifests_in
+from controller.cli.manifests.objects import Labels, looks_like_a_manifest, manifests_in
 from controller.cli.manifests.sources import STANDARD_INPUT_NAME, Sources
 from controller.cli.manifests.survey import Chart, Root, Single
 
@@ -24,6 +24,8 @@ class Placed:
     root: Path | None
     # That of the outermost kustomization that sets one.
     namespace: str = ""
+    # Those that kustomizations add, the outermost last.
+    labels: Labels = ()
 
     @property
     def file_name(self) -> str:
@@ -62,10 +64,10 @@ class Placer:
             for file, document in map(origins.traced, built.documents):
                 yield Placed(document, file, root.file)
         else:
-            for file, namespace in _listed(root, "", set()):
+            for file, namespace, labels in _listed(root, "", (), set()):
                 self._sources.used(file)
                 kept = (it for it in self._in(file, named=True) if not is_local_config(it.value))
-                yield from (Placed(each, file, root.file, namespace) for each in kept)
+                yield from (Placed(each, file, root.file, namespace, labels) for each in kept)
 
     def _in(self, file: Path | None, *, named: bool) -> Iterator[Document]:
         parsed = self._sources.parsed(file)
@@ -78,13 +80,18 @@ class Placer:
 
 
 def _listed(
-    listing: Kustomization, outer: str, seen: set[tuple[Path | Kustomization, str]]
-) -> Iterator[tuple[Path, str]]:
+    listing: Kustomization,
+    outer: str,
+    outer_labels: Labels,
+    seen: set[tuple[Path | Kustomization, str]],
+) -> Iterator[tuple[Path, str, Labels]]:
     """Each file once for each namespace that it is put in."""
-    namespace = outer or listing.namespace
+    namespace, labels = outer or listing.namespace, (*listing.labels, *outer_labels)
     for each in listing.resources:
         if (each, namespace) not in seen:
             seen.add((each, namespace))
             yield from (
-                [(each, namespace)] if isinstance(each, Path) else _listed(each, namespace, seen)
+                [(each, namespace, labels)]
+                if isinstance(each, Path)
+                else _listed(each, namespace, labels, seen)
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from controller.api.admission import Fault, first_of, fixed_edits
 from controller.api.base import ManagedSpec
+from controller.api.policy import PolicySpec
 from controller.api.references import Ref, object_refs
 from controller.api.suggestions import suggestion
 from controller.cli.manifests.gitops.review import Review, review
@@ -15,6 +16,8 @@ from controller.cli.manifests.placing import Placed, Placer
 from controller.cli.manifests.recognition import spec_schema
 from controller.cli.manifests.sources import Sources
 from controller.cli.manifests.survey import Survey
+from controller.cli.registry import REGISTRY
+from controller.lifecycle.expansion.standards import standard
 
 # Each compares a name with every other, and a run of them has one cause.
 MAX_SUGGESTIONS = 50
@@ -93,7 +96,7 @@ class _Reader:
             default=delivered.default or self._namespace,
             forced=delivered.forced or placed.namespace,
         )
-        if declared := declared_in(placed.document, placed.file_name, namespaces):
+        if declared := declared_in(placed.document, placed.file_name, namespaces, placed.labels):
             self._add(declared)
         else:
             self._found.warnings += namesake(placed.document, placed.file_name)
@@ -120,6 +123,11 @@ def _sources(found: Manifests) -> Iterator[Ref]:
         spec = each.obj and each.obj.spec
         if isinstance(spec, ManagedSpec):
             yield from (source.ref for source in spec.sources(each.ref.key.namespace).values())
+        elif isinstance(spec, PolicySpec) and not each.faults:
+            for entry in standard(REGISTRY.kinds, each.ref.key.name, spec).entries.values():
+                yield from (
+                    it.ref for it in entry.spec.sources(spec.source_namespace or "").values()
+                )
 
 
 def _dangling(found: Manifests) -> Iterator[Mistake]:

@@ -15,11 +15,11 @@ from controller.api.model import VERSION, Model
 from controller.api.schema import Schema, checkable_schema
 from controller.api.suggestions import MAX_COMPARED, suggestion
 from controller.cli.manifests.documents import Fields, Items
-from controller.kinds import KINDS
+from controller.kinds import KINDS, POLICY
 
 API_VERSION = f"{GROUP}/{VERSION}"
 MODELS: dict[str, Model[Any, Any]] = {
-    model.kind: model for model in (provider.MODEL, *(kind.model for kind in KINDS))
+    model.kind: model for model in (provider.MODEL, POLICY, *(kind.model for kind in KINDS))
 }
 # It is in the output of `kubectl get github`, and declares nothing.
 STATUS_KIND = "GitHubOperatorStatus"

@@ -10,13 +10,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from controller.api.references import POLICY
 from controller.cli.plan.fields import field_lines, said
 from controller.cli.plan.lines import Line
+from controller.cli.plan.reach import Cause, Exempt, Reach, by_cause
 from controller.lifecycle.change import Danger, Risk, Verb
 from controller.offline.planning.entries import Entry, Mode, Step
 
 # Of a line that lists names.
 WIDTH = 100
+MAX_UNCHANGED = 20
 
 _MARKS = {Verb.CREATE: ("+", "green"), Verb.UPDATE: ("~", "yellow"), Verb.DELETE: ("-", "red")}
 
@@ -25,6 +28,7 @@ class Target(NamedTuple):
     subject: str
     # The object that it comes from.
     aside: str
+    cause: Cause | None = None
 
 
 class Pattern(NamedTuple):
@@ -38,28 +42,43 @@ class Pattern(NamedTuple):
     values: tuple[Line, ...]
     # The same fields without their values.
     names: tuple[Line, ...]
+    # The policy that asks for it.
+    policy: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
     pattern: Pattern
     targets: Sequence[Target]
+    # Of a policy's change: the repositories that it selects, and in which nothing like it happens.
+    exceptions: Sequence[Line] = ()
 
     def lines(self) -> list[Line]:
         """With a line for each resource, and the object that it comes from."""
         values = self.pattern.values
+        if self.pattern.policy:
+            return self.packed()
         if len(self.targets) == 1 or not values:
-            return [*(self._head(*each) for each in self.targets), *values]
+            return [*(self._head(it.subject, it.aside) for it in self.targets), *values]
         listed = (Line(f"    for {it.subject}", aside=it.aside, whole=True) for it in self.targets)
         return [self._head(f"each of these {len(self.targets):,}", ""), *values, *listed]
 
     def packed(self) -> list[Line]:
         """With the words that the subjects share given once, and no objects."""
-        if len(self.targets) == 1:
-            return [self._head(self.targets[0].subject, ""), *self.pattern.values]
-        shared, names = _factored([each.subject for each in self.targets])
-        head = self._head(shared, f"({len(names):,} times)")
-        return [head, *self.pattern.values, *listing(names)]
+        subjects, values = [each.subject for each in self.targets], self.pattern.values
+        if self.pattern.policy:
+            subjects = [*dict.fromkeys(subjects)]  # Without their values, several fields are one.
+        if len(subjects) == 1:
+            return [self._head(subjects[0], self._extent(1)), *values, *self.exceptions]
+        shared, names = _factored(subjects)
+        head = self._head(shared, self._extent(len(names)))
+        return [head, *values, *listing(names), *self.exceptions]
+
+    def _extent(self, count: int) -> str:
+        if policy := self.pattern.policy:
+            noun = "repository" if count == 1 else "repositories"
+            return f"(in {count:,} {noun}, by {POLICY} {policy})"
+        return f"({count:,} times)" if count > 1 else ""
 
     def _head(self, subject: str, aside: str) -> Line:
         pattern = self.pattern
@@ -68,15 +87,18 @@ class Group:
         return Line(f"{mark} {pattern.verb} {subject}", color, aside, whole=bool(pattern.dangers))
 
 
-def split(entries: Iterable[Entry]) -> tuple[list[Group], list[Group]]:
+def split(entries: Iterable[Entry], reach: Reach) -> tuple[list[Group], list[Group]]:
     """The dangerous changes, and the others."""
-    groups = _merged(each for entry in entries for each in _halves(entry))
+    halves = (half for each in _parts(entries) for half in _halves(*each))
+    groups = _with_exceptions(_merged(halves), reach, observed=False)
     dangerous = sorted((each for each in groups if each.pattern.dangers), key=_urgency)
     return dangerous, [each for each in groups if not each.pattern.dangers]
 
 
-def unsplit(entries: Iterable[Entry]) -> list[Group]:
-    return _merged(_group(entry, step) for entry in entries for step in entry.steps)
+def unsplit(entries: Iterable[Entry], reach: Reach) -> list[Group]:
+    """For drift."""
+    groups = _merged(_group(*each) for each in _parts(entries))
+    return _with_exceptions(groups, reach, observed=True)
 
 
 def without_values(groups: Iterable[Group]) -> list[Group]:
@@ -84,38 +106,69 @@ def without_values(groups: Iterable[Group]) -> list[Group]:
     return _merged(Group(it.pattern._replace(values=it.pattern.names), it.targets) for it in groups)
 
 
-def listing(names: Iterable[str]) -> Iterator[Line]:
+def listing(names: Iterable[str], lead: str = "    for ") -> Iterator[Line]:
     """The names, several to a line."""
     line: list[str] = []
     for name in names:
         if line and sum(map(len, line)) + 2 * len(line) + len(name) > WIDTH:
-            yield Line(f"    for {', '.join(line)}", whole=True)
+            yield Line(f"{lead}{', '.join(line)}", whole=True)
             line = []
         line.append(json.dumps(name, ensure_ascii=False) if "," in name else name)
-    yield Line(f"    for {', '.join(line)}", whole=True)
+    yield Line(f"{lead}{', '.join(line)}", whole=True)
 
 
-def _halves(entry: Entry) -> Iterator[Group]:
-    for step in entry.steps:
-        risky = tuple(each for each in step.differences if each.risks)
-        rest = tuple(each for each in step.differences if not each.risks)
-        # What is dangerous as a whole is shown as a whole.
-        if step.risks or not (risky and rest):
-            yield _group(entry, step)
-        else:
-            yield _group(entry, replace(step, differences=risky))
-            yield _group(entry, replace(step, differences=rest), ", its other fields")
+def _parts(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Cause | None, Step]]:
+    return ((it, *part) for it in entries for step in it.steps for part in by_cause(it, step))
 
 
-def _group(entry: Entry, step: Step, remark: str = "") -> Group:
+def _halves(entry: Entry, cause: Cause | None, step: Step) -> Iterator[Group]:
+    risky = tuple(each for each in step.differences if each.risks)
+    rest = tuple(each for each in step.differences if not each.risks)
+    # What is dangerous as a whole is shown as a whole, and so is what a policy creates.
+    if cause or step.risks or not (risky and rest):
+        yield _group(entry, cause, step)
+    else:
+        yield _group(entry, None, replace(step, differences=risky))
+        yield _group(entry, None, replace(step, differences=rest), ", its other fields")
+
+
+def _group(entry: Entry, cause: Cause | None, step: Step, remark: str = "") -> Group:
     values = tuple(line for each in step.differences for line in field_lines(each))
     names = tuple(
         Line(f"    {each.field}: (left out)", aside=said(each.risks)) for each in step.differences
     )
-    dangers = tuple(step.dangers.items())
-    pattern = Pattern(entry.ref.kind, step.verb, dangers, step.risks, values, names)
-    aside = f"({entry.ref}{', removed' if entry.mode is Mode.REMOVED else ''}{remark})"
-    return Group(pattern, [Target(step.subject, aside)])
+    dangers, policy = tuple(step.dangers.items()), cause.policy if cause else ""
+    pattern = Pattern(entry.ref.kind, step.verb, dangers, step.risks, values, names, policy)
+    return Group(pattern, [Target(step.subject, f"({_source(entry)}{remark})", cause)])
+
+
+def _source(entry: Entry) -> str:
+    """Where in the manifests a change comes from."""
+    removed = entry.mode is Mode.REMOVED
+    if entry.made and entry.made.maker.kind != POLICY:
+        return f"{entry.made.maker}, {'dropped from' if removed else 'in'} {entry.made.part}"
+    return f"{entry.made.maker if entry.made else entry.ref}{', removed' if removed else ''}"
+
+
+def _with_exceptions(groups: list[Group], reach: Reach, *, observed: bool) -> list[Group]:
+    """Where one cause makes several changes, as from different old values, the largest has them."""
+    largest: dict[Cause, int] = {}
+    for index, group in sorted(enumerate(groups), key=lambda it: -len(it[1].targets)):
+        if (cause := group.targets[0].cause) and group.pattern.verb is not Verb.DELETE:
+            largest.setdefault(cause, index)
+    for cause, index in largest.items():
+        found = reach.exceptions(cause, observed=observed).items()
+        lines = [line for why, names in found for line in _exception(why, names)]
+        groups[index] = replace(groups[index], exceptions=lines)
+    return groups
+
+
+def _exception(why: Exempt, names: list[str]) -> Iterator[Line]:
+    yield Line(f"    except {len(names):,} {why.value}:")
+    # Where all is well, the names of a whole organisation would bury the change.
+    shown = names[:MAX_UNCHANGED] if why is Exempt.HAS_IT else names
+    more = [f"and {len(names) - len(shown)} more"] if len(shown) < len(names) else []
+    yield from listing([*shown, *more], lead="      ")
 
 
 def _merged(groups: Iterable[Group]) -> list[Group]:

@@ -9,8 +9,9 @@ from typing import cast
 
 from controller.api.admission import Fault
 from controller.api.base import InEffect, ManagedSpec, Object
+from controller.api.policy import PolicySpec
 from controller.api.provider import Credentials, Provider, ProviderSpec, ProviderStatus
-from controller.api.references import PROVIDER, GlobalKey, Ref
+from controller.api.references import PROVIDER, GlobalKey, Ref, provider_ref
 from controller.api.suggestions import suggestion
 from controller.cli.github_access import GITHUB_COM
 from controller.cli.manifests.mistakes import Mistake
@@ -114,7 +115,9 @@ def _used(manifests: Manifests) -> dict[Ref, Ref]:
     used: dict[Ref, Ref] = {}
     for each in manifests.ours:
         spec = each.obj and each.obj.spec
-        if isinstance(spec, ManagedSpec) and (parent := spec.parent("")).kind == PROVIDER:
+        if isinstance(spec, PolicySpec):
+            used.setdefault(provider_ref(spec.provider_config_ref), each.ref)
+        elif isinstance(spec, ManagedSpec) and (parent := spec.parent("")).kind == PROVIDER:
             used.setdefault(parent, each.ref)
     return used
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from controller.api.provenance import Given
-from controller.api.references import PROVIDER, Ref
+from controller.api.references import POLICY, PROVIDER, Ref
 from controller.cli.manifests.mistakes import Mistake
 from controller.lifecycle.change import Danger, Difference, Risk, Verb
 from controller.lifecycle.contrast import Items, contrasts
@@ -93,7 +93,7 @@ def as_json(report: Report) -> str:
     notable = (
         it
         for it in report.entries
-        if it.steps or it.unknowns or it.notes or it.policy_notes or it.error
+        if it.steps or it.unknowns or it.notes or it.policy_notes or it.error or it.selected
     )
     dangers, undeclared = report.dangers, report.undeclared
     whole = {
@@ -143,6 +143,7 @@ def _object(entry: Entry) -> dict[str, Any]:
         **({"repository": entry.repository or None} if entry.made or entry.given else {}),
         **({"policies": [*map(_given, entry.given)]} if entry.given else {}),
         **({"overriddenBy": _named(entry.overridden)} if entry.overridden else {}),
+        **({} if entry.selected is None else {"selected": entry.selected}),
     }
 
 
@@ -151,7 +152,10 @@ def _named(ref: Ref) -> dict[str, Any]:
 
 
 def _made(made: Made) -> dict[str, Any]:
-    return {**_named(made.maker), "list": made.field or None}
+    return {
+        **_named(made.maker),
+        "entry" if made.maker.kind == POLICY else "list": made.part or None,
+    }
 
 
 def _given(given: Given) -> dict[str, Any]:

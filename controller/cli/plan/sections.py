@@ -9,6 +9,7 @@ from controller.api.references import Ref
 from controller.cli.plan import groups
 from controller.cli.plan.groups import Group
 from controller.cli.plan.lines import Line, counted
+from controller.cli.plan.reach import Reach
 from controller.cli.plan.report import Report
 from controller.lifecycle.change import Danger, Verb
 from controller.lifecycle.decide.conditions import spell
@@ -50,9 +51,9 @@ class Section(NamedTuple):
 
 
 def sections(report: Report) -> list[Section]:
-    entries = report.entries
-    dangerous, others = groups.split(it for it in entries if it.mode is not Mode.OBSERVED)
-    drift = groups.unsplit(it for it in entries if it.mode is Mode.OBSERVED)
+    entries, reach = report.entries, Reach(report.entries)
+    dangerous, others = groups.split((it for it in entries if it.mode is not Mode.OBSERVED), reach)
+    drift = groups.unsplit((it for it in entries if it.mode is Mode.OBSERVED), reach)
     policies = _remarks("#", "yellow", entries, lambda entry: entry.policy_notes, _all_of)
     unknowns = _remarks("?", "cyan", entries, lambda entry: entry.unknowns, _some_of)
     reported = [[_reported(*each)] for each in report.reported]
@@ -115,10 +116,12 @@ def _fates(tally: Tally) -> Iterator[str]:
     """What becomes of all of the removals, or else of each part of them."""
     total = tally.asked.removals
     at_once = 0 if tally.limits or tally.unseen else total - tally.always_limited
+    edits = tally.edits_needing_approval
     approving = 0 if tally.excess and tally.needing_approval < total else tally.needing_approval
     parts = (
         (approving, "would be held for approval, as switching Remove on removes nothing"),
-        (total - at_once - approving, _under_limits(tally)),
+        (edits, "would be held for approval, as a policy changes visibility"),
+        (total - at_once - approving - edits, _under_limits(tally)),
         (at_once, "would go at once, as the provider sets no spec.removals"),
     )
     return (fate if count == total else f"{count:,} {fate}" for count, fate in parts if count)

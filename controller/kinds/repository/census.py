@@ -2,13 +2,23 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from controller.github.errors import AccessLost
 from controller.github.reader import Reader
 from controller.github.state import Repository, Scope
 from controller.kinds.repository import advisories
+from controller.kinds.repository.model import RepositorySpec, RepositoryStatus
+from controller.kinds.shared.permissions import (
+    METADATA,
+    ORGANIZATION_ADMINISTRATION,
+    ORGANIZATION_CUSTOM_PROPERTIES,
+    READ,
+)
 from controller.kinds.shared.properties.definitions import items
 from controller.kinds.shared.properties.values import LATEST_VALUES, Values, values_of
-from controller.lifecycle.census import Census, CensusTaker, Seen
+from controller.lifecycle.census import Census, CensusTaker, Properties, Seen
+from controller.lifecycle.permissions import Need, Permissions, When
 
 
 async def _whole(github: Reader, with_properties: bool, known: Collection[int]) -> Census:
@@ -41,12 +51,40 @@ async def _one(github: Reader, with_properties: bool, number: int) -> Seen | Non
 
 
 def _seen(repository: Repository, values: Values | None) -> Seen:
-    properties = {
+    adoptable = not (repository.archived or advisories.is_fork(repository.name))
+    return Seen(repository.id, repository.name, adoptable, _properties(values) or None)
+
+
+def _properties(values: Values | None) -> Properties:
+    return {
         name.casefold(): frozenset(each.strip().casefold() for each in items(value))
         for name, value in (values or {}).items()
     }
-    adoptable = not (repository.archived or advisories.is_fork(repository.name))
-    return Seen(repository.id, repository.name, adoptable, properties or None)
 
 
-TAKER = CensusTaker(_whole, _one)
+def _foreseen(seen: Seen, spec: RepositorySpec) -> Seen:
+    properties = {**(seen.properties or {}), **_properties(spec.custom_properties)}
+    return seen._replace(name=spec.name, properties=properties or None)
+
+
+def _recorded(seen: Seen, status: RepositoryStatus) -> RepositoryStatus:
+    archived = not (seen.adoptable or advisories.is_fork(seen.name))
+    return replace(status, repository_id=seen.id, name=seen.name, archived=archived)
+
+
+_LISTS = When("`adopt` or `selector.customProperties`", lambda spec: spec.needs_census)
+_READS_VALUES = When("`selector.customProperties`", lambda spec: spec.needs_properties)
+_NEEDS = (
+    Need(METADATA, READ, READ, _LISTS),
+    Need(
+        ORGANIZATION_ADMINISTRATION,
+        READ,
+        READ,
+        _LISTS,
+        without="a deleted repository cannot be told from a hidden one",
+        only_tokens=True,
+        classic="read:org",
+    ),
+    Need(ORGANIZATION_CUSTOM_PROPERTIES, READ, READ, _READS_VALUES),
+)
+TAKER = CensusTaker(_whole, _one, Permissions(_NEEDS), _foreseen, _recorded)

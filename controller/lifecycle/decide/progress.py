@@ -93,6 +93,21 @@ def rollout(governed: Governed) -> Rollout:
     )
 
 
+def policy_conflict(name: str, governed: Governed) -> str:
+    """The first thing on which a policy ties with another, in words. Empty if there is none."""
+    tied = (
+        (obj.provenance.subject, given.conflicts[0], obj.provenance.policies)
+        for _, obj in governed
+        for given in obj.provenance.policies
+        if given.name == name and given.conflicts
+    )
+    if (first := min(tied, key=lambda each: each[:2], default=None)) is None:
+        return ""
+    subject, field, policies = first
+    others = ", ".join(it.name for it in policies if it.conflicts and it.name != name)
+    return f"{field} of {subject} is left alone: {others} has the same priority, and disagrees"
+
+
 def _progress_in_rollout(obj: AnyObject) -> Progress:
     """A repository's owner may suspend it, or only observe it. A stand-in then enforces."""
     rests = obj.spec.suspended or (obj.spec.observes and obj.provenance.rests)

@@ -11,7 +11,7 @@ from controller.api.references import provider_ref
 from controller.github.priority import RequestPriority
 from controller.lifecycle.decide.conditions import Settled
 from controller.lifecycle.decide.location import provider_named
-from controller.lifecycle.decide.progress import Progress, Rollout, rollout
+from controller.lifecycle.decide.progress import Progress, Rollout, policy_conflict, rollout
 from controller.lifecycle.expansion.standards import Standard
 from controller.lifecycle.problems import (
     EXPECTED,
@@ -115,7 +115,7 @@ class PolicyLifecycle:
         if offspring.is_halted(run.ref):
             message = "spec.maxFailures repositories have refused it, so the rest wait"
             raise Stalled(Reason.ROLLOUT_HALTED, f"{message}; {_first(found)}")
-        if conflict := self._conflict(run):
+        if conflict := policy_conflict(run.metadata.name, offspring.of(run.ref)):
             raise Stalled(Reason.POLICY_CONFLICT, conflict)
         if counts[Progress.UNDER_WAY] or found.leaving:
             raise Awaited(Reason.ROLLING_OUT, "it has yet to reach every repository")
@@ -126,20 +126,6 @@ class PolicyLifecycle:
         reached = "has reached every repository that it selects"
         note = reached if any(counts.values()) else "selects no repository"
         return Settled(run.model.reasons.available, f"it {note}")
-
-    def _conflict(self, run: PolicyReconciliation) -> str:
-        name = run.metadata.name
-        tied = (
-            (obj.provenance.subject, given.conflicts[0], obj.provenance.policies)
-            for _, obj in self._context.offspring.of(run.ref)
-            for given in obj.provenance.policies
-            if given.name == name and given.conflicts
-        )
-        if (first := min(tied, key=lambda each: each[:2], default=None)) is None:
-            return ""
-        subject, field, policies = first
-        others = ", ".join(it.name for it in policies if it.conflicts and it.name != name)
-        return f"{field} of {subject} is left alone: {others} has the same priority, and disagrees"
 
 
 def _first(found: Rollout) -> str:

@@ -12,7 +12,7 @@ from controller.github.transport import Exchange
 from controller.lifecycle.kind import AnyKind
 from controller.offline.access import Access
 from controller.offline.doctor import assumptions, credential, needs, speed
-from controller.offline.doctor.declared import Declared
+from controller.offline.doctor.declared import Wanted
 from controller.offline.doctor.findings import Check, Finding, stopped_by
 from controller.offline.doctor.grants import Grants, plan_of
 from controller.offline.doctor.sample import Sampler
@@ -41,14 +41,12 @@ class Doctor:
     def watch(self, exchange: Exchange) -> None:
         self._traffic.watch(exchange)
 
-    async def examine(
-        self, access: Access, organization: str, declared: Sequence[Declared]
-    ) -> Examination:
-        """With nothing `declared`, it says what could be done with each kind."""
+    async def examine(self, access: Access, organization: str, wanted: Wanted) -> Examination:
+        """With nothing `wanted`, it says what could be done with each kind."""
         traffic = self._traffic = Traffic()
         findings = []
         try:
-            async for finding in self._findings(access, organization, declared):
+            async for finding in self._findings(access, organization, wanted):
                 findings.append(finding)
         except GitHubError as error:
             findings.append(stopped_by(error))
@@ -56,9 +54,10 @@ class Doctor:
         return Examination(organization, tuple(findings), traffic.requests, traffic.server_version)
 
     async def _findings(
-        self, access: Access, organization: str, declared: Sequence[Declared]
+        self, access: Access, organization: str, wanted: Wanted
     ) -> AsyncIterator[Finding]:
-        traffic, sampler = self._traffic, Sampler(self._kinds, declared)
+        traffic, declared = self._traffic, wanted.declared
+        sampler = Sampler(self._kinds, declared)
         client = access.connect(organization, lambda: sampler.prefetch)
         priority, started = RequestPriority(), now()
         cached = client.reader(priority, Consistency.CACHED, started)
@@ -70,6 +69,9 @@ class Doctor:
         if identity.belongs is False:
             return  # All else would describe what any stranger can see.
 
+        if wanted.completed:
+            declared = await wanted.completed(cached)
+            sampler = Sampler(self._kinds, declared)
         sample = await sampler.take(cached, github)
         names = {each.obj.spec.repository_name.casefold() for each in declared} - {""}
         unseen = names - sample.listed.get("repository", names)
@@ -78,9 +80,9 @@ class Doctor:
         plan = await plan_of(github, traffic)
         grants = Grants(github, traffic, identity, plan, sample.scope)
         for finding in (
-            *await needs.of_permissions(grants, declared),
+            *await needs.of_permissions(grants, (*declared, *wanted.foreseen), wanted.census),
             *await needs.of_features(github, plan, declared),
-            *await needs.of_kinds(grants, plan, () if declared else self._kinds),
+            *await needs.of_kinds(grants, plan, () if declared or wanted.foreseen else self._kinds),
         ):
             yield finding
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from controller.api.references import POLICY
 from controller.github.reader import Reader
 from controller.github.state import Repository
 from controller.lifecycle.kind import AnyKind
@@ -12,15 +13,18 @@ from controller.offline.doctor.findings import Check, Finding, Outcome
 from controller.offline.doctor.grants import Grants, Held
 
 
-async def of_permissions(grants: Grants, declared: Iterable[Declared]) -> list[Finding]:
+async def of_permissions(
+    grants: Grants, declared: Iterable[Declared], census: Iterable[tuple[Need, Level]] = ()
+) -> list[Finding]:
     """One finding for each thing to grant, with the kinds that need it."""
     asked = dict.fromkeys(
-        (each.kind, need, level)
+        (each.kind.model.kind, need, level)
         for each in declared
         for need, level in each.permissions.of(each.obj.spec, observing=each.observing)
         if grants.concerns(need)
     )
-    users: dict[tuple[str, Held, str], list[tuple[AnyKind, When]]] = defaultdict(list)
+    asked |= dict.fromkeys((POLICY, need, level) for need, level in census if grants.concerns(need))
+    users: dict[tuple[str, Held, str], list[tuple[str, When]]] = defaultdict(list)
     for kind, need, level in asked:
         held = await grants.held(need, level)
         without = need.without if held.has is False else ""
@@ -45,12 +49,10 @@ def _of_permission(name: str, held: Held, without: str, users: str) -> Finding:
     return Finding(Check.PERMISSION, outcome, summary, held.private)
 
 
-def _listed(users: Sequence[tuple[AnyKind, When]]) -> str:
+def _listed(users: Sequence[tuple[str, When]]) -> str:
     """The kinds, each with the condition under which it asks, unless it always does."""
     always = {kind for kind, when in users if when is ALWAYS}
-    texts = (
-        kind.model.kind + ("" if kind in always else f" with {when.text}") for kind, when in users
-    )
+    texts = (kind + ("" if kind in always else f" with {when.text}") for kind, when in users)
     return ", ".join(dict.fromkeys(texts))
 
 
@@ -82,7 +84,7 @@ def _of_feature(feature: Feature, plan: Plan | None, objects: Sequence[Declared]
         return Finding(Check.FEATURE, Outcome.UNKNOWN, summary)
     if plan >= feature.plan:
         return Finding(Check.FEATURE, Outcome.OK, f"{plan} has {what[0].lower()}{what[1:]}")
-    kinds = _listed([(each.kind, feature.when) for each in objects])
+    kinds = _listed([(each.kind.model.kind, feature.when) for each in objects])
     summary = f"{what} take {feature.plan}, for {kinds}; the organisation has {plan}"
     more = f" and {len(objects) - 1:,} more" if len(objects) > 1 else ""
     return Finding(Check.FEATURE, Outcome.FAILURE, summary, f"{objects[0].ref}{more}")

@@ -58,8 +58,8 @@ class Made(NamedTuple):
 
     # A policy, or the object that has the list.
     maker: Ref
-    # The list's field.
-    field: str = ""
+    # The list's field, or the name of the policy's entry. Empty for a stand-in.
+    part: str = ""
 
 
 class Outcome(StrEnum):
@@ -139,8 +139,19 @@ class Entry:
     given: tuple[Given, ...] = ()
     # Of a generated object: the one that it gives way to.
     overridden: Ref | None = None
+    # Of a policy: the repositories that it selects.
+    selected: tuple[str, ...] | None = None
     # Of a provider.
     tally: Tally | None = None
+
+
+def covers(path: str, field: str) -> bool:
+    """Whether a difference in `field` is about what a policy gives at `path`.
+
+    `labels.bug` covers `labels[Bug].color`, and `pages.source.branch` covers `pages.source`.
+    """
+    one, other = (f"{it.replace('[', '.').replace(']', '').casefold()}." for it in (path, field))
+    return one.startswith(other) or other.startswith(one)
 
 
 def described(error: Exception) -> str:

@@ -95,7 +95,12 @@ class _Planner:
         planned = (*kept.values(), *map(self._holds.warned, gone))
         entries = [generated.attributed(self._versions, each) for each in planned]
         tallies = limits.of_providers(after, entries, self._assumed)
-        return [*policies.of_providers(before, after), *tallies, *entries]
+        return [
+            *policies.of_providers(before, after),
+            *tallies,
+            *generated.of_policies(self._versions),
+            *entries,
+        ]
 
     async def _recall(self, ref: Ref, obj: Managed) -> None:
         """Records what an object of the base would have adopted. Its errors are ignored."""

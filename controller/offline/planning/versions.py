@@ -8,16 +8,20 @@ its statuses straight in the cache, and nothing is expanded again.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
+from typing import cast
 
 from msgspec import structs
 
 from controller.api.base import AnyObject, Managed, ManagedStatus, Status
 from controller.api.provider import Home, Provider
-from controller.api.references import PROVIDER, Ref, provider_ref
+from controller.api.references import PROVIDER, REPOSITORY, Ref, provider_ref
 from controller.github.errors import Refused
+from controller.lifecycle.census import Seen
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.comparison import Comparison, ParentGone, prepare
-from controller.lifecycle.decide.location import ParentChain
+from controller.lifecycle.decide.admission import is_managing
+from controller.lifecycle.decide.location import ParentChain, parent_chain
 from controller.lifecycle.decide.ownership import Conflict
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem
@@ -28,6 +32,8 @@ from controller.offline.planning.session import Session
 from controller.offline.planning.standing import Values
 
 MATCHING = "Matching policies"
+# A policy can give a property by which another selects. This many such steps are followed.
+FORESIGHT = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +47,17 @@ class Inputs:
 
 
 class Version:
-    def __init__(self, session: Session, registry: Registry, inputs: Inputs, created: str) -> None:
-        self._session, self._created = session, created
+    def __init__(
+        self, session: Session, registry: Registry, inputs: Inputs, created: str, *, first: bool
+    ) -> None:
+        """Nothing is known of what came before the `first` version."""
+        self._session, self._taker, self._created = session, registry.census, created
         self.objects = {
             Ref(kind, obj.metadata.key): _aged(obj, created) for kind, obj in inputs.objects
         }
-        self.applied = Applied(registry, ((ref.kind, it) for ref, it in self.objects.items()))
+        self.applied = Applied(registry)
+        store = self.applied.store_with_a_past if first else self.applied.store
+        store((ref.kind, obj) for ref, obj in self.objects.items())
         self.cache, self.values = self.applied.cache, inputs.values
         # Why an organisation's repositories could not be listed.
         self.unlisted: dict[Home, str] = {}
@@ -58,23 +69,46 @@ class Version:
         prepared = prepare(self._session.kinds[ref.kind], obj, cluster, requested=False)
         return await self._session.compare(prepared, obj)
 
-    async def expand(self, *, past_is_known: bool) -> None:
+    async def expand(self, *, to_be_applied: bool) -> None:
         """What a policy yields depends on what the repositories' objects have found in GitHub."""
-        applied, stored = self.applied, dict(self.applied.repositories())
-        found: dict[Ref, Status] = {}
-        if applied.policies.in_force:
-            await self._take_censuses()
-            new = (ref for ref, obj in stored.items() if not obj.status.has_identity)
-            found |= await self._session.visit(MATCHING, self.cache, new, self._found)
-        for ref, status in found.items():
+        applied = self.applied
+        stored = dict(applied.repositories()) if applied.policies.in_force else {}
+        await self._take_censuses()
+        new = (ref for ref, obj in stored.items() if not obj.status.has_identity)
+        for ref, status in (
+            await self._session.visit(MATCHING, self.cache, new, self._found)
+        ).items():
             applied.record(ref, status)
-        if past_is_known:
-            applied.generate(self._created)
-        else:
-            applied.generate_as_if_ever_resumed(self._created)
-        # The plan has yet to find the same, and to say that it is adopted.
-        for ref in found:
-            standing.put(self.cache, ref.kind, _got(self.cache, ref), stored[ref].status)
+        for _ in range(FORESIGHT if to_be_applied and applied.policies.in_force else 0):
+            if not self._foresee():
+                break
+        applied.generate(self._created)
+        # The plan has yet to find the same, and to say what it adopts or renames.
+        for ref, obj in stored.items():
+            standing.put(self.cache, ref.kind, _got(self.cache, ref), obj.status)
+
+    def _foresee(self) -> bool:
+        """Selects by the names and properties that the change leaves. False if they are as seen."""
+        applied, unborn = self.applied, count(-1, -1)
+        censuses = {home: dict(each) for home, each in applied.policies.censuses.items()}
+        managing = [*self._managing()]
+        for ref, obj, home in managing:
+            status, census = obj.status, censuses.get(home, {})
+            number = status.external_id or obj.spec.pin or next(unborn)
+            seen = census.get(number) or Seen(number, status.scope_name, not status.frozen)
+            census[number] = self._taker.foreseen(seen, obj.spec)
+            if status.scope_name not in ("", census[number].name):
+                applied.record(ref, self._taker.recorded(census[number], status))
+        for home, census in censuses.items():
+            applied.set_census(home, census)
+        return [it.spec for _, it, _ in managing] != [it.spec for _, it, _ in self._managing()]
+
+    def _managing(self) -> Iterator[tuple[Ref, Managed, Home]]:
+        for each in self.cache.stores[REPOSITORY].values():
+            obj = cast(Managed, each)
+            if is_managing(self.cache, REPOSITORY, obj):
+                home = parent_chain(self.cache, obj).provider.spec.home
+                yield Ref(REPOSITORY, obj.metadata.key), obj, home
 
     async def _take_censuses(self) -> None:
         for home in self.applied.wanted_censuses():
@@ -98,14 +132,11 @@ class Versions:
     def __init__(
         self, session: Session, registry: Registry, head: Inputs, base: Inputs | None
     ) -> None:
-        self._has_base = base is not None
-        self.base = Version(session, registry, base or Inputs(()), IN_BASE)
-        self.head = Version(session, registry, head, ADDED)
-        # As the base had them, the generated objects that are no longer yielded.
-        self.dropped: dict[Ref, AnyObject] = {}
+        self.base = Version(session, registry, base or Inputs(()), IN_BASE, first=True)
+        self.head = Version(session, registry, head, ADDED, first=base is None)
 
     async def expand_base(self) -> None:
-        await self.base.expand(past_is_known=False)
+        await self.base.expand(to_be_applied=False)
         for ref in _going(self.base.cache):
             self.base.cache.stores[ref.kind].watched_change(ref.key, None)
 
@@ -113,11 +144,10 @@ class Versions:
         """Leaves each dropped object in the base alone, under the policy that its removal has."""
         before, after = self.base.cache, self.head.cache
         self.head.applied.store(self._carried_over())
-        await self.head.expand(past_is_known=self._has_base)
+        await self.head.expand(to_be_applied=True)
         for ref, going in _going(after).items():
             after.stores[ref.kind].watched_change(ref.key, None)
             if earlier := before.get(ref):
-                self.dropped[ref] = earlier
                 dropped = structs.replace(earlier, spec=going.spec)
                 before.stores[ref.kind].watched_change(ref.key, dropped)
 

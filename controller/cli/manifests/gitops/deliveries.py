@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from controller.api.references import REPOSITORY
 from controller.cli.manifests.documents import Document, Fields, Items, Path, texts_in
 from controller.cli.manifests.objects import Namespaces
 from controller.cli.manifests.recognition import mentions_ours
@@ -27,6 +28,8 @@ class Edit(NamedTuple):
     field: Path
     # Whether it may change this manifest.
     touches: Callable[[Document], bool] = lambda _: True
+    # If all that it does is to set labels: their keys. They matter only where a policy reads them.
+    labels: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +64,7 @@ def deliveries_in(document: Document) -> Iterator[Delivery]:
 
 def _flux_kustomization(document: Document) -> Delivery:
     edits = [*_kustomize_edits(document, ("spec",))]
+    edits += _labelling(document, ("spec", "commonMetadata", "labels"))
     if document.at(("spec", "postBuild")):
         edits.append(Edit(("spec", "postBuild"), _has_variables))
     return Delivery(
@@ -119,10 +123,16 @@ def _application(document: Document, spec: Path) -> Iterator[Delivery]:
 
 def _kustomize_edits(document: Document, within: Path) -> Iterator[Edit]:
     yield from (Edit((*within, name)) for name in _EDITS if document.at((*within, name)))
+    yield from _labelling(document, (*within, "commonLabels"))
     for name in _PATCHES:
         patches = document.at((*within, name))
         for index, patch in enumerate(patches if isinstance(patches, Items) else ()):
             yield Edit((*within, name, index), _touched_by(patch))
+
+
+def _labelling(document: Document, field: Path) -> Iterator[Edit]:
+    if isinstance(labels := document.at(field), Fields) and labels:
+        yield Edit(field, lambda manifest: manifest.at(("kind",)) == REPOSITORY, frozenset(labels))
 
 
 def _touched_by(patch: Any) -> Callable[[Document], bool]:

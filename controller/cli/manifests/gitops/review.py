@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from controller.api.admission import Fault
+from controller.api.references import POLICY
 from controller.cli.manifests import documents, holders
 from controller.cli.manifests.documents import texts_in
 from controller.cli.manifests.gitops.deliveries import Delivery, deliveries_in
@@ -60,6 +61,7 @@ class _Reviewer:
                 self._by_root[reals[each.root]].append(each)
         self._targets = Targets(sources, frozenset(self._by_file))
         self._review = Review()
+        self._selecting = {key for each in placed for key in _selecting_labels(each.document)}
         # Ours, and the Secrets and ConfigMaps that they may draw on.
         self._planned: set[Placed] = set()
         # The deliveries of ours: a patch of one is as good as a patch of what it applies.
@@ -147,6 +149,8 @@ class _Reviewer:
     ) -> Iterator[Mistake]:
         self._comparisons.spend(len(found.delivery.edits) * (len(applied) + len(carriers)))
         for edit in found.delivery.edits:
+            if edit.labels and edit.labels.isdisjoint(self._selecting):
+                continue
             others = (each for each in carriers if each is not found.manifest)
             touched = (each for each in (*applied, *others) if edit.touches(each.document))
             if file := min((each.file_name for each in touched), default=""):
@@ -220,6 +224,16 @@ def _planned(placed: Sequence[Placed]) -> set[Placed]:
     words = {text for each in ours for text in texts_in(each.document.at(("spec",)))}
     named = ((each, *identity(each.document)) for each in placed)
     return ours | {it for it, kind, name in named if kind in holders.SECTIONS and name in words}
+
+
+def _selecting_labels(manifest: documents.Document) -> Iterator[str]:
+    """The keys of the labels that a policy selects by."""
+    selector = manifest.at(("spec", "selector", "labels"))
+    if manifest.at(("kind",)) == POLICY and isinstance(selector, documents.Fields):
+        if isinstance(exact := selector.get("matchLabels"), documents.Fields):
+            yield from exact
+        if isinstance(tests := selector.get("matchExpressions"), documents.Items):
+            yield from (str(it.get("key")) for it in tests if isinstance(it, documents.Fields))
 
 
 def _shown(path: Path) -> str:

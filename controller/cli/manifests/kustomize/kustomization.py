@@ -12,7 +12,7 @@ NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 # Kustomize leaves an object that has this annotation out of its output.
 LOCAL_CONFIG = "config.kubernetes.io/local-config"
 
-# Followed without Kustomize. Labels and annotations do not change what is asked of GitHub.
+# Followed without Kustomize. Annotations do not change what is asked of GitHub.
 _PLAIN = frozenset(
     {"resources", "bases", "namespace", "apiVersion", "kind", "metadata"}
     | {"labels", "commonLabels", "commonAnnotations"}
@@ -39,6 +39,16 @@ class Kustomization:
     @property
     def namespace(self) -> str:
         return str(self.fields.get("namespace") or "")
+
+    @property
+    def labels(self) -> tuple[tuple[str, str], ...]:
+        """What it gives each object, in the order of Kustomize. Policies select by them."""
+        listed = self.fields.get("labels")
+        pairs = [it.get("pairs") for it in listed or () if isinstance(it, dict)]
+        given = (
+            each for each in (*pairs, self.fields.get("commonLabels")) if isinstance(each, dict)
+        )
+        return tuple((key, str(value)) for each in given for key, value in each.items())
 
     @property
     def is_component(self) -> bool:
