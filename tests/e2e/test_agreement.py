@@ -16,7 +16,7 @@ import pytest
 
 from sandbox.kube import ApiError
 from tests.e2e.estates import Cast, same_name, things
-from tests.e2e.expansion.generated import RULESET, generated, policy, ruleset_entry
+from tests.e2e.expansion.generated import generated, policy, ruleset_entry
 from tests.e2e.hard_cases import HardCases
 from tests.e2e.safety.test_removal_limits import held as holding
 from tests.e2e.safety.test_removal_limits import limit
@@ -143,9 +143,9 @@ def test_they_agree_on_lists_and_policies(world, tmp_path):
         resources=[ruleset_entry(deletionPolicy="Delete", enforcement="disabled")],
     )
     declared = new.repository("svc-a")
-    own = new.ruleset(declared, "Protect main", **without(RULESET, "name"))
+    own = new.ruleset(declared, "Protect main", meta="main")
     second = [edited(team, members=[ann], maintainers=[cy]), api, declared, own]
-    # The policy is deleted, one list is emptied and one omitted.
+    # The policy is deleted, and the lists are emptied.
     third = [edited(team, members=[]), edited(api, teams={}), declared, own]
 
     base = []
@@ -171,10 +171,6 @@ def check_settled(world, planned):
         stored = found.get((each["kind"], each["name"]))
         assert (stored is None) == (each["mode"] == "removed"), each
         assert (bool(stored) and reason(stored) == "Overridden") == ("overriddenBy" in each), each
-
-
-def without(fields, name):
-    return {each: value for each, value in fields.items() if each != name}
 
 
 def in_namespace(manifest, world):

@@ -31,8 +31,8 @@ def test_a_dropped_entry_is_revoked_under_the_default_limits(github, plan, peopl
     result = plan([provider, team(members=[ann, cy])], base=[provider, team(members=[ann, bob])])
 
     assert result.changes().keys() == {
-        f"create membership of {cy} in team platform",
-        f"delete membership of {bob} in team platform",
+        f"create membership of {cy} in the team platform",
+        f"delete membership of {bob} in the team platform",
     }
     maker = {"kind": "GitHubTeam", "namespace": "default", "name": "platform", "list": "members"}
     assert [each["generatedBy"] for each in result.json["objects"]] == [maker, maker]

@@ -53,7 +53,7 @@ def test_a_shared_change_is_shown_once_with_its_exceptions(github, plan):
     head = [
         policy(adopt=ADOPT, resources=[ruleset_entry(rules=reviews(2))]),
         own,
-        new.ruleset(own, "Protect main", rules=reviews(1)),
+        new.ruleset(own, "Protect main", meta="main", rules=reviews(1)),
     ]
 
     with github.inject(Respond(422), method="GET", path="/broken/rulesets", times=None):
@@ -215,7 +215,7 @@ def test_a_mistake_in_an_entry_has_its_line_and_path(plan, tmp_path):
 def test_generated_objects_in_the_output_of_kubectl_do_not_count(github, plan):
     seed(github, "api")
     api, origin = new.repository(), "GitHubRepositoryPolicy/baseline/0123456789/api"
-    ruleset = new.ruleset(api, "Protect main", enforcement="disabled")
+    ruleset = new.ruleset(api, "Protect main", meta="main", enforcement="disabled")
     name = generated_ref(ruleset["kind"], "default", "api-main", origin).key.name
     ruleset["metadata"] |= {"name": name, "annotations": {"github.k8sready.com/generated": origin}}
     written = [api, policy(resources=[ruleset_entry()])]
@@ -275,7 +275,7 @@ def test_doctor_asks_for_what_lists_policies_and_the_census_need(github, plan):
         github.org, kind="fine-grained", permissions={"metadata": "read"}
     )
 
-    text = " ".join(command(github, "doctor", "-f", path, token=token).stdout.split())
+    text = " ".join(command(github, "doctor", "-f", path, token=token.value).stdout.split())
 
     assert "for GitHubRepositoryPolicy with `selector.customProperties`" in text, text
     assert "GitHubActionsVariable" in text

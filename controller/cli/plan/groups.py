@@ -67,7 +67,7 @@ class Group:
         """With the words that the subjects share given once, and no objects."""
         subjects, values = [each.subject for each in self.targets], self.pattern.values
         if self.pattern.policy:
-            subjects = [*dict.fromkeys(subjects)]  # Without their values, several fields are one.
+            subjects = sorted(set(subjects), key=str.casefold)  # Without their values, several fields are one.
         if len(subjects) == 1:
             return [self._head(subjects[0], self._extent(1)), *values, *self.exceptions]
         shared, names = _factored(subjects)

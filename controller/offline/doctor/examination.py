@@ -56,8 +56,7 @@ class Doctor:
     async def _findings(
         self, access: Access, organization: str, wanted: Wanted
     ) -> AsyncIterator[Finding]:
-        traffic, declared = self._traffic, wanted.declared
-        sampler = Sampler(self._kinds, declared)
+        traffic, sampler = self._traffic, Sampler(self._kinds)
         client = access.connect(organization, lambda: sampler.prefetch)
         priority, started = RequestPriority(), now()
         cached = client.reader(priority, Consistency.CACHED, started)
@@ -69,10 +68,8 @@ class Doctor:
         if identity.belongs is False:
             return  # All else would describe what any stranger can see.
 
-        if wanted.completed:
-            declared = await wanted.completed(cached)
-            sampler = Sampler(self._kinds, declared)
-        sample = await sampler.take(cached, github)
+        declared = await wanted.completed(cached) if wanted.completed else wanted.declared
+        sample = await sampler.take(cached, github, declared)
         names = {each.obj.spec.repository_name.casefold() for each in declared} - {""}
         unseen = names - sample.listed.get("repository", names)
         yield await credential.of_repositories(github, identity, unseen)

@@ -86,15 +86,16 @@ class _Search:
 
 
 class Sampler:
-    def __init__(self, kinds: Iterable[AnyKind], declared: Sequence[Declared]) -> None:
-        """With `declared` objects, only what they would read is sampled."""
-        used = {each.kind for each in declared}
-        self._kinds = [kind for kind in kinds if kind in used or not declared]
-        self._declared = declared
+    def __init__(self, kinds: Iterable[AnyKind]) -> None:
+        self._kinds = list(kinds)
         self._ahead: dict[Subject, list[PrefetchItem]] = {"repository": [], "team": []}
         self.prefetch = PrefetchPlan(lambda: self._ahead["repository"], lambda: self._ahead["team"])
 
-    async def take(self, cached: Reader, fresh: Reader) -> Sample:
+    async def take(self, cached: Reader, fresh: Reader, declared: Sequence[Declared]) -> Sample:
+        """With `declared` objects, only what they would read is sampled."""
+        used = {each.kind for each in declared}
+        self._kinds = [kind for kind in self._kinds if kind in used or not declared]
+        self._declared = declared
         self._cached, self._fresh = cached, fresh
         self._sample = Sample(Scope(cached.organization))
         top = _Search(cached, self._sample.scope, ScopeRef())
