@@ -171,6 +171,17 @@ def test_an_observing_policy_shows_drift_and_managing_it_is_noted(github, plan):
     assert "goes from Observe to Manage" in begun.objects["baseline"]["notes"][0]
 
 
+def test_an_entry_that_becomes_destructive_is_noted(github, plan):
+    seed(github, "api")
+    protect(github, "api")
+    entries = ruleset_entry(), ruleset_entry(deletionPolicy="Delete")
+    base, head = ([policy(adopt=ADOPT, resources=[each])] for each in entries)
+
+    [note] = notes(plan(head, base=base))
+
+    assert note.startswith("deletionPolicy goes from Orphan to Delete")
+
+
 def test_a_tie_is_an_error_of_both_policies_and_the_rest_is_planned(github, plan):
     seed(github, "api")
     one = policy("one", enforced=TIDY | {"homepage": "https://a.test"})

@@ -28,7 +28,6 @@ class Target(NamedTuple):
     subject: str
     # The object that it comes from.
     aside: str
-    cause: Cause | None = None
 
 
 class Pattern(NamedTuple):
@@ -42,8 +41,8 @@ class Pattern(NamedTuple):
     values: tuple[Line, ...]
     # The same fields without their values.
     names: tuple[Line, ...]
-    # The policy that asks for it.
-    policy: str = ""
+    # Set if a policy asks for it.
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,18 +55,18 @@ class Group:
     def lines(self) -> list[Line]:
         """With a line for each resource, and the object that it comes from."""
         values = self.pattern.values
-        if self.pattern.policy:
+        if self.pattern.cause:
             return self.packed()
         if len(self.targets) == 1 or not values:
-            return [*(self._head(it.subject, it.aside) for it in self.targets), *values]
+            return [*(self._head(*each) for each in self.targets), *values]
         listed = (Line(f"    for {it.subject}", aside=it.aside, whole=True) for it in self.targets)
         return [self._head(f"each of these {len(self.targets):,}", ""), *values, *listed]
 
     def packed(self) -> list[Line]:
         """With the words that the subjects share given once, and no objects."""
         subjects, values = [each.subject for each in self.targets], self.pattern.values
-        if self.pattern.policy:
-            subjects = sorted(set(subjects), key=str.casefold)  # Without their values, several fields are one.
+        if self.pattern.cause:
+            subjects.sort(key=str.casefold)
         if len(subjects) == 1:
             return [self._head(subjects[0], self._extent(1)), *values, *self.exceptions]
         shared, names = _factored(subjects)
@@ -75,9 +74,9 @@ class Group:
         return [head, *values, *listing(names), *self.exceptions]
 
     def _extent(self, count: int) -> str:
-        if policy := self.pattern.policy:
+        if cause := self.pattern.cause:
             noun = "repository" if count == 1 else "repositories"
-            return f"(in {count:,} {noun}, by {POLICY} {policy})"
+            return f"(in {count:,} {noun}, by {POLICY} {cause.policy})"
         return f"({count:,} times)" if count > 1 else ""
 
     def _head(self, subject: str, aside: str) -> Line:
@@ -137,9 +136,9 @@ def _group(entry: Entry, cause: Cause | None, step: Step, remark: str = "") -> G
     names = tuple(
         Line(f"    {each.field}: (left out)", aside=said(each.risks)) for each in step.differences
     )
-    dangers, policy = tuple(step.dangers.items()), cause.policy if cause else ""
-    pattern = Pattern(entry.ref.kind, step.verb, dangers, step.risks, values, names, policy)
-    return Group(pattern, [Target(step.subject, f"({_source(entry)}{remark})", cause)])
+    dangers = tuple(step.dangers.items())
+    pattern = Pattern(entry.ref.kind, step.verb, dangers, step.risks, values, names, cause)
+    return Group(pattern, [Target(step.subject, f"({_source(entry)}{remark})")])
 
 
 def _source(entry: Entry) -> str:
@@ -154,7 +153,7 @@ def _with_exceptions(groups: list[Group], reach: Reach, *, observed: bool) -> li
     """Where one cause makes several changes, as from different old values, the largest has them."""
     largest: dict[Cause, int] = {}
     for index, group in sorted(enumerate(groups), key=lambda it: -len(it[1].targets)):
-        if (cause := group.targets[0].cause) and group.pattern.verb is not Verb.DELETE:
+        if (cause := group.pattern.cause) and not cause.dropped:
             largest.setdefault(cause, index)
     for cause, index in largest.items():
         found = reach.exceptions(cause, observed=observed).items()

@@ -20,6 +20,8 @@ class Cause(NamedTuple):
     part: str
     # The field that changes. Empty for a create or a delete.
     field: str = ""
+    # The entry is no longer given there, and this is its deletion policy.
+    dropped: bool = False
 
 
 class Exempt(Enum):
@@ -36,7 +38,8 @@ class Exempt(Enum):
 def by_cause(entry: Entry, step: Step) -> Iterator[tuple[Cause | None, Step]]:
     """Each field of a policy's is a change of its own, since repositories lack different ones."""
     if step.verb is not Verb.UPDATE or step.risks or not step.differences:
-        yield _entry_cause(entry), step
+        pruned = step.verb is Verb.DELETE and entry.mode is not Mode.REMOVED
+        yield None if pruned else _entry_cause(entry), step
         return
     causes = [(_cause(entry, each), each) for each in step.differences]
     yield from ((cause, replace(step, differences=(it,))) for cause, it in causes if cause)
@@ -71,7 +74,9 @@ class Reach:
 def _entry_cause(entry: Entry) -> Cause | None:
     made = entry.made
     if made and made.maker.kind == POLICY and made.part:
-        return Cause(made.maker.key.name, entry.ref.kind, made.part)
+        return Cause(
+            made.maker.key.name, entry.ref.kind, made.part, dropped=entry.mode is Mode.REMOVED
+        )
     return None
 
 

@@ -143,11 +143,7 @@ class _Planner:
         if entry.mode is Mode.SUSPENDED:
             # It was compared only so that what lives in it can be found.
             entry = Entry(ref, entry.mode, notes=("suspended: nothing is done or compared",))
-        kind = self._session.kinds[ref.kind]
-        # A generated object has its maker's mode, and the note on that says it for all.
-        edits = (
-            () if obj.provenance.maker else policies.of_edit(kind, self._before, self._after, ref)
-        )
+        edits = policies.of_edit(self._session.kinds[ref.kind], self._before, self._after, ref)
         entry = self._identities.remarked(entry)
         return replace(entry, policy_notes=(*edits, *entry.policy_notes))
 

@@ -34,6 +34,8 @@ def of_edit(kind: AnyKind, before: ObjectCache, after: ObjectCache, ref: Ref) ->
     old, new = earlier.spec.deletion_policy, current.spec.deletion_policy
     if kind.risks.severity(new) > kind.risks.severity(old):
         yield f"deletionPolicy goes from {old} to {new}: {_on_removal(new)}"
+    if current.provenance.maker:
+        return  # It has its maker's mode, and the note on that says it for all.
     if _observes(before, earlier) and not _observes(after, current):
         if new != ORPHAN:
             yield f"goes from Observe to Manage, so GitHub is written to, and {_on_removal(new)}"
