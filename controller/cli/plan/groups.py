@@ -50,7 +50,9 @@ class Group:
     pattern: Pattern
     targets: Sequence[Target]
     # Of a policy's change: the repositories that it selects, and in which nothing like it happens.
-    exceptions: Sequence[Line] = ()
+    exceptions: Sequence[tuple[Exempt, Sequence[str]]] = ()
+    # Of such a change too: how many names each of its lists has room for.
+    most_names: int | None = None
 
     def lines(self) -> list[Line]:
         """With a line for each resource, and the object that it comes from."""
@@ -67,11 +69,18 @@ class Group:
         subjects, values = [each.subject for each in self.targets], self.pattern.values
         if self.pattern.cause:
             subjects.sort(key=str.casefold)
+        exceptions = [line for each in self.exceptions for line in self._exception(*each)]
         if len(subjects) == 1:
-            return [self._head(subjects[0], self._extent(1)), *values, *self.exceptions]
+            return [self._head(subjects[0], self._extent(1)), *values, *exceptions]
         shared, names = _factored(subjects)
         head = self._head(shared, self._extent(len(names)))
-        return [head, *values, *listing(names), *self.exceptions]
+        return [head, *values, *listing(_first(names, self.most_names)), *exceptions]
+
+    def _exception(self, why: Exempt, names: Sequence[str]) -> Iterator[Line]:
+        yield Line(f"    except {len(names):,} {why.value}:")
+        # Where all is well, the names of a whole organisation would bury the change.
+        bounds = (self.most_names, MAX_UNCHANGED if why is Exempt.HAS_IT else None)
+        yield from listing(_first(names, min(filter(None, bounds), default=None)), lead="      ")
 
     def _extent(self, count: int) -> str:
         if cause := self.pattern.cause:
@@ -102,7 +111,9 @@ def unsplit(entries: Iterable[Entry], reach: Reach) -> list[Group]:
 
 def without_values(groups: Iterable[Group]) -> list[Group]:
     """With only the names of the fields, which makes more changes identical."""
-    return _merged(Group(it.pattern._replace(values=it.pattern.names), it.targets) for it in groups)
+    return _merged(
+        replace(it, pattern=it.pattern._replace(values=it.pattern.names)) for it in groups
+    )
 
 
 def listing(names: Iterable[str], lead: str = "    for ") -> Iterator[Line]:
@@ -156,25 +167,29 @@ def _with_exceptions(groups: list[Group], reach: Reach, *, observed: bool) -> li
         if (cause := group.pattern.cause) and not cause.dropped:
             largest.setdefault(cause, index)
     for cause, index in largest.items():
-        found = reach.exceptions(cause, observed=observed).items()
-        lines = [line for why, names in found for line in _exception(why, names)]
-        groups[index] = replace(groups[index], exceptions=lines)
+        found = reach.exceptions(cause, observed=observed)
+        groups[index] = replace(groups[index], exceptions=[*found.items()])
     return groups
 
 
-def _exception(why: Exempt, names: list[str]) -> Iterator[Line]:
-    yield Line(f"    except {len(names):,} {why.value}:")
-    # Where all is well, the names of a whole organisation would bury the change.
-    shown = names[:MAX_UNCHANGED] if why is Exempt.HAS_IT else names
-    more = [f"and {len(names) - len(shown)} more"] if len(shown) < len(names) else []
-    yield from listing([*shown, *more], lead="      ")
+def _first(names: Sequence[str], most: int | None) -> Sequence[str]:
+    if most is None or len(names) <= most:
+        return names
+    return [*names[:most], f"and {len(names) - most} more"]
 
 
 def _merged(groups: Iterable[Group]) -> list[Group]:
-    targets: dict[Pattern, list[Target]] = defaultdict(list)
+    alike: dict[Pattern, list[Group]] = defaultdict(list)
     for group in groups:
-        targets[group.pattern] += group.targets
-    return [Group(*each) for each in targets.items()]
+        alike[group.pattern].append(group)
+    return [
+        replace(
+            same[0],
+            targets=[target for each in same for target in each.targets],
+            exceptions=[found for each in same for found in each.exceptions],
+        )
+        for same in alike.values()
+    ]
 
 
 def _urgency(group: Group) -> tuple[bool, int]:

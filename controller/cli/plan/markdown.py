@@ -1,8 +1,8 @@
 """A report as one comment on a pull request.
 
 When it is too long, dangerous changes take the room first. Changes are packed, then lose their
-values, and only then their names. Each sort of change has a fair share of the room, so thousands of
-one sort never push out the only one of another.
+values, and only then their names. A policy's change loses names first. Each sort of change has a
+fair share of the room, so thousands of one sort never push out the only one of another.
 
 Every line is inside a fence that it cannot close, since it begins with a mark or an indent.
 """
@@ -10,6 +10,7 @@ Every line is inside a fence that it cannot close, since it begins with a mark o
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from controller.cli.plan.sections import Rank, Section, headline, sections
 # GitHub refuses a comment of over 65,536 characters. The rest is for headings, and for what a
 # workflow adds. Bytes are counted, which are never fewer.
 MAX_MARKDOWN = 60_000
+FEWEST_NAMES = 3
 
 _CUT = Line("    ... and more, for which there is no room")
 
@@ -101,8 +103,28 @@ def _fit(part: _Part, room: int) -> _Fitted:
         return _Fitted(part.lines)
     if not part.changes:
         return _cut(part.lines, room)
+    shortened = _with_fewer_names(part.changes, room)
+    lines, left_out = _with_fewer_values(shortened, room)
+    return _Fitted(lines, left_out + len(part.lines) - len(_packed(shortened)))
+
+
+def _with_fewer_names(changes: Sequence[Group], room: int) -> list[Group]:
+    """What a policy changes, and how far that reaches, says more than the last of the names."""
+
+    def naming(most: int) -> list[Group]:
+        return [replace(it, most_names=most) if it.pattern.cause else it for it in changes]
+
+    longest = max((len(it.targets) for it in changes if it.pattern.cause), default=0)
+    counts = range(FEWEST_NAMES, longest)
+    too_many = bisect_left(counts, True, key=lambda most: _size(_packed(naming(most))) > room)
+    return naming(FEWEST_NAMES + max(too_many - 1, 0))
+
+
+def _with_fewer_values(given: Sequence[Group], room: int) -> _Fitted:
+    if _size(whole := _packed(given)) <= room:
+        return _Fitted(whole)
     # Values are kept for as many changes as leave room to name the rest, the cheapest first.
-    changes = sorted(part.changes, key=lambda it: _size(it.pattern.values) / len(it.targets))
+    changes = sorted(given, key=lambda it: _size(it.pattern.values) / len(it.targets))
 
     def keeping(number: int) -> list[Line]:
         rest = sorted(without_values(changes[number:]), key=lambda group: len(group.targets))
