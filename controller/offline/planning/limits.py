@@ -57,7 +57,7 @@ def _tally(
     removals: Sequence[Asked], prunings: Sequence[Asked], limits: Limits | None, *, unseen: bool
 ) -> Tally:
     """Where no provider sets limits, some removals have the default ones. The rest go at once."""
-    always = [each for each in removals if each.always_limited]
+    always = [each for each in removals if each.always_limited or each.needs_approval]
     limited = removals if limits else always
     in_force = limits or (None if unseen else DEFAULT_LIMITS)
     over = excess(in_force, _count(limited)) if in_force else ""
