@@ -1,6 +1,7 @@
 """The `run` command: builds the operator from its parts, and runs it until it is stopped."""
 
 import asyncio
+import gc
 from contextlib import AsyncExitStack, aclosing
 
 import structlog
@@ -25,6 +26,8 @@ def serve(settings: Settings) -> int:
     for warning in settings.warnings:
         log.warning(warning)
     log.info("Starting", version=__version__)
+    # A full collection stops the event loop. What was imported stays, and need not be walked.
+    gc.freeze()
     try:
         return asyncio.run(_serve(settings))
     except (ConfigError, ServerError) as error:
