@@ -115,7 +115,7 @@ def arrivals(size: int, interval: float) -> Iterator[Row]:
         rollout = _Rollout(exits, size)
         next(rollout.steps())
         yield from rollout.restart(interval)
-        # Just after a list, so that this one has to wait for the next.
+        # The start has just listed the repositories, so this one waits for the next list.
         yield Row("A new repository, without webhooks", rollout.arrival("late"), 2 * interval, "s")
         rollout.send_webhooks()
         delays = [rollout.arrival(f"new-{number}") for number in range(ARRIVALS)]
