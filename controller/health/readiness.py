@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from controller.api.base import AnyObject
+from controller.api.provenance import Need
 from controller.api.reasons import APPLIED, PROVISIONING_TIMEOUT, REMOVAL_WAITS, STALLED, Reason
 from controller.api.references import Ref
 from controller.clock import now
@@ -50,7 +51,8 @@ class Readiness:
         self._found = {
             ref: obj.metadata.uid
             for ref, obj in self._context.cache
-            if not self._blocked(obj, _stored_as_waiting)
+            # One that has yet to be generated does not exist, and the roles may not let it.
+            if obj.provenance.need is not Need.CREATE and not self._blocked(obj, _stored_as_waiting)
         }
         while True:
             started = now()

@@ -78,9 +78,13 @@ class Ownership:
                 raise Conflict(self._kind, rival)
 
     def outranked(self, obj: Managed, location: Location) -> list[Ref]:
-        """The objects that have this one's resource, and have to give it up."""
+        """The objects that have this one's resource, and have to give it up.
+
+        So does one of a higher rank that is being deleted, whose removal would otherwise wait on.
+        """
         rivals = (it for it in self._rivals(obj, location) if _claims(it, location))
-        return [Ref(self._kind, it.metadata.key) for it in rivals if _rank_over(obj, it) > 0]
+        losers = (it for it in rivals if _rank_over(obj, it) > 0 or it.metadata.deleting)
+        return [Ref(self._kind, it.metadata.key) for it in losers]
 
     def take_over(self, obj: Managed, location: Location) -> ManagedStatus:
         """The status with which an observer starts managing. Raises `Conflict` if it may not.

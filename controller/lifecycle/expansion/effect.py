@@ -13,7 +13,7 @@ from controller.api.base import ORPHAN, AnyObject, ManagedSpec, ManagedStatus, O
 from controller.api.model import AnyModel
 from controller.api.provenance import ExpandedMeta, Need, Provenance
 from controller.api.references import Ref
-from controller.kube.objects import ObjectMeta
+from controller.kube.objects import Annotations, ObjectMeta
 from controller.lifecycle.decide.conditions import stamp
 from controller.lifecycle.expansion.yields import origin_of
 
@@ -27,15 +27,19 @@ def as_stored(spec: ManagedSpec) -> ManagedSpec:
 
 
 def unborn(
-    model: AnyModel, ref: Ref, spec: ManagedSpec, provenance: Provenance
+    model: AnyModel, ref: Ref, spec: ManagedSpec, provenance: Provenance, before: AnyObject | None
 ) -> AnyObject | None:
     """It counts at once, so that its resource is never taken for undeclared."""
-    if spec.suspended:
+    if spec.suspended and provenance.trusted:
         return None
     namespace, name = ref.key
     metadata = ObjectMeta(
         name, namespace, f"unborn {ref}", generation=1, creation_timestamp=_LATEST
     )
+    if before and (had := before.metadata.annotations).barred:
+        # It was deleted while it was yielded, which is no request to invite anybody back.
+        bar = Annotations(barred=had.barred, requested_at=had.requested_at)
+        metadata = replace(metadata, annotations=bar)
     return _with(
         Object(metadata, spec, model.status()), spec, provenance._replace(need=Need.CREATE)
     )
@@ -59,6 +63,20 @@ def kept(stored: AnyObject, provenance: Provenance, *, suspended: bool = False) 
     """One that is not yielded just now, and may be again."""
     spec = _under(stored.spec, ORPHAN)
     return _with(stored, replace(spec, suspended=spec.suspended or suspended), provenance)
+
+
+def frozen(
+    stored: AnyObject, spec: ManagedSpec | None, provenance: Provenance, *, suspended: bool
+) -> AnyObject:
+    """An entry of a list that cannot be applied just now. `spec` is what that list says of it.
+
+    It goes on as it was, and one that has not begun does not begin.
+    """
+    suspended = suspended or not stored.status.has_identity
+    if spec and stored.spec == as_stored(spec) and not stored.metadata.deleting:
+        # Under `Orphan` it would forget an earlier target that it has yet to revoke.
+        return _with(stored, replace(spec, suspended=suspended), provenance)
+    return kept(stored, provenance, suspended=suspended)
 
 
 def dropped(

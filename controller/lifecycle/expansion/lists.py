@@ -21,7 +21,8 @@ class Listed(NamedTuple):
     yields: Yields
     # The kind and field of each list that it has, even if that is empty.
     fields: frozenset[tuple[str, str]] = frozenset()
-    # Its spec is invalid or suspended, so whatever it has yielded before stays as it is.
+    # Its spec is invalid or suspended, so whatever it has yielded before stays as it is. A new
+    # entry is yielded suspended, so that what it names is not taken for undeclared.
     frozen: bool = False
 
     def deletion_policy(self, kind: str, origin: str) -> str:
@@ -36,23 +37,25 @@ def listed(kinds: Kinds, ref: Ref, obj: AnyObject | None) -> Listed:
     if obj is None or obj.metadata.deleting:
         return NOTHING
     spec = obj.spec
-    if not isinstance(spec, ManagedSpec) or spec.suspended:
+    if not isinstance(spec, ManagedSpec):
         return Listed({}, frozen=True)
     if not (lists := list(spec.lists(ref.key.name))):
-        return NOTHING
-    if spec.problem():
-        return Listed({}, frozen=True)
-    shared = {"deletionPolicy": REVOKE, "managementPolicy": "Observe" if spec.observes else None}
+        return Listed({}, frozen=True) if spec.suspended else NOTHING
+    frozen = spec.suspended or bool(spec.problem())
+    policy = "Observe" if spec.observes else None
+    shared = {"deletionPolicy": REVOKE, "managementPolicy": policy, "suspended": frozen}
     yields: Yields = {}
     for field, kind, specs in lists:
         for name, fields in specs.items():
+            if not name.strip():
+                continue
             origin = f"{ref.kind}/{ref.key.name}/{folded(name)}{DETAIL}{field}"
             child = generated_ref(kind, ref.key.namespace, f"{ref.key.name}-{name}", origin)
             made = msgspec.convert({**fields, **shared}, kinds[kind].model.spec)
             yields[child] = Yield(made, Provenance(ref, Rank.LISTED, origin=origin))
     # An observer revokes nothing, even of what it managed before.
     present = () if spec.observes else ((each.kind, each.field) for each in lists)
-    return Listed(yields, frozenset(present))
+    return Listed(yields, frozenset(present), frozen)
 
 
 def field_in(origin: str) -> str:

@@ -186,10 +186,12 @@ class Expansion:
         stored = self.stored(ref)
         made = next(iter(self._yields[ref].values())) if ref in self._yields else None
         self._forget_left(ref)
-        if made and made.spec:
+        frozen = made and made.spec and made.spec.suspended and not made.provenance.trusted
+        if made and made.spec and not (frozen and stored and origin_of(stored)):
             if stored:
                 return effect.yielded(stored, made.spec, made.provenance)
-            return effect.unborn(self._kinds[ref.kind].model, ref, made.spec, made.provenance)
+            model = self._kinds[ref.kind].model
+            return effect.unborn(model, ref, made.spec, made.provenance, self.cache.get(ref))
         if stored is None or ref.kind not in self._kinds:
             return stored
         if origin := origin_of(stored):
@@ -215,7 +217,8 @@ class Expansion:
         if self._is_hidden(maker.kind) and not stored.metadata.deleting:
             return effect.kept(stored, provenance._replace(need=Need.WAIT))
         if listed.frozen and owner:
-            return effect.kept(stored, provenance, suspended=owner.spec.suspended)
+            spec = listed.yields[ref].spec if ref in listed.yields else None
+            return effect.frozen(stored, spec, provenance, suspended=owner.spec.suspended)
         return effect.dropped(
             stored, listed.deletion_policy(ref.kind, origin), provenance, self.cache.get(ref)
         )

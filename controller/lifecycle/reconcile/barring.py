@@ -24,8 +24,10 @@ async def bar_others(context: Context, found: Comparison) -> None:
     for ref in found.observation.bars:
         obj = cast(Managed | None, context.cache.get(ref))
         if obj and obj.provenance.need is Need.CREATE:
-            raise Superseded(f"{ref} is about to be created", SENDING_POLL)
-        if obj:
+            # One that the API server refuses may never come, and must not keep anybody in.
+            if not context.offspring.is_refused(ref, obj):
+                raise Superseded(f"{ref} is about to be created", SENDING_POLL)
+        elif obj:
             writer = context.writer(context.kinds[ref.kind].model)
             value = stamp(obj, found.obj.scope.organization)
             if obj.metadata.annotations.barred != value:

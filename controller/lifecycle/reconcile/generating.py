@@ -61,7 +61,8 @@ class Generator:
 
     async def _create(self, obj: AnyObject) -> None:
         resource, metadata = self._model.resource, obj.metadata
-        marks = {**_marks(obj), "finalizers": [self._model.finalizer]}
+        marks: Patch = {**_marks(obj), "finalizers": [self._model.finalizer]}
+        marks["annotations"] |= msgspec.to_builtins(metadata.annotations)
         body = {
             "apiVersion": resource.api_version,
             "kind": resource.kind,

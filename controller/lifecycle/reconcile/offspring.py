@@ -53,6 +53,9 @@ class Offspring:
         refusals = self._refusals.get(governor)
         return Refusal(first := min(refusals), refusals[first]) if refusals else None
 
+    def is_refused(self, ref: Ref, obj: AnyObject) -> bool:
+        return any(ref in self._refusals.get(each, ()) for each in obj.provenance.governors)
+
     def note_refusal(self, ref: Ref, obj: AnyObject, error: KubeError) -> None:
         current = self._cache.get(ref)
         if current and current.provenance.need is obj.provenance.need:

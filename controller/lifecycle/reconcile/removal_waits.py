@@ -1,6 +1,7 @@
 """The waits of every removal under limits, whether a deletion policy or an edit asks for it."""
 
 from controller.api.base import Access
+from controller.api.provenance import Rank
 from controller.api.reasons import Reason
 from controller.clock import now
 from controller.lifecycle.decide.limits import Fate
@@ -39,4 +40,20 @@ def yield_to_grants(
     grant = run.ref if own else run.context.replacements.on_its_way(run.obj, taken, location)
     if grant and run.state.note_yielding(now()) < LONGEST_YIELD:
         message = f"the removal waits for {grant}, which may give the same access"
+        raise Deferred(Reason.REMOVAL_PENDING, message, YIELD_POLL)
+
+
+def wait_for_new_names(run: ManagedReconciliation) -> None:
+    """Raises while a dropped entry may turn out to be in its lists still, under a new name.
+
+    A corrected login or slug is another object, which takes over once it has asked GitHub.
+    """
+    provenance = run.obj.provenance
+    if not (provenance.rank is Rank.LISTED and provenance.maker and run.metadata.deleting):
+        return
+    context = run.context
+    entries = (it for it in context.offspring.of(provenance.maker) if it[0].kind == run.ref.kind)
+    other = context.replacements.may_be_renamed(run.obj, entries)
+    if other and run.state.note_yielding(now()) < LONGEST_YIELD:
+        message = f"the removal waits for {other}, which may mean the same under a new name"
         raise Deferred(Reason.REMOVAL_PENDING, message, YIELD_POLL)

@@ -41,7 +41,11 @@ from controller.lifecycle.reconcile.reconciliation import (
     ManagedReconciliation,
 )
 from controller.lifecycle.reconcile.removal_queue import Turn
-from controller.lifecycle.reconcile.removal_waits import wait_for_turn, yield_to_grants
+from controller.lifecycle.reconcile.removal_waits import (
+    wait_for_new_names,
+    wait_for_turn,
+    yield_to_grants,
+)
 
 # With this many earlier targets still to be removed, an object takes no new one.
 MAX_FORMER = 10
@@ -164,6 +168,7 @@ class Remover:
                 turn = queue.turn(asked, home)
                 if not turn.done:
                     wait_for_turn(turn, location, asked.subject)
+                    wait_for_new_names(run)
                     yield_to_grants(run, run.spec.access, location, own=replacement_unsent)
                     await self._delete_external(part, location)
                     queue.note_done(asked, home)

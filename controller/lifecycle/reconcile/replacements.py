@@ -4,15 +4,16 @@ A moment without access is enough for GitHub to delete a person's private forks.
 swaps a direct grant for a team's, the new grant has to go first.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import cast
 
 from controller.api.base import Access, AnyObject, Managed, ManagedSpec, ScopeRef
 from controller.api.identity import TEAM_ACTOR, USER_ACTOR, actor_label
 from controller.api.reasons import Reason
-from controller.api.references import REPOSITORY, Ref
+from controller.api.references import REPOSITORY, TEAM, Ref
 from controller.lifecycle.decide.location import Location, at_home, parent_chain
+from controller.lifecycle.identity import meant_id
 from controller.lifecycle.inventory import AtStake
 from controller.lifecycle.object_cache import ObjectCache, actor_tag, folded
 from controller.lifecycle.problems import Problem
@@ -25,6 +26,7 @@ _REFUSED = (
     Reason.PERMISSION_MISSING,
     Reason.RECONCILIATION_FAILED,
 )
+_PARENT_UNREADY = (Reason.DEPENDENCY_UNAVAILABLE, Reason.REPOSITORY_UNAVAILABLE)
 
 
 class Replacements:
@@ -44,12 +46,30 @@ class Replacements:
         """
         for ref in self._unsettled:
             grant = cast(Managed, self._cache.get(ref))
-            unsent = not grant.generation_observed or self._states.is_being_retried(grant)
-            unsent = unsent or self.is_checking(ref)
             other = grant.metadata.uid != leaving.metadata.uid
-            if unsent and other and self._may_replace(grant, taken, location):
+            if other and self._is_unsent(ref, grant) and self._may_replace(grant, taken, location):
                 return ref
         return None
+
+    def may_be_renamed(
+        self, leaving: Managed, others: Iterable[tuple[Ref, AnyObject]]
+    ) -> Ref | None:
+        """One of the others that is about to learn whom it names, who may be the one `leaving`."""
+        number = leaving.status.external_id if leaving.spec.actor_sort == TEAM_ACTOR else 0
+        # A new slug finds nothing until the team's own object has renamed the team.
+        teams = self._cache.recording(TEAM, ScopeRef(), number)
+        renaming = any(self._is_unsent(Ref(TEAM, it.metadata.key), it) for it in teams)
+        for ref, obj in others:
+            if obj.metadata.deleting or not isinstance(obj.spec, ManagedSpec):
+                continue
+            soon = renaming or obj.status.reason in _PARENT_UNREADY
+            if not meant_id(cast(Managed, obj)) and (soon or self._is_unsent(ref, obj)):
+                return ref
+        return None
+
+    def _is_unsent(self, ref: Ref, obj: AnyObject) -> bool:
+        retried = self._states.is_being_retried(obj)
+        return not obj.generation_observed or retried or self.is_checking(ref)
 
     def meant_to_stay(self, at_stake: AtStake, location: Location) -> dict[Ref, Managed]:
         """The grants to these users, to the teams that they are in, or on these repositories."""

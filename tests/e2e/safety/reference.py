@@ -63,7 +63,7 @@ def _aged(crd):
     schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
     spec, status = schema["spec"]["properties"], schema["status"]
     added = ("access", "caBundleRef") if kind == "GitHubProviderConfig" else ("suspended",)
-    for name in (*added, "recreatePolicy"):
+    for name in (*added, "recreatePolicy", "maintainers", "members", "teams", "collaborators"):
         spec.pop(name, None)
     del status["default"]
     status["properties"] = fields = {

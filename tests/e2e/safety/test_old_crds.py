@@ -47,7 +47,8 @@ def test_pruning_is_noticed_causes_no_loop_and_ends_with_the_update(solo, worlds
 
     # Meanwhile it still creates, edits and deletes.
     variable, repository = estate["repository-variable"], solo.new.repository("new")
-    solo.establish(repository)
+    repository["spec"]["collaborators"] = {solo.github.member("listed"): "admin"}
+    assert "collaborators" not in solo.establish(repository)["spec"]
     variable.edit(variable.other)
     variable.shows(variable.other)
     solo.delete(variable.manifest)
@@ -62,3 +63,4 @@ def test_pruning_is_noticed_causes_no_loop_and_ends_with_the_update(solo, worlds
         solo.wait(obj, lambda stored: stored["status"].get("phase") == "Ready")
     assert solo.kube.get(estate["repository-secret"].manifest)["status"]["valueDigest"]
     assert traffic.writes() == []
+    assert solo.github.state()["repositories"]["new"]["collaborators"] == {}
