@@ -1,12 +1,15 @@
 """`plan` lists what a leaver loses, and counts that as one removal."""
 
 from controller.kinds.member.census import SLICE
+from sandbox.github.effects import Respond
+from tests.kinds.shared import roles
 from tests.support.leavers import absence, invite, veteran
 from tests.support.planning import edited, new
 
 
 def test_it_lists_the_losses_and_the_objects_that_stop(github, plan):
     login = veteran(github)
+    roles.assign(github, "all_repo_read", f"users/{login}")
     provider = new.provider(github, new.source("credential"))
     member, team = new.member(login, deletionPolicy="Revoke"), new.team("crew")
     kept = [provider, team, new.membership(team, login, meta="seat")]
@@ -16,6 +19,7 @@ def test_it_lists_the_losses_and_the_objects_that_stop(github, plan):
     assert list(result.changes()) == [
         f"delete membership of {login} in {github.login}",
         f"delete membership of {login} in the team crew",
+        f"delete organisation role all_repo_read of {login}",
         f"delete access of {login} to the repository api",
         f"delete access of {login} to the repository old",
         f"delete invitation of {login} to the repository web",
@@ -25,6 +29,14 @@ def test_it_lists_the_losses_and_the_objects_that_stop(github, plan):
     assert result.json["errors"] == []
     assert "absent" in str(result.objects["seat"]["notes"])
     assert "archived: old" in result.out
+
+
+def test_roles_that_cannot_be_read_are_unknown(github, plan):
+    with github.inject(Respond(403), path="/organization-roles", times=None):
+        result = plan([absence(new, github.member())])
+
+    assert (result.json["errors"], len(result.changes())) == ([], 1)
+    assert "which organisation roles end too" in result.out
 
 
 def test_offboardings_are_counted_apart(github, plan):

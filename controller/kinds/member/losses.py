@@ -1,4 +1,4 @@
-"""The teams and direct grants that one user has, all over the organisation.
+"""The teams, organisation roles and direct grants that one user has, all over the organisation.
 
 Ending them takes no such list, so it is read only where a person is to see it, or where GitHub has
 left something behind. REST would need a request for each team and repository.
@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from controller.api.identity import USER_ACTOR
+from controller.github.errors import Refused
 from controller.github.reader import Reader
 from controller.github.state import Repository, User
+from controller.kinds.shared.organization_roles.remote import holders, roles_if_any
 
 # A hundred repositories with a nested list often run past GitHub's 10 s.
 _GRANTS = """
@@ -60,6 +63,16 @@ async def find(github: Reader, user: User, *, member: bool) -> Losses:
     return await github.cached(key(user), load)
 
 
+async def roles(github: Reader, user: User) -> tuple[str, ...] | None:
+    """A member's organisation roles, also those of their teams. `None` if GitHub will not say."""
+    try:
+        listed = await roles_if_any(github)
+        held = [it.name for it in listed if user.id in await holders(github, it, USER_ACTOR)]
+    except Refused:
+        return None
+    return tuple(sorted(held))
+
+
 def key(user: User) -> tuple[str, int]:
     """For the writes that end any of it."""
     return "losses", user.id
@@ -68,8 +81,8 @@ def key(user: User) -> tuple[str, int]:
 def _granted(github: Reader, nodes: list[_Node], user: User) -> Iterator[Repository]:
     owner = User(0, github.organization)
     for each in nodes:
-        holders = (each["collaborators"] or {}).get("nodes") or ()
-        if any(holder and holder["databaseId"] == user.id for holder in holders):
+        granted = (each["collaborators"] or {}).get("nodes") or ()
+        if any(holder and holder["databaseId"] == user.id for holder in granted):
             yield Repository(each["databaseId"], each["name"], owner, archived=each["isArchived"])
 
 

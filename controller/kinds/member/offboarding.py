@@ -41,6 +41,8 @@ class Leaver:
     indispensable: str = ""
     invitations: Invitations = Invitations()  # noqa: RUF009 (it is frozen)
     losses: Losses = Losses()  # noqa: RUF009 (it is frozen)
+    # The organisation roles that end with the membership. `None` if they cannot be read.
+    roles: tuple[str, ...] | None = ()
 
     @property
     def member(self) -> bool:
@@ -58,6 +60,8 @@ async def observe(obj: _Absence, github: Reader) -> Leaver:
     has_access = leaver.member or leaver.outside_collaborator
     if itemised and has_access and not isinstance(leaver.invitations.problem, Unfinished):
         leaver = replace(leaver, losses=await losses.find(github, user, member=leaver.member))
+        if leaver.member and _is_only_shown(obj):
+            leaver = replace(leaver, roles=await losses.roles(github, user))
     # Last, so that of two owners in one plan the second sees the first gone.
     why = await why_indispensable(leaver.membership, github) if leaver.membership else ""
     return replace(leaver, indispensable=why)
@@ -108,6 +112,8 @@ def _account_is_deleted(obj: _Absence) -> bool:
 def _doubts(leaver: Leaver) -> Iterator[str]:
     if not leaver.losses.whole:
         yield "which further teams and grants end too: GraphQL did not tell all"
+    if leaver.roles is None:
+        yield "which organisation roles end too: the credential cannot read them"
     places = (*leaver.losses.grants, *(each for each, _ in leaver.invitations.found))
     if archived := sorted({each.name for each in places if each.archived}):
         yield f"whether GitHub allows it in what is archived: {', '.join(archived)}"
@@ -142,8 +148,9 @@ def _access(obj: _Absence, leaver: Leaver, user: User) -> Iterator[Change]:
             _outdating(remote.remove_outsider(scope, user), scope, user),
             if_ignored=_KEPT_BY_ARCHIVES,
         )
-    for slug in leaver.losses.teams if _is_only_shown(obj) else ():
-        subject = f"membership of {user.login} in the team {slug}"
+    teams = (f"membership of {user.login} in the team {each}" for each in leaver.losses.teams)
+    roles = (f"organisation role {each} of {user.login}" for each in leaver.roles or ())
+    for subject in (*teams, *roles) if _is_only_shown(obj) else ():
         yield Change(Verb.DELETE, subject, remove_member(scope.organization, user), foreseen=True)
     # The operator has these only once GitHub has ignored the above, and then tries one by one.
     for repository in leaver.losses.grants:

@@ -3,9 +3,9 @@
 from functools import partial
 
 from controller.api.identity import TEAM_ACTOR, USER_ACTOR
-from controller.kinds.role_assignment import remote
 from controller.kinds.role_assignment.model import AssignmentSpec
-from controller.kinds.role_assignment.remote import ROLES, Role
+from controller.kinds.shared.organization_roles import remote
+from controller.kinds.shared.organization_roles.remote import ROLES, Role
 from controller.lifecycle.discovery import Discovered, Discovery, Search, Why
 
 

@@ -1,10 +1,9 @@
 """The organisation roles that reach every repository, and who has them, for `access`."""
 
 from controller.api.identity import TEAM_ACTOR, USER_ACTOR
-from controller.github.errors import FeatureOff, NotFound
 from controller.github.reader import Reader
-from controller.github.state import Scope, TeamLink, role_named
-from controller.kinds.role_assignment import remote
+from controller.github.state import TeamLink, role_named
+from controller.kinds.shared.organization_roles import remote
 from controller.lifecycle.grants import Doubt, Given, Grants, Inquiry, Means
 
 _SECURITY_MANAGER = "security_manager"
@@ -13,7 +12,7 @@ _SECURITY_MANAGER = "security_manager"
 async def _everywhere(inquiry: Inquiry) -> list[Given]:
     github, found = inquiry.github, []
     with inquiry.reading("organisation roles"):
-        roles = await _roles(github)
+        roles = await remote.roles_if_any(github)
         for each in roles:
             base = each.base_role or ("read" if each.name == _SECURITY_MANAGER else "")
             if base and inquiry.wants(role_named(base)):
@@ -23,18 +22,6 @@ async def _everywhere(inquiry: Inquiry) -> list[Given]:
             teams = await github.find(github.org_path("security-managers"), list[TeamLink]) or []
             found += (Given(it, "pull", Means.ORGANIZATION_ROLE, _SECURITY_MANAGER) for it in teams)
     return found
-
-
-async def _roles(github: Reader) -> tuple[remote.Role, ...]:
-    try:
-        return await github.read(remote.ROLES, Scope(github.organization))
-    except FeatureOff:
-        return ()
-    except NotFound:
-        # An older server has no such route. Elsewhere it means that the credential may not ask.
-        if github.cache.client.endpoint.is_server:
-            return ()
-        raise
 
 
 async def _holders(github: Reader, held: remote.Role, role: str) -> list[Given]:

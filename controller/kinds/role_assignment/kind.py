@@ -13,7 +13,7 @@ from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github.reader import Reader
 from controller.github.state import User, Who, same_name
-from controller.kinds.role_assignment import remote, undeclared
+from controller.kinds.role_assignment import undeclared
 from controller.kinds.role_assignment.discover import DISCOVERY
 from controller.kinds.role_assignment.grants import GRANTS
 from controller.kinds.role_assignment.model import (
@@ -23,9 +23,10 @@ from controller.kinds.role_assignment.model import (
     assignment_tag,
 )
 from controller.kinds.role_assignment.permissions import PERMISSIONS
-from controller.kinds.role_assignment.remote import ROLES, Holder, Role
 from controller.kinds.role_assignment.risks import RISKS
 from controller.kinds.shared.actors import ManagedTeams, find_slug, find_team, managed_teams
+from controller.kinds.shared.organization_roles import remote
+from controller.kinds.shared.organization_roles.remote import ROLES, Holder, Role
 from controller.kinds.shared.people import users
 from controller.kinds.shared.people.standing import Standing, ends_bar, standing_of
 from controller.lifecycle.change import Change, Difference, Verb

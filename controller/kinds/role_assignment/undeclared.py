@@ -6,9 +6,10 @@ from controller.api.base import Access, Object
 from controller.api.identity import USER_ACTOR
 from controller.github.reader import Reader
 from controller.github.state import Scope, User
-from controller.kinds.role_assignment import discover, remote
+from controller.kinds.role_assignment import discover
 from controller.kinds.role_assignment.model import AssignmentSpec, AssignmentStatus
-from controller.kinds.role_assignment.remote import Holder, Role
+from controller.kinds.shared.organization_roles import remote
+from controller.kinds.shared.organization_roles.remote import Holder, Role
 from controller.kinds.shared.people import undeclared as people
 from controller.lifecycle.discovery import Search
 from controller.lifecycle.inventory import AtStake, Clue, Cut, Inventory, Thing

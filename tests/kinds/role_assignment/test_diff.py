@@ -1,6 +1,6 @@
 from controller.api.base import Named
 from controller.kinds.role_assignment.kind import KIND, Observed
-from controller.kinds.role_assignment.remote import Holder, Role
+from controller.kinds.shared.organization_roles.remote import Holder, Role
 from controller.lifecycle.problems import Invited
 from tests.kinds.tables import IN_ORGANIZATION, Table, rows
 

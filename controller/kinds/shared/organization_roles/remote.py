@@ -2,7 +2,9 @@
 
 from controller.github.cache.collection import Collection
 from controller.github.cache.view import View
+from controller.github.errors import FeatureOff, NotFound
 from controller.github.messages import CacheKey, Request, path
+from controller.github.reader import Reader
 from controller.github.state import Scope, State
 
 DIRECT, INDIRECT, MIXED = "direct", "indirect", "mixed"
@@ -46,6 +48,19 @@ async def _load(view: View, _scope: Scope) -> tuple[Role, ...]:
 
 # One request gives them all.
 ROLES: Collection[Scope, tuple[Role, ...]] = Collection(load=_load, empty=tuple, bulk=None)
+
+
+async def roles_if_any(github: Reader) -> tuple[Role, ...]:
+    """Empty where the plan or the server has no such roles."""
+    try:
+        return await github.read(ROLES, Scope(github.organization))
+    except FeatureOff:
+        return ()
+    except NotFound:
+        # An older server has no such route. Elsewhere it means that the credential may not ask.
+        if github.cache.client.endpoint.is_server:
+            return ()
+        raise
 
 
 def _key(role: Role, sort: str) -> CacheKey:

@@ -1,0 +1,1 @@
+"""Organisation roles: what assigns them, and what a leaver loses."""
