@@ -47,6 +47,17 @@ def test_without_undeclared_nothing_is_listed_or_said(plan, api):
     assert not any("variables" in each for each in result.requests)
 
 
+def test_what_an_edit_of_the_access_rules_leaves_undeclared_needs_approval(github, plan, provider):
+    create_team(github, "platform"), create_team(github, "stray")
+    team = new.team("platform")
+    team["metadata"]["namespace"] = "tenant"
+    kept = [new.organization_settings(undeclared={"teams": "Remove"}), team]
+
+    result = plan([provider(access=[{"namespaces": ["default"]}]), *kept], base=[provider(), *kept])
+
+    assert outcomes(result) == {"platform": "approve", "stray": "prune"}
+
+
 def test_every_collection_is_planned(github, plan):
     strays = strew(github)
     api, crew = new.repository(), new.team("crew")

@@ -6,6 +6,7 @@ from controller.api.durations import seconds_in
 from controller.api.provider import ProviderSpec, ProviderStatus
 from controller.api.reasons import Reason
 from controller.api.removals import HeldRemovals
+from controller.github.classify import readable
 from controller.kube.objects import APPROVED_REMOVALS, CANCELLED_REMOVALS
 from controller.lifecycle.decide.limits import joined, parts_of
 from controller.lifecycle.problems import Deferred, Polling
@@ -33,7 +34,7 @@ async def publish_removals(run: _Run) -> None:
     run.set_status(removal_ledger=ledger, offboarding_ledger=offboarding_ledger, held_removals=held)
     if held and not before.held_removals:
         note = (
-            f"{held.count} removals are held; to approve or cancel them, "
+            f"{_removals(held.count, 'is', 'are')} held; to approve or cancel, "
             f"run: kubectl github approve {run.metadata.name}"
         )
         run.event("RemovalsHeld", note, warning=True)
@@ -91,5 +92,10 @@ def _decide(run: _Run, annotation: str, digest: str, *, approved: bool) -> None:
         note = f"{annotation} does nothing: its digest is unknown, or has been used"
         run.event("UnknownDigest", note, warning=True)
     else:
-        count, done = sum(counts), "approved" if approved else "cancelled"
-        run.event(f"Removals{done.title()}", f"{count} removals were {done} by {digest.strip()}")
+        done = "approved" if approved else "cancelled"
+        note = f"{_removals(sum(counts), 'was', 'were')} {done} by {readable(digest)}"
+        run.event(f"Removals{done.title()}", note)
+
+
+def _removals(count: int, singular: str, plural: str) -> str:
+    return f"1 removal {singular}" if count == 1 else f"{count:,} removals {plural}"

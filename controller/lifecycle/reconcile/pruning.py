@@ -5,7 +5,7 @@ goes but from a list that was read whole a moment ago, after the cache has caugh
 server, and while the cache still shows no object for it as the request leaves.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -27,15 +27,16 @@ from controller.lifecycle.problems import Stalled, Waiting
 from controller.lifecycle.reconcile.converge import RECENT
 from controller.lifecycle.reconcile.pruning_waits import Waits
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
+from controller.lifecycle.reconcile.removal_queue import Turn
 from controller.lifecycle.reconcile.sending import Sender
+from controller.lifecycle.reconcile.sweeps import POLL
 from controller.lifecycle.undeclared import entries
-from controller.lifecycle.undeclared.declarations import Declarations
+from controller.lifecycle.undeclared.declarations import Declarations, PastDeclarations
 from controller.lifecycle.undeclared.listings import Listing, watched
 from controller.lifecycle.undeclared.survey import Surveyed, why_not_removed
 
 # How many go on the word of one reading. At GitHub's pace of writes, more would outlast it.
 BATCH = 10
-POLL = 0.5
 MAX_REFUSAL = 200
 
 _UNSENT = (Stage.PENDING, Stage.RELEASED)
@@ -63,13 +64,21 @@ class Pruner:
         self._before = before
         self._entries = [each for each in before.removals if rules.removes(each.collection)]
         self._armed = {
-            name: held for name, held in (before.armed or {}).items() if held == self._arming(name)
+            name: held
+            for name, held in (before.armed or {}).items()
+            if entries.is_armed(held, self._arming(name))
         }
         # As the ledger was before any list was read.
         self._armings = {name: self._arming(name) for name in rules.modes}
         # What this sweep has seen of each entry, in a list that was whole.
         self._things: dict[Pruning, Thing] = {}
         self._scope: Scope | None = None
+        # The collections for which the cache has caught up, so that something may go from them.
+        self._caught_up: set[str] = set()
+        # What only a change in GitHub can get going: collections whose list is not whole, and
+        # removals before which something else has to go. They are left to the drift check.
+        self._unread = set(before.unread or ())
+        self._put_off: set[Hashable] = set()
 
     # Without GitHub
 
@@ -77,7 +86,7 @@ class Pruner:
         """Brings the stages up to date with the ledger, and books the next look."""
         self._restage()
         self._store()
-        self._book()
+        self._book(swept=False)
 
     def due(self) -> set[str]:
         """The collections in which a removal can go on, which takes a fresh list."""
@@ -101,13 +110,15 @@ class Pruner:
         """Returns what is `due`, once the cache has every object that could declare it."""
         self._restage()
         due = self.due()
-        sending = {it.collection for it in self._entries if it.stage != Stage.REMOVED} & due
+        sending = {it.collection for it in self._entries if it.stage in _UNSENT} & due
         await self._waits.catch_up(self._listings[each] for each in sending)
+        self._caught_up = sending
         return due
 
     def take(self, scope: Scope, surveys: Sequence[Surveyed], disarmed: Collection[str]) -> None:
         """Brings the entries into line with what was found. A list with a gap changes none."""
         self._scope = scope
+        self._unread = {each.listing.collection for each in surveys if each.gap}
         for found in surveys:
             collection = found.listing.collection
             if self.why_not(scope) or collection in disarmed:
@@ -117,31 +128,35 @@ class Pruner:
                 self._merge(found)
         self._store()
 
-    async def carry_out(self, client: OrgClient, github: Reader, due: set[str]) -> None:
-        """Gives new findings their tickets, and removes a batch of those in `due`."""
-        read_at = now() - min(now() - github.oldest, RECENT)
+    async def carry_out(self, client: OrgClient, github: Reader) -> None:
+        """Removes a batch of those that `prepare` found due, and books the next look."""
+        read_at, swept = now() - min(now() - github.oldest, RECENT), False
         try:
-            batch = await self._release(github, due)
+            batch = await self._release(github)
             self._store()
             if self._entries != list(self._before.removals):
                 await self._run.save()  # A hold, or a removal that is sent, must outlast a crash.
             for entry, thing, request in batch:
                 if not await self._send(client, github, entry, thing, request, read_at):
                     break
-            if batch or self.due() - due:
+            if batch:
                 self._queue.wake(self._run.ref, 0)
+            swept = True
         finally:
             self._store()
-            self._book()
+            self._book(swept=swept)
 
     def _merge(self, found: Surveyed) -> None:
         collection, run = found.listing.collection, self._run
-        token = run.metadata.annotations.requested_at
+        token, held = run.metadata.annotations.requested_at, self._armed.get(collection)
+        assert self._scope
+        past = PastDeclarations(run.context.cache, self._home, self._scope)
         pairs = entries.merged(
             collection,
             stored := self._of(collection),
             found.findings,
-            armed=collection in self._armed,
+            armed=held is not None and entries.has_same_exceptions(held, found.excepted),
+            was_declared=partial(past.claim, found.listing),
             asked_again=token not in ("", run.status.last_handled_reconcile_at),
         )
         others = [each for each in self._entries if each.collection != collection]
@@ -161,7 +176,7 @@ class Pruner:
         self._entries.sort(key=lambda each: each.collection)
         self._armed.pop(collection, None)
         if len(left) <= room and (arming := self._armings[collection]):
-            self._armed[collection] = arming
+            self._armed[collection] = entries.armed_with(arming, found.excepted)
 
     def _is_over(self, entry: Pruning, thing: Thing | None) -> bool:
         """Whether a removal has been counted, and lists have had their time to show it."""
@@ -179,7 +194,7 @@ class Pruner:
             self._queue.wake(self._run.ref, POLL)
         return True
 
-    async def _release(self, github: Reader, due: set[str]) -> list[tuple[Pruning, Thing, Request]]:
+    async def _release(self, github: Reader) -> list[tuple[Pruning, Thing, Request]]:
         """Asks for each entry's turn, which may hold them all, and picks the next to go."""
         for each in self._entries:
             if each.counts and each.stage != Stage.REMOVED:
@@ -190,13 +205,10 @@ class Pruner:
             thing = self._things.get(_unstaged(entry))
             if len(batch) == BATCH:
                 break
-            if thing and entry.collection in due and self._may_send(entry):
+            if thing and entry.collection in self._caught_up and self._takes_turn(entry):
                 cut = await self._cut(github, entry, thing)
                 if cut and self._waits.clear_way(self._removal(entry).key, thing, cut.at_stake):
                     batch.append((self._restate(entry, stage=Stage.RELEASED), thing, cut.request))
-                elif cut:
-                    # The wait may be over before `_book`, which would then see none to end.
-                    self._queue.wake(self._run.ref, POLL)
         return batch
 
     async def _cut(self, github: Reader, entry: Pruning, thing: Thing) -> Cut | None:
@@ -206,6 +218,7 @@ class Pruner:
         try:
             return await thing.removal(github)
         except Waiting:
+            self._put_off.add(self._removal(entry).key)
             return None
         except (Stalled, Refused) as refusal:
             self._refuse(entry, refusal)
@@ -269,29 +282,45 @@ class Pruner:
         return self._queue.peek(self._removal(entry), self._home).done
 
     def _may_send(self, entry: Pruning) -> bool:
-        if entry.stage not in _UNSENT:
-            return False
-        turn = self._queue.peek(removal := self._removal(entry), self._home)
-        approved = turn.fate is Fate.APPROVED
-        if not approved and (turn.fate is not Fate.OPEN or turn.delay_left or entry.needs_approval):
-            return False
-        return not self._waits.holds_up(self._listings[entry.collection], removal.key, approved)
+        turn = entry.stage in _UNSENT and self._queue.peek(self._removal(entry), self._home)
+        return bool(turn and _has_come(turn, entry) and not self._hold_up(entry, turn)())
 
-    def _book(self) -> None:
-        """Wakes the object when a delay ends, or soon if a removal waits for something else."""
-        waits = (self._wait_of(each) for each in self._entries if each.counts)
-        if (wait := min((each for each in waits if each is not None), default=None)) is not None:
-            self._queue.wake(self._run.ref, wait)
-        self._waits.keep_only({self._removal(each).key for each in self._entries if each.counts})
+    def _takes_turn(self, entry: Pruning) -> bool:
+        """Has the limits judge it, as its delay may have ended only this moment."""
+        if not self._may_send(entry):
+            return False
+        return self._queue.turn(self._removal(entry), self._home).fate is not Fate.HELD
 
-    def _wait_of(self, entry: Pruning) -> float | None:
-        if entry.stage == Stage.REMOVED:
-            return max(POLL, min(now() - self._memory.removed_at, 2 * RECENT))
-        turn = self._queue.peek(self._removal(entry), self._home)
-        if turn.fate is Fate.HELD:
-            return None  # A decision wakes it.
-        # One that could go and has not, for want of a whole list, is left to the drift check.
-        return turn.delay_left or (None if self._may_send(entry) else POLL)
+    def _hold_up(self, entry: Pruning, turn: Turn) -> Callable[[], bool]:
+        listing, key = self._listings[entry.collection], self._removal(entry).key
+        return partial(self._waits.holds_up, listing, key, turn.fate is Fate.APPROVED)
+
+    def _book(self, *, swept: bool) -> None:
+        """Has the object woken when any removal can go on.
+
+        Unless it has `swept`, a sweep or a retry is to follow for those that can already.
+        """
+        run, waits, hold_ups = self._run, [], []
+        removals = [(each, self._removal(each)) for each in self._entries if each.counts]
+        for entry, removal in removals:
+            turn = self._queue.peek(removal, self._home)
+            stuck = entry.collection in self._unread or removal.key in self._put_off
+            if entry.stage == Stage.REMOVED:
+                since = now() - self._memory.removed_at
+                waits += [] if stuck else [max(POLL, min(since, 2 * RECENT))]
+            elif not _has_come(turn, entry):
+                # A decision wakes one that is held.
+                waits += [] if turn.fate is Fate.HELD else [turn.delay_left or POLL]
+            elif (holds_up := self._hold_up(entry, turn))():
+                hold_ups.append(holds_up)
+            elif swept and not stuck:
+                waits.append(0)
+        if waits:
+            self._queue.wake(run.ref, min(waits))
+        self._memory.stop_polling()
+        if hold_ups:
+            run.context.sweeps.wake_when(run.ref, run.obj, lambda: not all(it() for it in hold_ups))
+        self._waits.keep_only({removal.key for _, removal in removals})
 
     def _restage(self) -> None:
         for index, each in enumerate(self._entries):
@@ -327,6 +356,11 @@ class Pruner:
         assert self._scope
         noun = self._listings[entry.collection].inventory.noun
         return f"undeclared {noun} {entry.name} of {self._scope.label}"
+
+
+def _has_come(turn: Turn, entry: Pruning) -> bool:
+    is_open = turn.fate is Fate.OPEN and not (turn.delay_left or entry.needs_approval)
+    return is_open or turn.fate is Fate.APPROVED
 
 
 def _unstaged(entry: Pruning) -> Pruning:

@@ -45,11 +45,13 @@ async def sweep_if_due(run: ManagedReconciliation, chain: ParentChain) -> None:
     """For one that has no drift check to make: sweeps if prompted, or if a removal can go on."""
     if not findings_of(run.status):
         return
-    sweeping = _Sweep(run, chain)
+    sweeping, said = _Sweep(run, chain), warning(run)
     if sweeping.is_due():
         client = await credentials.connect_in_turn(run, chain.provider)
         with credentials.checking_provider_on_failure(run.context, chain.provider):
             await sweeping.run(client)
+        if warning(run) != said:
+            run.context.enqueue_refresh(run.ref)  # Only a whole check writes the Ready message.
     await run.save()
 
 
@@ -107,7 +109,7 @@ class _Sweep:
         pruner.take(scope, surveys, disarmed=[each.collection for each in denied])
         self._report(surveys, pruner.why_not(scope))
         self._memory.swept_at = started
-        await pruner.carry_out(client, fresh, due)
+        await pruner.carry_out(client, fresh)
         if denied:
             raise denial(denied, self._chain)
 

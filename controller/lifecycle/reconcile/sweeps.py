@@ -5,6 +5,7 @@ a finding. Either prompts the objects whose `undeclared` covers that place. Unti
 looked, nothing is pruned without approval, so a deleted folder is seen whole like any other burst.
 """
 
+import asyncio
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,6 +26,8 @@ from controller.lifecycle.undeclared.listings import scope_kind
 LONGEST_DEBT = 600.0
 # Lets a burst of changes prompt one sweep.
 PROMPT_DELAY = 0.25
+# How often memory is asked whether a removal still has to wait.
+POLL = 0.5
 
 
 class Yield(NamedTuple):
@@ -49,6 +52,12 @@ class Memory:
     seen: dict[str, frozenset[int]] = field(default_factory=dict)
     removed_at: float = NEVER
     yields: dict[Hashable, Yield] = field(default_factory=dict)
+    poll: asyncio.TimerHandle | None = None
+
+    def stop_polling(self) -> None:
+        if self.poll:
+            self.poll.cancel()
+        self.poll = None
 
 
 class Sweeps:
@@ -73,6 +82,25 @@ class Sweeps:
 
     def memory(self, obj: AnyObject) -> Memory:
         return self._memories.setdefault(obj.metadata.uid, Memory())
+
+    def wake_when(self, ref: Ref, obj: AnyObject, is_over: Callable[[], bool]) -> None:
+        """Wakes an object once a wait is over, unless it is edited first.
+
+        Only memory is polled. An object that is not Ready asks GitHub each time that it is woken.
+        """
+        memory, loop = self.memory(obj), asyncio.get_running_loop()
+
+        def look() -> None:
+            current, memory.poll = self._cache.get(ref), None
+            if not (current and _version(current) == _version(obj)):
+                return
+            if is_over():
+                self._wake(ref, 0)
+            else:
+                memory.poll = loop.call_later(POLL, look)
+
+        memory.stop_polling()
+        memory.poll = loop.call_later(POLL, look)
 
     def is_owed(self, provider: Provider, but: Ref) -> bool:
         """Whether another object of the organisation may find more than it has told so far."""
@@ -137,6 +165,10 @@ class Sweeps:
                     found = self._cache.recording(kind, outer, part.id)
                     yield from (Ref(kind, each.metadata.key) for each in found)
                     outer = outer.inside(kind, part)
+
+
+def _version(obj: AnyObject) -> tuple[str, int]:
+    return obj.metadata.uid, obj.metadata.generation
 
 
 def _recorded(obj: AnyObject | None) -> Hashable:

@@ -180,6 +180,16 @@ class Declarations:
         return self._is_at_home(obj) and any(rules)
 
 
+class PastDeclarations(Declarations):
+    """Also counts the objects that an access rule admitted once, and no longer does.
+
+    They keep nothing. But a slip in `spec.access` must not remove what they declare unapproved.
+    """
+
+    def _admitted(self, ref: Ref, obj: Managed) -> bool:
+        return (obj.status.has_identity and self._is_at_home(obj)) or super()._admitted(ref, obj)
+
+
 def _among(provider: Provider, providers: Iterable[Provider]) -> bool:
     return any(each.metadata.name == provider.metadata.name for each in providers)
 

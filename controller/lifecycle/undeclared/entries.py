@@ -5,7 +5,7 @@ that needs approval, so switching on removes nothing. What turns up later goes b
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -36,17 +36,34 @@ def arming(rules: Rules, collection: str, ledger: Ledger) -> str:
     return _digest(str(ledger.cancelled_through), *sorted(rules.globs(collection)))
 
 
+def armed_with(arming: str, excepted: Set[str]) -> str:
+    """What status stores of an armed collection, whose list had these excepted names."""
+    return f"{arming} {_digest(*sorted(excepted))}" if excepted else arming
+
+
+def is_armed(stored: str, arming: str) -> bool:
+    return stored.partition(" ")[0] == arming != ""
+
+
+def has_same_exceptions(stored: str, excepted: Set[str]) -> bool:
+    """If not, a new finding may be an excepted thing under another name, and needs approval."""
+    arming, _, names = stored.partition(" ")
+    return not names or stored == armed_with(arming, excepted)
+
+
 def merged(
     collection: str,
     stored: Sequence[Pruning],
     findings: Iterable[Finding],
     *,
     armed: bool,
+    was_declared: Callable[[Thing], object] = lambda _: False,
     asked_again: bool = False,
 ) -> Iterator[Pair]:
     """The entries that follow from a whole list, each with its thing, or `None` if that has gone.
 
     One that is gone is dropped, unless it may have been removed by us and is still to be counted.
+    A new one needs approval unless the collection is `armed`, and also if it `was_declared`.
     """
     index, matched = _Index(stored), set()
     for thing, spared in findings:
@@ -58,7 +75,7 @@ def merged(
             id=thing.id,
             key=_key(thing),
             stage=Stage.KEPT if spared else Stage.PENDING,
-            needs_approval=not armed,
+            needs_approval=not armed or (before is None and bool(was_declared(thing))),
         )
         yield (_continued(before, found, asked_again) if before else found), thing
     for each in stored:

@@ -37,6 +37,8 @@ class Surveyed(NamedTuple):
     findings: tuple[Finding, ...] = ()
     # Why the list may not be whole. Nothing is removed from such a list.
     gap: str = ""
+    # The names in it that `except` leaves alone, or the kind does at first sight.
+    excepted: frozenset[str] = frozenset()
 
     @property
     def reported(self) -> list[Finding]:
@@ -85,9 +87,13 @@ async def survey(
 ) -> Surveyed:
     """A refusal by GitHub is a gap in the result. Any other failure is raised."""
     search, findings = ListingSearch(github, scope), []
+    excepted: frozenset[str] = frozenset()
     with search.reading(""):
-        found = await listing.inventory.find(search)
-        listed = [it for it in found if not (rules and rules.excepts(listing.collection, it.name))]
+        found = list(await listing.inventory.find(search))
+        names = (each.name for each in found)
+        excepted = frozenset(it for it in names if rules and rules.excepts(listing.collection, it))
+        listed = [each for each in found if each.name not in excepted]
+        excepted |= {each.name for each in listed if isinstance(each.spared, Spared)}
         left = [it for each in listed if (it := await _unclaimed(listing, each, github, claims))]
         going = frozenset(thing.id for thing, claim in left if claim is None)
         for thing, claim in left:
@@ -95,7 +101,7 @@ async def survey(
             if not (spared and spared.for_good and not spared.reported):
                 findings.append(Finding(thing, spared))
     findings.sort(key=lambda each: (each.thing.name.casefold(), each.thing.key, each.thing.id))
-    return Surveyed(listing, tuple(findings), "; ".join(dict.fromkeys(search.gaps)))
+    return Surveyed(listing, tuple(findings), "; ".join(dict.fromkeys(search.gaps)), excepted)
 
 
 def why_not_removed(scope: Scope, *, observing: bool) -> str:

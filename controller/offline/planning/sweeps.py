@@ -4,8 +4,9 @@ It surveys as the operator does, against the objects that stay. The base stands 
 status, and says which collections are armed.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import structs
@@ -23,7 +24,7 @@ from controller.lifecycle.inventory import Thing
 from controller.lifecycle.object_cache import ObjectCache
 from controller.lifecycle.problems import Problem
 from controller.lifecycle.undeclared.admission import denial, not_admitted
-from controller.lifecycle.undeclared.declarations import Claim, Declarations
+from controller.lifecycle.undeclared.declarations import Claim, Declarations, PastDeclarations
 from controller.lifecycle.undeclared.entries import arming, merged
 from controller.lifecycle.undeclared.listings import Listing, inner_scope, scope_kind, watched
 from controller.lifecycle.undeclared.survey import Surveyed, survey, why_not_removed
@@ -37,6 +38,7 @@ WITHOUT_BASE = (
     "whether pruning needs approval: it does not where the collection is set to Remove already, "
     "which only --base shows"
 )
+DENIED = "pruning also needs approval for what is declared by an object that spec.access now denies"
 
 _RISKS = {
     Outcome.PRUNE: Risk(Danger.REMOVAL, "no object declares it"),
@@ -148,15 +150,19 @@ class Sweeps:
         unarmed = [name for name, held in watch.armings.items() if earlier.get(name) != held]
         found: list[Found] = []
         unknowns: list[str] = []
+        past = PastDeclarations(self._after, watch.chain.provider.spec.home, watch.scope)
         for listing in watch.listings:
             claims = _Claims(self._before, self._after, leaving, watch)
             github = self._session.reader(watch.chain.provider)
             surveyed = await survey(listing, watch.scope, github, claims, watch.rules)
-            found += _found(surveyed, watch, armed=listing.collection not in unarmed)
+            armed = listing.collection not in unarmed
+            found += _found(surveyed, watch, partial(past.claim, listing), armed=armed)
             unknowns += _unknowns(surveyed, watch, claims)
         if not self._has_base and any(each.outcome is Outcome.APPROVE for each in found):
             unknowns.append(WITHOUT_BASE)
-        notes = map(_switching_on, unarmed) if self._has_base else ()
+        notes = [*map(_switching_on, unarmed)] if self._has_base else []
+        if any(it.outcome is Outcome.APPROVE and it.collection not in unarmed for it in found):
+            notes.append(DENIED)
         going = [each for each in found if each.outcome is not Outcome.REPORT]
         return replace(
             entry,
@@ -207,9 +213,11 @@ def _takes_its_own(entry: Entry) -> bool:
     return entry.removal is not None and not only_edits
 
 
-def _found(surveyed: Surveyed, watch: _Watch, *, armed: bool) -> Iterator[Found]:
+def _found(
+    surveyed: Surveyed, watch: _Watch, was_declared: Callable[[Thing], object], *, armed: bool
+) -> Iterator[Found]:
     collection, findings = surveyed.listing.collection, surveyed.reported
-    prunings = merged(collection, (), findings, armed=armed)
+    prunings = merged(collection, (), findings, armed=armed, was_declared=was_declared)
     why_not = watch.why_not or (surveyed.gap and "its list cannot be read whole")
     for (thing, spared), (pruning, _) in zip(findings, prunings, strict=True):
         outcome, kept = Outcome.REPORT, ""

@@ -55,6 +55,7 @@ def test_switching_on_holds_what_is_there_and_removes_what_comes_later(world):
     assert f"Prune  {before} from the collaborators of api" in asked.stdout
     becomes(api.logins, set())
     stages(world, api.manifest)
+    world.event(world.provider, "RemovalsApproved", "1 removal was approved")
     ledger = world.kube.get(world.provider)["status"]["removalLedger"]
     assert sum(each["count"] for each in ledger["recent"]) == 1
 

@@ -72,6 +72,22 @@ def test_the_ledger_moves_only_what_still_waits(stage, fate, expected):
     assert entries.staged(stored(stage), fate).stage == expected
 
 
+def test_what_an_object_declared_until_it_was_denied_needs_approval():
+    assert outcome(None, ANN, armed=True, was_declared=bool) == [(Stage.PENDING, 0, True)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "same"),
+    [("ab", "ba", True), ("", "a", True), ("a", "", False), ("ab", "ac", False)],
+)
+def test_a_list_in_which_an_excepted_name_may_have_gone_is_doubted(before, after, same):
+    held = entries.armed_with("rules", set(before))
+
+    assert entries.is_armed(held, "rules")
+    assert not entries.is_armed(held, "other")
+    assert entries.has_same_exceptions(held, set(after)) is same
+
+
 def test_only_the_same_exceptions_and_no_new_cancellation_keep_a_collection_armed():
     def arming(*globs, **ledger):
         rules = TeamRules(members="Remove", exceptions={"members": globs})
