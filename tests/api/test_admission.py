@@ -122,7 +122,7 @@ CONTRACTS = [
     Contract(
         "GitHubRepository",
         "githubrepositories ghrepo",
-        "Provider, Organization, Repository, Visibility, Deletion Policy",
+        "Provider, Organization, Repository, Visibility, Deletion Policy, Undeclared",
         {
             "providerConfigRef": "p",
             "name": "r",
@@ -204,7 +204,7 @@ CONTRACTS = [
     Contract(
         "GitHubOrganization",
         "githuborganizations ghorg",
-        "Organization, Two-Factor, Base Permission",
+        "Organization, Two-Factor, Base Permission, Undeclared",
         {
             "providerConfigRef": "p",
             "displayName": "n",
@@ -397,7 +397,7 @@ CONTRACTS = [
     Contract(
         "GitHubTeam",
         "githubteams ghteam",
-        "Organization, Team, Slug, Privacy, Deletion Policy",
+        "Organization, Team, Slug, Privacy, Deletion Policy, Undeclared",
         {
             "providerConfigRef": "p",
             "name": "n",
@@ -425,7 +425,7 @@ CONTRACTS = [
     Contract(
         "GitHubEnvironment",
         "githubenvironments ghenv",
-        "Repository, Environment, Deletion Policy",
+        "Repository, Environment, Deletion Policy, Undeclared",
         {
             "repositoryRef": {"name": "r"},
             "name": "a b/c",

@@ -120,8 +120,12 @@ def test_a_setting_that_github_hides_is_unknown_and_the_permission_is_named(worl
 def test_a_write_that_github_ignores_is_reported_once_and_not_sent_in_a_loop(world):
     estate = Estate(world, lambda case: case.setting and case.readable).create()
     traffic = world.github_traffic()
+    done = Respond(200, {"data": {"result": {"clientMutationId": None}}})
 
-    with world.github.inject(Respond(204), write=True, times=None):
+    with (
+        world.github.inject(done, path="/graphql", write=True, times=None),
+        world.github.inject(Respond(204), write=True, times=None),
+    ):
         for case in estate:
             case.edit(case.other)
         estate.reports("ChangeNotApplied")
