@@ -98,7 +98,9 @@ class TeamMembers(Members):
     kind = TEAM
 
     def add(self, stem):
-        login = self.github.member(stem)
+        return self.join(self.github.member(stem))
+
+    def join(self, login):
         self.github.rest("PUT", f"{self.root}/memberships/{login}", {})
         return login
 
@@ -159,7 +161,9 @@ class UserRoles(People):
         return self.github.member(stem)
 
     def add(self, stem):
-        holder = self.holder(stem)
+        return self.give(self.holder(stem))
+
+    def give(self, holder):
         assign(self.github, self.role, f"{self.sort}/{holder}")
         return f"{self.role}/{holder}"
 
@@ -202,7 +206,12 @@ class TeamGrants(Teams):
     kind = REPOSITORY
 
     def add(self, stem):
-        return create_team(self.github, stem, self.repository)["slug"]
+        return self.grant(super().add(stem), "push")
+
+    def grant(self, slug, role):
+        path = f"{self.organization}/teams/{slug}{self.repository}"
+        self.github.rest("PUT", path, {"permission": role})
+        return slug
 
     def declare(self, new, name):
         return [new.team_access(self.parent(new), name)]

@@ -153,14 +153,13 @@ def test_an_expired_invitation_gives_nothing_and_is_no_finding(surveyor, github)
     assert members(surveyor) == surveyor.found(API, "collaborators") == {}
 
 
-def test_whom_only_an_enterprise_team_holds_stays_and_is_not_tried(surveyor, github):
+def test_whom_only_an_enterprise_team_holds_is_no_finding(surveyor, github):
     both, lent = github.member("both"), github.outsider("lent")
     seed(github, enterprise_teams=[{"name": "security", "members": [both, lent]}])
-    held = "an enterprise team holds them"
 
-    assert members(surveyor) == {both: "", lent: held}
+    assert members(surveyor) == {both: ""}
     assert surveyor.prune(ORGANIZATION, "members") == [both]
-    assert members(surveyor) == {both: held, lent: held}
+    assert (members(surveyor), Members(github).held()) == ({}, {both, lent})
 
 
 def test_an_outsider_with_one_declared_grant_keeps_all_and_one_who_is_joining_stays(

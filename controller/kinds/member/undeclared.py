@@ -59,7 +59,7 @@ async def _spared(held: Membership, github: Reader, going: Set[int]) -> Spared |
     # It takes a request for each person, which only an organisation with such teams has to pay.
     in_doubt = await github.teams.of_the_enterprise()
     if in_doubt and not (await _standing(held.user, github)).direct_membership:
-        return Spared("an enterprise team holds them")
+        return exempt("an enterprise team holds them")
     if held.role != "admin" or (await github.people.credential_role()).owner:
         return None
     owners = (each for each in (await github.people.members()).all() if each.role == "admin")
