@@ -33,7 +33,7 @@ async def _whole(github: Reader, with_properties: bool, known: Collection[int]) 
     missing = {*known} - numbers
     if missing and not await github.repositories.sees_all():
         # A read of each would prove nothing, and there may be thousands.
-        census.update((number, Seen(number, "")) for number in missing)
+        census.update((number, Seen(number, "", adoptable=False)) for number in missing)
     for number in (numbers | missing) - census.keys():
         if seen := await _one(github, with_properties, number):
             census[number] = seen
@@ -44,7 +44,7 @@ async def _one(github: Reader, with_properties: bool, number: int) -> Seen | Non
     try:
         found = await github.repositories.by_id(number)
     except AccessLost:
-        return Seen(number, "")
+        return Seen(number, "", adoptable=False)
     if found is None or not github.repositories.owns(found):
         return None
     return _seen(found, await values_of(github, found) if with_properties else None)
