@@ -15,8 +15,10 @@ from tests.offline.organisation import (
     create_team,
     imported,
     manifests_in,
+    seed,
 )
 from tests.offline.test_import import specs
+from tests.support.large import large
 
 AWKWARD_LOGINS = ["089", "123", "1e3", "no", "null", "y"]
 LISTED = ("OrganizationMember", "TeamMembership", "RepositoryTeamAccess", "RepositoryCollaborator")
@@ -40,6 +42,7 @@ def plans_clean(github, folder, **options):
     planned = command(github, "plan", "-f", folder, **options)
     assert planned.returncode == 0, planned.stdout + planned.stderr
     assert "Plan: no changes" in planned.stdout
+    return planned.stdout
 
 
 @pytest.mark.parametrize("flags", [(), ("--all", "--pin-ids")])
@@ -64,6 +67,18 @@ def test_people_and_grants_become_lists_of_text(github, tmp_path, people, flags)
     assert "      6 GitHubRepositoryCollaborator" in report
     assert "may lack" not in report
     plans_clean(github, tmp_path)
+
+
+@pytest.mark.parametrize("name", [pytest.param("kubernetes", marks=large)])
+def test_a_real_organisation_takes_a_quarter_of_the_lines_and_plans_clean(github, tmp_path, name):
+    seed(github, name)
+    imported(github, plain := tmp_path / "plain")
+
+    imported(github, lists := tmp_path / "lists", "--compact")
+
+    before, after = (b"".join(contents(it).values()).count(b"\n") for it in (plain, lists))
+    print(f"\n{before} lines, and {after} with lists\n{plans_clean(github, lists)}")
+    assert after <= before / 4
 
 
 @pytest.mark.parametrize("observe", [(), ("--observe",)])

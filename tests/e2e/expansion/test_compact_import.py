@@ -11,17 +11,11 @@ from sandbox.manager import API_VERSION
 from tests.e2e.test_real_input import wait_until_all_ready
 from tests.e2e.test_round_trip import as_kubectl_reads, timed
 from tests.offline import organisation
-from tests.offline.organisation import contents, imported
-from tests.offline.test_import_compact import plans_clean
-from tests.support.command import PROGRAM
+from tests.offline.organisation import imported
 from tests.support.large import large
 from tests.support.manifests import name_of
 from tests.support.waiting import PATIENCE, becomes
 from tests.support.world import reason
-
-
-def lines(folder):
-    return sum(text.count(b"\n") for text in contents(folder).values())
 
 
 def by_name(manifests):
@@ -50,7 +44,7 @@ def settle(world, kinds, count):
         return len(stored), sum(reason(it) not in ("", "Overridden") for it in stored)
 
     wait_until_all_ready(world, kinds, PATIENCE)
-    becomes(managing, (count, count))
+    becomes(managing, (count, count), timeout=PATIENCE + count / 2)
     wait_until_all_ready(world, kinds, PATIENCE)
 
 
@@ -67,11 +61,8 @@ def test_lists_replace_the_objects_of_an_import_and_back_with_no_write(worlds, t
     world, folders = worlds.private(), (tmp_path / "plain", tmp_path / "compact")
     github, provider = world.github, f"--provider={world.new.provider_name}"
     small(github) if name == "small" else organisation.seed(github, name)
-    imported(github, folders[0], provider, program=PROGRAM)
-    timed("import", world, lambda: imported(github, folders[1], provider, "--compact"))
-    print(f"lines: {lines(folders[0])} plain, {lines(folders[1])} compact")
-    assert name == "small" or lines(folders[1]) <= lines(folders[0]) / 4
-    timed("plan", world, lambda: plans_clean(github, folders[1]))
+    imported(github, folders[0], provider)
+    imported(github, folders[1], provider, "--compact")
     plain, compact = (by_name(as_kubectl_reads(world, each)) for each in folders)
     kinds = {kind for kind, _ in plain | compact}
     world.provider["spec"]["removals"] = {}
