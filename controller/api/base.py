@@ -155,6 +155,7 @@ class RemovingEdit(Value, frozen=True, kw_only=True):
     subject: Annotated[str, doc("What it takes away.")]
     ticket: Annotated[int, doc("When it was first seen, in microseconds since 1970.")] = 0
     needs_approval: Annotated[bool, doc("It is held even if it fits the limits.")] = False
+    by_policy: Annotated[bool, doc("A policy causes it, so it is held without limits too.")] = False
     released: Annotated[bool, doc("Its turn has come, so it may have been sent.")] = False
     cancelled: Annotated[bool, doc("It was cancelled, and the spec still asks for it.")] = False
 

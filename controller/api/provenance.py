@@ -56,6 +56,14 @@ class Generated(Value, frozen=True, kw_only=True):
     deletion_policy: Annotated[str, doc("What that entry says of its removal.")] = ""
 
 
+class PolicyVisibility(Value, frozen=True, kw_only=True):
+    value: Annotated[str, doc("What policies give. Absent once they have ceased to.")] = ""
+    enforced: Annotated[bool, doc("The spec's own value needs approval to take its place.")] = False
+    reached: Annotated[bool, doc("GitHub has had it, so putting it back needs no approval.")] = (
+        False
+    )
+
+
 class Provenance(NamedTuple):
     # The object whose list yields it, or the policy.
     maker: Ref | None = None
@@ -71,6 +79,8 @@ class Provenance(NamedTuple):
     # Of a repository: what the policies give, and why that makes no valid spec.
     policies: tuple[Given, ...] = ()
     mistake: str = ""
+    # Policies cannot be applied to it just now, so what they may enforce is left alone.
+    withheld: bool = False
     # It only observes because the repository's own object says so.
     rests: bool = False
     # Its status speaks of another spec, though the generation is the same.
@@ -89,6 +99,9 @@ class Provenance(NamedTuple):
     def gives(self, field: str) -> bool:
         """Whether the value at this dotted path is a policy's."""
         return any(field in each.enforced or field in each.defaults for each in self.policies)
+
+    def enforces(self, field: str) -> bool:
+        return any(field in each.enforced for each in self.policies)
 
 
 HAND_WRITTEN = Provenance()

@@ -95,6 +95,8 @@ class Removes:
     subject: str
     # Set if a grant could take its place, and so has to go first.
     access: Access | None = None
+    # A policy causes it, so it is held for approval, even where there are no limits.
+    by_policy: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1977,6 +1977,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -2396,6 +2399,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -2880,6 +2886,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -3260,6 +3269,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -3642,6 +3654,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -4444,6 +4459,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -4741,6 +4759,19 @@ spec:
                   required:
                   - name
                 description: Which policy gives which value.
+              policyVisibility:
+                type: object
+                properties:
+                  value:
+                    type: string
+                    description: What policies give. Absent once they have ceased to.
+                  enforced:
+                    type: boolean
+                    description: The spec's own value needs approval to take its place.
+                  reached:
+                    type: boolean
+                    description: GitHub has had it, so putting it back needs no approval.
+                description: What policies have said of its visibility.
               generated:
                 type: object
                 properties:
@@ -5277,6 +5308,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -5774,6 +5808,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -6150,6 +6187,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -6641,6 +6681,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -7230,6 +7273,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -7633,6 +7679,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -8099,6 +8148,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -8593,6 +8645,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -9236,6 +9291,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -9692,6 +9750,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -10188,6 +10249,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -10636,6 +10700,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.

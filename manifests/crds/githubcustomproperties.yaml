@@ -321,6 +321,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.

@@ -749,6 +749,9 @@ spec:
                     needsApproval:
                       type: boolean
                       description: It is held even if it fits the limits.
+                    byPolicy:
+                      type: boolean
+                      description: A policy causes it, so it is held without limits too.
                     released:
                       type: boolean
                       description: Its turn has come, so it may have been sent.
@@ -1046,6 +1049,19 @@ spec:
                   required:
                   - name
                 description: Which policy gives which value.
+              policyVisibility:
+                type: object
+                properties:
+                  value:
+                    type: string
+                    description: What policies give. Absent once they have ceased to.
+                  enforced:
+                    type: boolean
+                    description: The spec's own value needs approval to take its place.
+                  reached:
+                    type: boolean
+                    description: GitHub has had it, so putting it back needs no approval.
+                description: What policies have said of its visibility.
               generated:
                 type: object
                 properties:

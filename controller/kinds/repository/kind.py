@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from controller.api.provenance import Rank
+from msgspec import structs
+
+from controller.api.provenance import PolicyVisibility, Rank
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.github import state
@@ -34,8 +36,9 @@ from controller.kinds.repository.permissions import PERMISSIONS
 from controller.kinds.repository.remote import ALERTS
 from controller.kinds.repository.risks import RISKS
 from controller.kinds.shared.permissions import ADMINISTRATION, METADATA
-from controller.lifecycle.change import Change, Difference, FromResponse, Verb, differences
+from controller.lifecycle.change import Change, Difference, FromResponse, Removes, Verb, differences
 from controller.lifecycle.comparison import archived, transferred
+from controller.lifecycle.decide import visibility as policies
 from controller.lifecycle.kind import (
     ABSENT,
     Applied,
@@ -67,12 +70,23 @@ class Observed:
     parts: tuple[Outcome, ...] = ()
     # Of a repository that is to be created.
     prepared: tuple[Creation, ...] = ()
+    policy_visibility: PolicyVisibility | None = None
 
 
 async def observe(obj: Repository, github: Reader) -> Observed:
     repository = await _find(obj, github)
     if obj.deleting or (repository and not github.repositories.owns(repository)):
-        return Observed(repository)
+        return Observed(repository, policy_visibility=obj.status.policy_visibility)
+    known = policies.remembered(obj.others.cache, obj, repository.id if repository else 0)
+    return replace(await _observe(obj, repository, known, github), policy_visibility=known)
+
+
+async def _observe(
+    obj: Repository,
+    repository: state.Repository | None,
+    known: PolicyVisibility | None,
+    github: Reader,
+) -> Observed:
     if repository is None or _is_misnamed(obj, repository):
         name_taken = await _name_taken(obj, repository, github)
         if name_taken:
@@ -82,6 +96,10 @@ async def observe(obj: Repository, github: Reader) -> Observed:
     managed = obj.spec.vulnerability_alerts is not None
     alerts = await github.read(ALERTS, repository) if managed else None
     branch = await default_branch.observe(obj, repository, github)
+    sends = not (obj.planning or obj.status.observing)
+    if sends and policies.needs_approval(obj, known, _visibility(repository)):
+        # The rest goes ahead of the approval, and so has to suit the visibility that there is.
+        obj = structs.replace(obj, spec=structs.replace(obj.spec, visibility=None))
     parts = await together.compare(obj, repository, github)
     return Observed(repository, alerts, branch=branch, parts=parts)
 
@@ -149,6 +167,9 @@ def status(obj: Repository, observed: Observed) -> Observation:
         "declared_name": repository.name if agreed else obj.status.declared_name,
         "url": repository.html_url,
         "visibility": _visibility(repository),
+        "policy_visibility": policies.after_seeing(
+            obj, observed.policy_visibility, _visibility(repository)
+        ),
         "description": repository.description or "",
         "homepage": repository.homepage or "",
         "topics": _topics(repository),
@@ -173,14 +194,18 @@ def diff(obj: Repository, observed: Observed) -> Iterator[Change]:
     if observed.name_taken:
         raise observed.name_taken
     if observed.repository is None:
-        yield _creation(obj, together.creation(obj, observed.prepared))
+        parts = together.creation(obj, observed.prepared)
+        yield _creation(obj, parts, observed.policy_visibility)
         return
     repository = _still_ours(observed.repository, obj)
     frozen = repository.archived and obj.spec.archived is not False
     if repository.archived and not frozen:
         yield _edit_alone(repository, Difference("archived", True, False))
     # Archiving turns alerts off, and that is not drift.
-    own = _edits(obj, repository, None if frozen else observed.alerts, observed.branch)
+    own = (
+        *_visibility_edit(obj, repository, observed.policy_visibility),
+        *_edits(obj, repository, None if frozen else observed.alerts, observed.branch),
+    )
     for change in together.in_order(own, observed.parts):
         if frozen and not obj.status.observing:
             raise archived(repository, change)
@@ -210,7 +235,7 @@ async def predict(obj: Repository, applied: Applied, overlay: PlanOverlay) -> St
     return {}
 
 
-def _creation(obj: Repository, parts: Creation) -> Change:
+def _creation(obj: Repository, parts: Creation, known: PolicyVisibility | None) -> Change:
     spec = obj.spec
     if obj.status.has_identity and spec.recreate_policy == "Never":
         raise Stalled(
@@ -243,7 +268,14 @@ def _creation(obj: Repository, parts: Creation) -> Change:
         "template": template and f"{template.owner}/{template.repository}",
         "autoInit": spec.auto_init or None,
     }
-    records = {"repository_id": FromResponse.ID, "name": spec.name, "declared_name": spec.name}
+    records: dict[str, Any] = {
+        "repository_id": FromResponse.ID,
+        "name": spec.name,
+        "declared_name": spec.name,
+    }
+    if known:
+        # A copy of a template is never internal at first, and making it so is part of creating it.
+        records["policy_visibility"] = policies.after_seeing(obj, known, visibility)
     # The intent is stored, so that the repository is still known to be new after a crash.
     renames = default_branch.has_first_branch(spec)
     subject = f"repository {spec.name}"
@@ -259,14 +291,24 @@ def _creation(obj: Repository, parts: Creation) -> Change:
     )
 
 
+def _visibility_edit(
+    obj: Repository, repository: state.Repository, known: PolicyVisibility | None
+) -> Iterator[Change]:
+    """Going private is the urgent repair, so this comes before a rename and all else."""
+    actual, wanted = _visibility(repository), obj.spec.visibility
+    if wanted in (None, actual):
+        return
+    change = _edit_alone(repository, Difference("visibility", actual, wanted), irreversible=True)
+    if policies.needs_approval(obj, known, actual):
+        subject = f"{actual} visibility (for {wanted}) from {repository.name}"
+        change = replace(change, removes=Removes(subject, by_policy=True))
+    yield change
+
+
 def _edits(
     obj: Repository, repository: state.Repository, alerts: bool | None, branch: Branch
 ) -> Iterator[Change]:
     spec, subject = obj.spec, _subject(repository)
-    # Going private is the urgent repair, so it does not wait behind a rename.
-    if spec.visibility and spec.visibility != _visibility(repository):
-        drift = Difference("visibility", _visibility(repository), spec.visibility)
-        yield _edit_alone(repository, drift, irreversible=True)
     if _is_misnamed(obj, repository):
         yield _edit_alone(repository, Difference("name", repository.name, spec.name))
     actual = settings.observed(repository)

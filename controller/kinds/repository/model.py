@@ -21,7 +21,7 @@ from controller.api.lists import (
     of_users,
 )
 from controller.api.model import ORGANIZATION_COLUMN, POLICY_COLUMN, Column, Model, ReadyReasons
-from controller.api.provenance import Generated, Given
+from controller.api.provenance import Generated, Given, PolicyVisibility
 from controller.api.references import REPOSITORY, ProviderName, Ref, provider_ref
 from controller.api.undeclared import (
     FINDINGS,
@@ -335,6 +335,9 @@ class RepositoryStatus(ManagedStatus, frozen=True, kw_only=True):
     undeclared: Annotated[Undeclared | None, FINDINGS] = None
     entries: Annotated[EntryCounts | None, ENTRY_COUNTS] = None
     policies: Annotated[tuple[Given, ...], doc("Which policy gives which value.")] = ()
+    policy_visibility: Annotated[
+        PolicyVisibility | None, doc("What policies have said of its visibility.")
+    ] = None
     generated: Annotated[Generated | None, GENERATED_BY] = None
 
     @property

@@ -186,7 +186,7 @@ def removal_by_edit(kind: str, obj: Managed, edit: RemovingEdit) -> Removal:
         is_repository=False,
         ticket=edit.ticket,
         needs_approval=edit.needs_approval,
-        always_limited=offboards,
+        always_limited=offboards or edit.by_policy,
     )
 
 

@@ -203,7 +203,9 @@ class Expansion:
         if self._is_hidden(POLICY):
             # Its own values would replace what its policies enforce.
             return effect.overlaid(
-                stored, replace(stored.spec, suspended=True), Provenance(policies=given)
+                stored,
+                replace(stored.spec, suspended=True),
+                Provenance(policies=given, withheld=True),
             )
         return effect.overlaid(stored, stored.spec, Provenance())
 

@@ -4,14 +4,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from controller.api.base import ManagedStatus
+from controller.api.base import ManagedSpec, ManagedStatus
 from controller.api.provenance import OVERRIDDEN
 from controller.api.reasons import Reason
+from controller.api.references import REPOSITORY, Ref
+from controller.clock import now
 from controller.kube.errors import Forbidden
+from controller.lifecycle.decide import visibility
 from controller.lifecycle.decide.conditions import Settled
 from controller.lifecycle.decide.ownership import Conflict
 from controller.lifecycle.decide.progress import entry_counts, has_refused, is_applied
-from controller.lifecycle.problems import Awaited, Stalled
+from controller.lifecycle.problems import Awaited, Stalled, Superseded
+from controller.lifecycle.reconcile.identifying import HEIR_POLL, LONGEST_WAIT_FOR_HEIRS
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation, Reconciliation
 
 
@@ -23,6 +27,29 @@ def note_provenance(run: Reconciliation[Any, Any]) -> None:
         # It was dropped and is yielded again. Another drop is another removal.
         run.status = replace(run.status, removal=None)
     _note_entries(run)
+    _note_visibility(run)
+
+
+def _note_visibility(run: Reconciliation[Any, Any]) -> None:
+    """Also while it is suspended or fails, since the policy may be gone by the time that ends."""
+    readable = run.model.kind == REPOSITORY and isinstance(run.spec, ManagedSpec)
+    if readable and not run.metadata.deleting:
+        run.set_status(policy_visibility=visibility.remembered(run.context.cache, run.obj))
+
+
+def pass_on_visibility(run: ManagedReconciliation) -> None:
+    """Raises until the other objects for a deleted one's repository have stored what it knows.
+
+    Only a stand-in waits without end: what is lost otherwise leads to a hold, and not past one.
+    """
+    if not isinstance(run.spec, ManagedSpec):
+        return
+    heirs = list(visibility.uninformed_heirs(run.context.cache, run.obj))
+    for heir in heirs:
+        run.context.enqueue_refresh(Ref(REPOSITORY, heir.metadata.key))
+    patient = run.obj.provenance.maker
+    if heirs and (patient or run.state.note_bequeathing(now()) < LONGEST_WAIT_FOR_HEIRS):
+        raise Superseded("another object has yet to store status.policyVisibility", HEIR_POLL)
 
 
 def _note_entries(run: Reconciliation[Any, Any]) -> None:
@@ -35,6 +62,8 @@ def note_verdict(run: Reconciliation[Any, Any], reason: str) -> None:
     if hasattr(run.status, "policies") and reason != Reason.ROLLOUT_HALTED:
         run.set_status(policies=run.obj.provenance.policies)
     _note_entries(run)
+    if reason == Reason.OWNERSHIP_CONFLICT:
+        _note_visibility(run)  # It has just forgotten all that it knew.
 
 
 def wait_while_halted(run: ManagedReconciliation) -> None:

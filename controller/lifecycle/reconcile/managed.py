@@ -113,6 +113,7 @@ class Lifecycle:
         run.note_pending_work()
         try:
             self._identifier.wait_for_heirs(run)
+            governing.pass_on_visibility(run)
             await self._remover.remove_all(run)
         except EXPECTED as error:
             problem = problem_of(error)

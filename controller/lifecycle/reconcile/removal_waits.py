@@ -14,13 +14,13 @@ from controller.lifecycle.reconcile.removal_queue import Turn
 # checks on that.
 LONGEST_YIELD = 600.0
 YIELD_POLL = 2.0
+TOO_MANY = "too many were asked for at once"
 
 
-def wait_for_turn(turn: Turn, location: Location, subject: str, *, again: bool = False) -> None:
-    """Raises while the removal is held, or in its delay. `again`: it was once cancelled."""
+def wait_for_turn(turn: Turn, location: Location, subject: str, why: str = TOO_MANY) -> None:
+    """Raises while the removal is held, for the reason `why`, or is in its delay."""
     provider = location.provider.metadata.name
     if turn.fate is Fate.HELD:
-        why = "it was cancelled before" if again else "too many were asked for at once"
         raise Waiting(
             Reason.REMOVAL_HELD,
             f"the removal of {subject} is held, as {why}; to approve or cancel them, run: "

@@ -29,7 +29,7 @@ from controller.lifecycle.problems import (
 )
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 from controller.lifecycle.reconcile.removal_queue import RemovalQueue
-from controller.lifecycle.reconcile.removal_waits import wait_for_turn, yield_to_grants
+from controller.lifecycle.reconcile.removal_waits import TOO_MANY, wait_for_turn, yield_to_grants
 
 COUNT_POLL = 0.5
 
@@ -83,15 +83,21 @@ class RemovingEdits:
         if edit is None or edit.cancelled:
             self._asked_again.discard(key)
             subject = removes.subject[:MAX_SUBJECT]
-            edit = RemovingEdit(change=key, subject=subject, needs_approval=edit is not None)
-        if not (queue := self._queue(edit)).governs(self._home):
+            edit = RemovingEdit(
+                change=key,
+                subject=subject,
+                needs_approval=edit is not None or removes.by_policy,
+                by_policy=removes.by_policy,
+            )
+        queue = self._queue(edit)
+        if not (edit.by_policy or queue.governs(self._home)):
             return None, None
         turn = queue.turn(self._removal(edit), self._home)
         edit = replace(edit, ticket=turn.ticket, released=False)
         if turn.fate is Fate.CANCELLED:
             return replace(edit, cancelled=True), _cancelled(edit)
         try:
-            wait_for_turn(turn, self._location, edit.subject, again=edit.needs_approval)
+            wait_for_turn(turn, self._location, edit.subject, _why_held(edit))
             yield_to_grants(self._run, removes.access, self._location)
         except Waiting as wait:
             if isinstance(wait, Deferred):
@@ -121,6 +127,12 @@ class RemovingEdits:
 
     def _removal(self, edit: RemovingEdit) -> Removal:
         return removal_by_edit(self._run.model.kind, self._run.obj, edit)
+
+
+def _why_held(edit: RemovingEdit) -> str:
+    if edit.by_policy:
+        return "a policy causes it"
+    return "it was cancelled before" if edit.needs_approval else TOO_MANY
 
 
 def _cancelled(edit: RemovingEdit) -> Stalled:

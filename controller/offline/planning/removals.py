@@ -47,7 +47,8 @@ def asked(after: ObjectCache, ref: Ref, obj: Managed) -> Asked | None:
 def asked_by_edits(seen: Comparison, provider: Provider) -> tuple[Asked, ...]:
     """One for each change that says it is a removal. All of an offboarding's are one."""
     offboards = not seen.obj.spec.declares
-    each = [Asked(provider, False, offboards=offboards) for it in seen.changes if it.removes]
+    removals = filter(None, (it.removes for it in seen.changes))
+    each = [Asked(provider, False, it.by_policy, offboards=offboards) for it in removals]
     return tuple(each[:1] if offboards else each)
 
 
