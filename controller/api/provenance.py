@@ -76,6 +76,8 @@ class Provenance(NamedTuple):
     source_namespace: str = ""
     # The repository that policies have it for.
     subject: str = ""
+    # Of an entry's object: the ID of that repository, or 0 while it is not known.
+    subject_id: int = 0
     # Of a repository: what the policies give, and why that makes no valid spec.
     policies: tuple[Given, ...] = ()
     mistake: str = ""

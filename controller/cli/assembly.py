@@ -72,6 +72,9 @@ class Operator:
         self._controllers: dict[str, Controller] = {}
         kinds = {kind.model.kind: kind for kind in KINDS}
         expansion = Expansion(kinds, POLICY, self._informers, self._is_hidden, _call_soon)
+        for informer in self._informers.values():
+            if isinstance(informer, OptionalInformer):
+                informer.on_refusal_change(expansion.review)
         cache, states, taker = expansion.cache, ObjectStates(), kinds[REPOSITORY].census
         assert taker
         triggers = Triggers(cache, states, self._controllers, lambda: self.manager.leading.is_set())

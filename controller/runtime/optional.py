@@ -45,6 +45,7 @@ class _OptionalReflector(Reflector[T]):
         super().__init__(client, resource, decode, store, metadata_only=False, page_size=PAGE_SIZE)
         self.refusal: Refusal | None = None
         self.refused = asyncio.Event()  # set for as long as there is a refusal
+        self.on_change: Callable[[], None] = lambda: None
         self._retry_interval = retry_interval
         self._retry_wanted = asyncio.Event()
         self._attempts = 0
@@ -92,6 +93,7 @@ class _OptionalReflector(Reflector[T]):
             self._log.info("an optional resource can be listed now")
             self.refusal = None
             self.refused.clear()
+            self.on_change()
 
     async def _stop(self, error: NotFound | Forbidden) -> None:
         """Records the refusal, and drops the objects, since edits to them would go unseen."""
@@ -102,6 +104,7 @@ class _OptionalReflector(Reflector[T]):
             username = await own_username(self._client) if forbidden else ""
             self.refusal = replace(refusal, username=username)
             self._log.warning("carrying on without an optional resource", error=str(error))
+            self.on_change()
         self._must_list = True
         self._last_refused_attempt = self._attempts
         self._store.clear()
@@ -126,6 +129,10 @@ class OptionalInformer(Informer[T]):
     @property
     def refusal(self) -> Refusal | None:
         return self._reflector.refusal
+
+    def on_refusal_change(self, handler: Callable[[], None]) -> None:
+        """An empty store that comes to be refused, or ceases to be, tells no subscriber."""
+        self._reflector.on_change = handler
 
     def remember(self, obj: T) -> None:
         # A write that was under way must not bring back an object that nothing watches.

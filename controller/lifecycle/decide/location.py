@@ -88,7 +88,19 @@ def _in_its_place(cache: ObjectCache, ref: Ref) -> Ref:
     if not (found and found.provenance.maker and found.status.reason == OVERRIDDEN):
         return ref
     namespace, _, name = cast(Managed, found).status.owned_by.partition("/")
-    return Ref(ref.kind, Key(namespace, name))
+    other = Ref(ref.kind, Key(namespace, name))
+    owner = cache.get(other)
+    # It may have been pointed elsewhere since, and must not take a policy's secrets along.
+    same = owner and _meaning(cache, cast(Managed, owner)) == _meaning(cache, cast(Managed, found))
+    return other if same else ref
+
+
+def _meaning(cache: ObjectCache, obj: Managed) -> tuple[str, int] | None:
+    """The name that an object declares, and the ID that its parent has recorded."""
+    if not isinstance(obj.spec, ManagedSpec):
+        return None
+    parent = cache.get(obj.spec.parent(obj.metadata.namespace))
+    return folded(obj.spec.external_name), getattr(parent and parent.status, "external_id", 0)
 
 
 def provider_named(cache: ObjectCache, name: str) -> Provider:

@@ -212,12 +212,19 @@ class Ownership:
         )
 
     def _able(self, rival: Managed) -> bool:
-        """Whether a rival could act. An older one that cannot must not hold up a younger one."""
+        """Whether a rival could act. An older one that cannot must not hold up a younger one.
+
+        An enforced one leaves no gap while it comes back, or while its stand-in is being made.
+        """
+        enforced = rival.provenance.rank is Rank.ENFORCED
         try:
-            parent_chain(self._cache, rival).location()
+            chain = parent_chain(self._cache, rival)
+            if not (enforced and chain.outermost and not chain.outermost.competes):
+                chain.location()
         except Problem:
             return False
-        return not rival.metadata.deleting and rival.status.reason != Reason.PROVIDER_CHANGED
+        stays = enforced or not rival.metadata.deleting
+        return stays and rival.status.reason != Reason.PROVIDER_CHANGED
 
 
 def _standing(rival: Managed) -> Managed:

@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, cast
 
-from controller.api.base import AnyObject, Managed, ManagedSpec
+from controller.api.base import AnyObject, Managed, ManagedSpec, Status
 from controller.api.lists import MAX_NAMED, EntryCounts, Unready
-from controller.api.provenance import Need
-from controller.api.reasons import APPLIED, READY, STALLED, Phase, Reason
+from controller.api.provenance import Need, Rank
+from controller.api.reasons import APPLIED, READY, REMOVAL_WAITS, STALLED, Phase, Reason
 from controller.api.references import Ref
 
 MAX_MESSAGE = 200
 
 # GitHub's own no to a spec. An outage, an archived repository or a missing Secret is none.
 _REFUSALS = (Reason.CHANGE_NOT_APPLIED, Reason.PERMISSION_MISSING, Reason.RECONCILIATION_FAILED)
+_BLOCKS = (Reason.CHANGE_NOT_APPLIED, Reason.RECONCILIATION_FAILED, Reason.NAME_TAKEN)
 _WAITS = (Reason.ROLLOUT_HALTED, Reason.RATE_LIMITED, Reason.AWAITING_GITHUB)
 
 Governed = Iterable[tuple[Ref, AnyObject]]
@@ -56,6 +57,25 @@ def has_refused(obj: AnyObject) -> bool:
     if not (stalled and stalled.reason in _REFUSALS and obj.generation_observed):
         return False
     return not (obj.metadata.deleting or is_applied(obj))
+
+
+def is_stuck(status: Status) -> bool:
+    """Whether a repository's object has met something that may keep its other changes back."""
+    return status.reason in _BLOCKS and status.condition(STALLED) is not None
+
+
+def may_have_refused(obj: AnyObject) -> bool:
+    """For a repository's own object, whose owner may have asked for what GitHub has refused."""
+    own = obj.provenance.maker is None and obj.status.has_identity
+    gets_values = any(each.digest for each in obj.provenance.policies)
+    return own and gets_values and has_refused(obj) and is_stuck(obj.status)
+
+
+def has_accepted(obj: AnyObject) -> bool:
+    """Whether a stand-in has shown that GitHub takes the policies' values, if they come alone."""
+    if obj.provenance.rank is not Rank.ASIDE or obj.spec.observes or not obj.generation_observed:
+        return False
+    return is_applied(obj) or obj.status.reason in REMOVAL_WAITS
 
 
 def is_applied(obj: AnyObject) -> bool:

@@ -26,7 +26,8 @@ def remembered(cache: ObjectCache, obj: Managed, number: int = 0) -> PolicyVisib
     provenance, wanted = obj.provenance, obj.spec.repository_visibility
     known = [*filter(None, map(_stored, (obj, *_predecessors(cache, obj, number))))]
     enforced = provenance.enforces(FIELD)
-    if wanted and provenance.gives(FIELD) and not provenance.withheld:
+    # While policies are hidden, the object is suspended and its spec has none of their values.
+    if wanted and provenance.gives(FIELD) and not (provenance.withheld and obj.spec.suspended):
         reached = any(each.reached and each.value == wanted for each in known)
         return PolicyVisibility(value=wanted, enforced=enforced, reached=reached)
     if obj.status.claimed:
@@ -73,8 +74,8 @@ def _is_left_alone(obj: Managed) -> bool:
     """Whether policies have a say and give no value: they tie, are suspended or cannot be seen."""
     provenance = obj.provenance
     tied = any(FIELD in each.conflicts for each in provenance.policies)
-    silent = provenance.gives(FIELD) and not obj.spec.repository_visibility
-    return provenance.withheld or tied or silent
+    silent = (provenance.withheld or provenance.gives(FIELD)) and not obj.spec.repository_visibility
+    return tied or silent or (provenance.withheld and obj.spec.suspended)
 
 
 def _predecessors(cache: ObjectCache, obj: Managed, number: int) -> Iterator[Managed]:

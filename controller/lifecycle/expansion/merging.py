@@ -22,7 +22,7 @@ Leaves = Mapping[Path, Any]
 
 # A status lists this many of each policy's fields, which bounds its size.
 MAX_FIELDS = 100
-_UNDECLARED = "undeclared"
+UNDECLARED = "undeclared"
 
 
 class Offer(NamedTuple):
@@ -74,14 +74,14 @@ def merged(
         notes[first.policy].note(path, first, overruled=own.get(path, first.value) != first.value)
         if not first.suspended:
             result[path] = first.value
-        if first.enforced and path[0] == _UNDECLARED and len(path) == 2:
+        if first.enforced and path[0] == UNDECLARED and len(path) == 2:
             _drop_own_exception(result, offers, path[1])
     return Merged(_assembled(kind, result), {name: it.given(name) for name, it in notes.items()})
 
 
 def _drop_own_exception(result: dict[Path, Any], offers: Mapping[Path, Any], name: str) -> None:
     """A tenant's `except: ["*"]` would undo an enforced `Remove`."""
-    path = (_UNDECLARED, "except", name)
+    path = (UNDECLARED, "except", name)
     if path not in offers:
         result.pop(path, None)
     elif not (first := best(offers[path])[0]).enforced:

@@ -14,6 +14,7 @@ from controller.api.reasons import STALLED
 from controller.api.references import PROVIDER, REPOSITORY, Ref, provider_ref
 from controller.lifecycle.census import Census, Seen
 from controller.lifecycle.decide import tenancy
+from controller.lifecycle.decide.claimants import admitted_for
 from controller.lifecycle.decide.location import ParentChain, at_home
 from controller.lifecycle.expansion import coverage
 from controller.lifecycle.expansion.coverage import Covered
@@ -88,11 +89,28 @@ class Policies:
     def of_declared(self, ref: Ref) -> Covered:
         obj = cast(Managed | None, self._stored[REPOSITORY].get(ref.key))
         provider = self._admitting(obj) if obj and self.in_force else None
-        if not (obj and provider) or (obj.status.frozen and not obj.spec.thaws):
+        if not (obj and provider):
             return _UNCOVERED
-        home = provider.spec.home
-        matching = [each for each in self.in_force.values() if self._selects(each, home, obj)]
-        return coverage.declared(self._kinds, ref, obj, matching) if matching else _UNCOVERED
+        verdicts = [
+            (self._selects(it, provider.spec.home, obj), it) for it in self.in_force.values()
+        ]
+        matching = [each for verdict, each in verdicts if verdict]
+        unsure = [each for verdict, each in verdicts if verdict is None]
+        if not (matching or unsure):
+            return _UNCOVERED
+        if obj.status.owned_by or self._is_frozen(provider.spec.home, obj):
+            return coverage.withheld(self._kinds, ref, obj, [*matching, *unsure])
+        return coverage.declared(
+            self._kinds, ref, obj, matching, unsure, provider_idles=_idles(provider)
+        )
+
+    def minds(self, old: AnyObject | None, new: AnyObject | None) -> bool:
+        """Whether a provider has begun or ceased to write, and a policy can go round it."""
+        if not (old and new) or _idles(old) == _idles(new):
+            return False
+        return any(
+            it.spec.provider_config_ref != new.metadata.name for it in self.in_force.values()
+        )
 
     def of_undeclared(self, home: Home, number: int) -> Covered:
         seen = self.censuses.get(home, {}).get(number)
@@ -142,36 +160,63 @@ class Policies:
         except (msgspec.ValidationError, Invalid):
             return None
 
-    def _selects(self, policy: Standard, home: Home, obj: Managed) -> bool:
+    def _selects(self, policy: Standard, home: Home, obj: Managed) -> bool | None:
+        """`None` if that cannot be told yet, and the object has values that are not applied."""
         selector, own_home = policy.spec.selector, self.home_of(policy)
-        if own_home is None or (policy.spec.needs_properties and self.is_undecided(policy.name)):
-            # Nothing stops matching for want of knowledge.
-            return any(each.name == policy.name for each in getattr(obj.status, "policies", ()))
-        names = tuple(filter(None, (obj.spec.external_name, obj.status.scope_name)))
-        seen = self.censuses.get(home, {}).get(obj.status.external_id or obj.spec.pin)
-        seen = seen or self._by_name.get(home, {}).get(folded(obj.spec.external_name))
+        # Nothing stops matching for want of knowledge.
+        had = any(each.name == policy.name for each in getattr(obj.status, "policies", ()))
+        if own_home != home:
+            return had and own_home is None
+        if not (selector and policy.spec.needs_properties and self.is_undecided(policy.name)):
+            return any(matches(selector, each) for each in self._candidates(home, obj))
+        if had or obj.status.applied_spec == obj.spec.fingerprint():
+            return had
+        rest = replace(selector, custom_properties=None)
+        return None if any(matches(rest, it) for it in self._candidates(home, obj)) else False
+
+    def _is_frozen(self, home: Home, obj: Managed) -> bool:
+        """An object that is suspended or fails may have missed the end of that."""
+        seen = self.censuses.get(home, {}).get(obj.status.external_id)
+        thawed = seen and seen.adoptable and not obj.status.ready
+        return obj.status.frozen and not (obj.spec.thaws or thawed)
+
+    def _candidates(self, home: Home, obj: Managed) -> list[Candidate]:
+        """What the object has recorded and what it pins. A pin hides neither name nor property."""
+        census, spec, status = self.censuses.get(home, {}), obj.spec, obj.status
+        seen = [census[it] for it in (status.external_id, spec.pin) if it in census]
+        if not seen and (named := self._by_name.get(home, {}).get(folded(spec.external_name))):
+            seen = [named]
+        pinned = (each.name for each in seen if each.id != status.external_id)
+        names = tuple(filter(None, (spec.external_name, status.scope_name, *pinned)))
         labels = getattr(obj.metadata, "labels", None) or {}
-        properties = (seen and seen.properties) or {}
-        candidate = Candidate(names, obj.metadata.namespace, labels, properties)
-        return own_home == home and matches(selector, candidate)
+        values = [each.properties or {} for each in seen] or [{}]
+        return [Candidate(names, obj.metadata.namespace, labels, each) for each in values]
 
     def _is_declared(self, home: Home, seen: Seen) -> bool:
         """Whether an object has the repository, or is about to. One that is stuck has not."""
         for obj in cast(list[Managed], self.objects_for(seen)):
             provider = self._admitting(obj)
-            if provider is None or provider.spec.home != home:
+            if provider is None or provider.spec.home != home or obj.status.owned_by:
                 continue
             spec, status = obj.spec, obj.status
             if status.external_id:
                 if status.external_id == seen.id:
                     return True
-            elif spec.pin in (0, seen.id) and not (spec.suspended or status.condition(STALLED)):
+            elif spec.pin in (0, seen.id) and self._is_about_to_adopt(obj, provider, seen):
                 return True
         return False
 
+    def _is_about_to_adopt(self, obj: Managed, provider: Provider, seen: Seen) -> bool:
+        if obj.spec.suspended or obj.status.condition(STALLED):
+            return False
+        adopting = (each.spec for each in self.in_force.values() if each.spec.adopt)
+        others = (each.provider_config_ref != provider.metadata.name for each in adopting)
+        gone_round = _idles(provider) and any(others)
+        return not gone_round and admitted_for(REPOSITORY, obj, provider, seen.name)
+
     def _admitting(self, obj: Managed) -> Provider | None:
         """The provider of a hand-written object that can carry its repository's policies."""
-        if not isinstance(obj.spec, ManagedSpec) or obj.metadata.deleting or obj.status.owned_by:
+        if not isinstance(obj.spec, ManagedSpec) or obj.metadata.deleting:
             return None
         provider = self._provider(obj.spec.parent("").key.name)
         if provider is None or origin_of(obj) or not at_home(obj.status, provider):
@@ -181,6 +226,11 @@ class Policies:
     def _provider(self, name: str) -> Provider | None:
         found = self._stored[PROVIDER].get(provider_ref(name).key)
         return cast(Provider, found) if found and isinstance(found.spec, ProviderSpec) else None
+
+
+def _idles(provider: AnyObject) -> bool:
+    spec, status = provider.spec, provider.status
+    return spec.suspended or spec.observes or bool(status.reason and not status.ready)
 
 
 def _meant(obj: AnyObject) -> list[int | str]:

@@ -13,7 +13,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from controller.api.base import ORPHAN, AnyObject
+from controller.api.base import ORPHAN, AnyObject, ManagedStatus, Unreadable
 from controller.api.model import AnyModel
 from controller.api.provenance import Generated, Need, Provenance, Rank
 from controller.api.provider import Home
@@ -125,7 +125,8 @@ class Expansion:
             touched += self._cover([ref], named)
         in_force_changed = kind == POLICY and self.policies.update(ref.key.name, new)
         self._show(touched)
-        if in_force_changed or (kind == PROVIDER and edited and self.policies.in_force):
+        provider_changed = kind == PROVIDER and (edited or self.policies.minds(old, new))
+        if in_force_changed or (provider_changed and self.policies.in_force):
             self.review()
 
     def _relist(self, ref: Ref, obj: AnyObject | None) -> list[Ref]:
@@ -188,6 +189,10 @@ class Expansion:
         self._forget_left(ref)
         frozen = made and made.spec and made.spec.suspended and not made.provenance.trusted
         if made and made.spec and not (frozen and stored and origin_of(stored)):
+            if stored and _is_elsewhere(stored, made.provenance) and not made.spec.suspended:
+                # It does not follow a new pin, which would remove its resource. Another comes.
+                leaving = made.provenance._replace(rank=Rank.DEFAULT, subject="")
+                return effect.dropped(stored, ORPHAN, leaving, self.cache.get(ref))
             if stored:
                 return effect.yielded(stored, made.spec, made.provenance)
             model = self._kinds[ref.kind].model
@@ -210,7 +215,8 @@ class Expansion:
         return effect.overlaid(stored, stored.spec, Provenance())
 
     def _left_over(self, ref: Ref, stored: AnyObject, origin: str, *, outranked: bool) -> AnyObject:
-        if origin.startswith(f"{POLICY}/"):
+        # No list yields a repository, so a forged mark must not have one kept outside policies.
+        if origin.startswith(f"{POLICY}/") or ref.kind == REPOSITORY:
             return self._left_by_policy(ref, stored, origin, outranked=outranked)
         maker = lists.maker_in(origin, ref.key.namespace)
         self._note_left(ref, maker)
@@ -244,13 +250,21 @@ class Expansion:
         provenance = Provenance(maker, rank, origin=origin, generated=record)
         undecided = self._is_hidden(POLICY) or self.policies.is_undecided(record.policy)
         if (undecided or (policy and policy.spec.suspended)) and not stored.metadata.deleting:
-            return effect.kept(stored, provenance._replace(need=Need.WAIT))
+            rank = Rank.ENFORCED if record.enforced else rank
+            return effect.kept(stored, provenance._replace(rank=rank, need=Need.WAIT))
         # Its repository has stopped matching, which a tenant may have brought about.
         unmatched = policy and record.entry in policy.entries
         stays = outranked or undecided or (record.enforced and unmatched)
         stays = stays or (policy and (policy.spec.observes or policy.spec.suspended))
+        stays = stays or (unmatched and self._has_unreadable_carrier(ref, origin))
         deletion_policy = ORPHAN if stays else record.deletion_policy or ORPHAN
         return effect.dropped(stored, deletion_policy, provenance, before)
+
+    def _has_unreadable_carrier(self, ref: Ref, origin: str) -> bool:
+        """A mistake in a repository's object is no word on what is in the repository."""
+        key = ref.key._replace(name=origin.rpartition("/")[2])
+        carrier = self.stored(Ref(REPOSITORY, key))
+        return carrier is not None and isinstance(carrier.spec, Unreadable)
 
     def _note_left(self, ref: Ref, maker: Ref) -> None:
         self._left[maker].add(ref)
@@ -265,6 +279,14 @@ class Expansion:
 
 def _as_edited(obj: AnyObject | None) -> tuple[object, ...] | None:
     return (obj.spec, obj.metadata.deleting, obj.metadata.annotations.generated) if obj else None
+
+
+def _is_elsewhere(stored: AnyObject, made: Provenance) -> bool:
+    """Whether an entry's object has its resource in another repository than it is yielded for."""
+    if not (made.generated and made.generated.entry and isinstance(stored.status, ManagedStatus)):
+        return False
+    recorded = stored.status.scope_ref.repository
+    return bool(recorded and recorded.id not in (0, made.subject_id))
 
 
 def _is_going(obj: AnyObject | None) -> bool:

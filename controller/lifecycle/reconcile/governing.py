@@ -72,6 +72,8 @@ def wait_while_halted(run: ManagedReconciliation) -> None:
     halted = min(filter(offspring.is_halted, obj.provenance.governors), default=None)
     if halted is None or obj.spec.observes or has_refused(obj):
         return
+    if not obj.competes and offspring.suspects(halted, obj.provenance.subject):
+        return  # Only this stand-in can clear its repository.
     reached = is_applied(obj) if obj.provenance.maker else not obj.provenance.behind
     if not reached:
         message = f"too many repositories have refused {halted}; its status names them"

@@ -4,7 +4,7 @@ It also knows when too many repositories have refused a policy for its roll-out 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from controller.api.provenance import HAND_WRITTEN, Need
 from controller.api.reasons import Reason
 from controller.api.references import POLICY, Ref
 from controller.kube.errors import KubeError
-from controller.lifecycle.decide.progress import has_refused
+from controller.lifecycle.decide.progress import has_accepted, has_refused, may_have_refused
 from controller.lifecycle.expansion.view import Expansion
 
 # A status that counts objects follows them this far behind, or further where the count takes long.
@@ -29,6 +29,31 @@ class Refusal(NamedTuple):
     error: KubeError
 
 
+class _Witnesses:
+    """Counts the objects of which a test holds, by policy and by repository."""
+
+    def __init__(self, test: Callable[[AnyObject], bool]) -> None:
+        self._test = test
+        self._counts: dict[Ref, Counter[str]] = {}
+
+    def of(self, governor: Ref) -> Collection[str]:
+        return self._counts.get(governor, ())
+
+    def follow(self, old: AnyObject | None, new: AnyObject | None) -> None:
+        for obj, step in ((new, 1), (old, -1)):
+            if obj and obj.provenance.subject and self._test(obj):
+                for governor in obj.provenance.governors:
+                    self._add(governor, obj.provenance.subject, step)
+
+    def _add(self, governor: Ref, subject: str, step: int) -> None:
+        counts = self._counts.setdefault(governor, Counter())
+        counts[subject] += step
+        if not counts[subject]:
+            del counts[subject]
+        if not counts:
+            del self._counts[governor]
+
+
 class Offspring:
     def __init__(
         self,
@@ -39,8 +64,11 @@ class Offspring:
         self._cache, self._policies = expansion.cache, expansion.policies
         self._wake, self._refresh = wake, refresh
         self._governed: dict[Ref, set[Ref]] = defaultdict(set)
-        # For each policy, how many objects in each repository have refused it.
-        self._refusing: dict[Ref, Counter[str]] = defaultdict(Counter)
+        self._refusing = _Witnesses(lambda obj: obj.provenance.trusted and has_refused(obj))
+        # What an owner has asked for must halt nobody else, so these count only until a stand-in
+        # has had the policies' values accepted.
+        self._suspected = _Witnesses(may_have_refused)
+        self._accepting = _Witnesses(has_accepted)
         self._refusals: dict[Ref, dict[Ref, KubeError]] = defaultdict(dict)
         for kind, store in self._cache.stores.items():
             store.subscribe(partial(self._on_object, kind))
@@ -67,7 +95,13 @@ class Offspring:
     def is_halted(self, governor: Ref) -> bool:
         policy = self._policies.in_force.get(governor.key.name) if governor.kind == POLICY else None
         most = policy and (policy.spec.max_failures or DEFAULT_MAX_FAILURES)
-        return bool(most and len(self._refusing.get(governor, ())) >= most)
+        suspected = (it for it in self._suspected.of(governor) if self.suspects(governor, it))
+        return bool(most and len({*self._refusing.of(governor), *suspected}) >= most)
+
+    def suspects(self, governor: Ref, subject: str) -> bool:
+        """Whether a repository counts as refusing only until its stand-in has been tried."""
+        suspected = subject in self._suspected.of(governor)
+        return suspected and subject not in self._accepting.of(governor)
 
     def resume(self, governor: Ref) -> None:
         """Wakes whatever still waits for a halt that is over."""
@@ -80,16 +114,16 @@ class Offspring:
         if before is HAND_WRITTEN and after is HAND_WRITTEN:
             return
         ref = Ref(kind, next(each.metadata.key for each in (new, old) if each))
+        for witnesses in (self._refusing, self._suspected, self._accepting):
+            witnesses.follow(old, new)
         for governor in before.governors:
             self._governed[governor].discard(ref)
-            self._refusing[governor].subtract([before.subject] if old and has_refused(old) else [])
             if after.need is not before.need or after.need is Need.NOTHING or not new:
                 self._forget_refusal(governor, ref)
         for governor in after.governors:
             self._governed[governor].add(ref)
-            self._refusing[governor].update([after.subject] if new and has_refused(new) else [])
         for governor in before.governors | after.governors:
-            self._tidy(governor, before.subject)
+            self._tidy(governor)
             counted = len(self._governed.get(governor, ()))
             self._wake(governor, max(COUNT_DELAY, counted * COUNT_DELAY_PER_OBJECT))
 
@@ -99,8 +133,6 @@ class Offspring:
             del self._refusals[governor]
             self._refresh(governor)
 
-    def _tidy(self, governor: Ref, subject: str) -> None:
-        if not self._refusing[governor].get(subject, 1):
-            del self._refusing[governor][subject]
+    def _tidy(self, governor: Ref) -> None:
         if not self._governed[governor]:
-            del self._governed[governor], self._refusing[governor]
+            del self._governed[governor]

@@ -166,7 +166,7 @@ def _in_effect(obj: AnyObject) -> tuple[object, ...]:
     """What can change while the generation stays the same."""
     provenance = obj.provenance
     generated = provenance.maker and (provenance.rank, obj.metadata.deleting)
-    return obj.spec, generated, provenance.need is Need.WAIT
+    return obj.spec, generated, provenance.source_namespace, provenance.need is Need.WAIT
 
 
 def _resolved(value: Any, response: Response) -> Any:

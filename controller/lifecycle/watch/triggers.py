@@ -139,6 +139,10 @@ class Triggers:
             return
         dependants = {each for each, _ in self._cache.dependants(ref)}
         dependants.update(each for each, _ in self._cache.descendants(ref))
+        for rival in self._cache.waiting_for(ref):
+            # What lives in a generated object that has given way lives in this one.
+            inside = self._cache.children(Ref(ref.kind, rival.metadata.key))
+            dependants.update(each for each, _ in inside if rival.provenance.maker)
         for alias in filter(None, {_alias(old), _alias(new)}):
             dependants.update(each for each, _ in self._cache.dependants(alias))
         for each in sorted(dependants):
@@ -239,7 +243,8 @@ def _is_repaired(old: AnyObject, new: AnyObject) -> bool:
 def _governed(obj: AnyObject) -> Hashable:
     """What lists and policies say of an object, apart from its spec."""
     provenance = obj.provenance
-    return provenance.rank, provenance.generated, provenance.policies, provenance.mistake
+    made = provenance.rank, provenance.generated, provenance.source_namespace
+    return made, provenance.policies, provenance.mistake
 
 
 def _dependency_fingerprint(obj: AnyObject | None) -> Hashable:
