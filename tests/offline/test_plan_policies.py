@@ -291,3 +291,19 @@ def test_doctor_asks_for_what_lists_policies_and_the_census_need(github, plan):
     assert "for GitHubRepositoryPolicy with `selector.customProperties`" in text, text
     assert "GitHubActionsVariable" in text
     assert "GitHubTeamMembership" in text
+
+
+def test_a_change_of_visibility_is_held_if_a_policy_begins_or_ceases_to_cause_it(github, plan):
+    seed(github, "api")
+    api, closed = new.repository("api", visibility="public"), {"visibility": "private"}
+    baseline = policy(adopt=ADOPT, enforced=closed)
+
+    def held(head, base):
+        return [each["held"] for each in plan(head, base=base).json["removals"]]
+
+    set_on(github, "api", visibility="public")
+    assert held([api, baseline], [api]) == [True]
+    set_on(github, "api", visibility="private")
+    assert held([api], [api, baseline]) == [True]
+    assert held([api], [baseline]) == [True]
+    assert held([api], [new.repository("api", **closed)]) == []

@@ -82,7 +82,8 @@ def _predecessors(cache: ObjectCache, obj: Managed, number: int) -> Iterator[Man
     """The other objects that manage the repository. Only they have seen what became of it."""
     key = number or meant_id(obj) or obj.spec.external_name
     for each in cache.recording(REPOSITORY, ScopeRef(), key):
-        if each.metadata.key == obj.metadata.key or not each.status.claimed or each.finalized:
+        gone = each.finalized and each.provenance.need is not Need.DELETE
+        if each.metadata.key == obj.metadata.key or not each.status.claimed or gone:
             continue
         # A deletion that waits keeps an object's word from changing, for however long.
         outdated = obj.status.claimed and each.metadata.deleting and not each.provenance.maker

@@ -20,6 +20,7 @@ from controller.github.errors import Refused
 from controller.lifecycle.census import Seen
 from controller.lifecycle.cluster import Cluster
 from controller.lifecycle.comparison import Comparison, ParentGone, prepare
+from controller.lifecycle.decide import visibility
 from controller.lifecycle.decide.admission import is_managing
 from controller.lifecycle.decide.location import ParentChain, parent_chain
 from controller.lifecycle.decide.ownership import Conflict
@@ -146,6 +147,7 @@ class Versions:
         self.head.applied.store(self._carried_over())
         await self.head.expand(to_be_applied=True)
         for ref, going in _going(after).items():
+            _pass_on_visibility(after, cast(Managed, going))
             after.stores[ref.kind].watched_change(ref.key, None)
             if earlier := before.get(ref):
                 dropped = structs.replace(earlier, spec=going.spec)
@@ -168,6 +170,13 @@ def in_use(cache: ObjectCache) -> Iterator[Provider]:
     for provider in cache.providers():
         if next(cache.dependants(provider_ref(provider.metadata.name)), None):
             yield provider
+
+
+def _pass_on_visibility(cache: ObjectCache, going: Managed) -> None:
+    """As the operator does before a stand-in goes."""
+    for heir in list(visibility.uninformed_heirs(cache, going)):
+        known = visibility.remembered(cache, heir)
+        standing.put(cache, REPOSITORY, heir, structs.replace(heir.status, policy_visibility=known))
 
 
 def _aged(obj: AnyObject, created: str) -> AnyObject:
