@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import structlog
@@ -29,6 +30,14 @@ class Snapshot(NamedTuple):
     uids: set[str]
 
 
+@dataclass(slots=True)
+class _Shared:
+    """One catch-up, and how many wait for it."""
+
+    task: asyncio.Task[None]
+    callers: int = 0
+
+
 class Informer(Store[T]):
     def __init__(
         self,
@@ -47,8 +56,8 @@ class Informer(Store[T]):
             client, resource, decode, self, metadata_only=metadata_only, page_size=page_size
         )
         self._catching_up = asyncio.Lock()
-        # The numbers of the last catch-up to begin, and of the last to succeed.
-        self._begun = self._succeeded = 0
+        # The catch-up that has been asked for, and has not begun.
+        self._next: _Shared | None = None
 
     @property
     def synced(self) -> asyncio.Event:
@@ -77,12 +86,22 @@ class Informer(Store[T]):
 
         A list is of every object, so all who call while one is under way share the next.
         """
-        too_old = self._begun
+        shared = self._next = self._next or _Shared(asyncio.create_task(self._take_turn()))
+        shared.callers += 1
+        try:
+            # It outlives a caller who gives up, or under steady demand none might ever finish.
+            await asyncio.shield(shared.task)
+        finally:
+            shared.callers -= 1
+            if not shared.callers:
+                shared.task.cancel()
+                if self._next is shared:
+                    self._next = None
+
+    async def _take_turn(self) -> None:
         async with self._catching_up:
-            if self._succeeded <= too_old:
-                self._begun += 1
-                await self._catch_up()
-                self._succeeded = self._begun
+            self._next = None
+            await self._catch_up()
 
     async def _catch_up(self) -> None:
         await self.synced.wait()

@@ -213,6 +213,21 @@ async def test_those_who_ask_during_a_catch_up_share_the_next(api, informer, lag
     assert len(api.made("list")) - before == 2
 
 
+@virtual_time
+async def test_a_shared_catch_up_outlives_the_caller_who_gives_up(api, informer, lagging):
+    async with lagging():
+        await settle()
+        api.put("a")
+        before = len(api.made("list"))
+        impatient, patient = (asyncio.create_task(informer.catch_up()) for _ in range(2))
+        await settle()
+        impatient.cancel()
+        await settle()
+        api.deliver(1)
+        await patient
+    assert len(api.made("list")) - before == 1
+
+
 @pytest.mark.parametrize("fault", ["dead watch", "false 404", "outage"])
 @virtual_time
 async def test_catching_up_gets_past_a_fault_by_listing(api, informer, lagging, fault):
