@@ -7,12 +7,13 @@ whole, and until the grants that are meant to take its place are known to be the
 import asyncio
 from collections.abc import Hashable, Iterable, Set
 
-from controller.api.base import Managed
+from controller.api.base import Managed, ManagedSpec
 from controller.api.reasons import Reason
 from controller.api.references import PROVIDER
 from controller.clock import now
 from controller.lifecycle.decide.location import Location, ParentChain
 from controller.lifecycle.inventory import AtStake, Thing
+from controller.lifecycle.kind import AnyKind
 from controller.lifecycle.problems import Retrying
 from controller.lifecycle.reconcile.reconciliation import ManagedReconciliation
 from controller.lifecycle.reconcile.removal_waits import LONGEST_YIELD
@@ -29,8 +30,15 @@ class Waits:
         self._yields = run.context.sweeps.memory(run.obj).yields
 
     async def catch_up(self, listings: Iterable[Listing]) -> None:
-        """Returns once the cache has every write so far to the kinds that could declare these."""
+        """Returns once the cache has every write so far to the kinds that could declare these.
+
+        If they are grants, that goes for the kinds that could replace them too.
+        """
+        listings = list(listings)
         kinds = {kind for each in listings for kind in self._declaring(each)}
+        granting = {name for name, kind in self._context.kinds.items() if _gives_access(kind)}
+        if any(each.kind in granting for each in listings):
+            kinds |= granting
         try:
             async with asyncio.timeout(CATCH_UP_TIMEOUT):
                 await asyncio.gather(*map(self._context.catch_up, kinds))
@@ -100,3 +108,7 @@ class Waits:
         inside = (name for name, kind in kinds.items() if listing.kind in kind.lives_in)
         nested = inside if listing.inventory.own else ()
         return {PROVIDER, listing.kind, *(kind for kind, part in scope_ref.parts if part), *nested}
+
+
+def _gives_access(kind: AnyKind) -> bool:
+    return kind.model.spec.access is not ManagedSpec.access

@@ -3,11 +3,13 @@
 import pytest
 
 from sandbox.github.effects import Hold, Respond
+from tests.e2e.faults.proxy import KubeProxy
 from tests.e2e.safety.test_removal_limits import limit
 from tests.e2e.undeclared.watched import Watched, stages
 from tests.kinds.shared import roles
-from tests.support.waiting import becomes
+from tests.support.waiting import becomes, eventually
 
+GRANTS = "githubrepositoryteamaccesses"
 ROLE = "all_repo_read"
 
 
@@ -117,3 +119,22 @@ def test_an_object_without_its_parent_does_not_let_an_older_grant_go_unapproved(
 
     assert api.logins() == {ann}
     stages(world, api.manifest, "Held")
+
+
+def test_it_waits_for_a_grant_that_a_stalled_watch_has_not_brought(solo):
+    with KubeProxy.running(solo.cluster) as proxy:
+        solo.start_operator(kubeconfig=proxy.kubeconfig())
+        forked = Forked(solo)
+        solo.establish(forked.team, forked.membership)
+        forked.grant_by_hand()
+        forked.fork()
+        proxy.silence_watches(GRANTS)
+        solo.apply(solo.new.team_access(forked.api.manifest, "platform"))
+        listed = len(proxy.lists(GRANTS))
+
+        solo.request_pass(forked.api.manifest)
+        eventually(lambda: len(proxy.lists(GRANTS)) > listed or not forked.api.logins())
+        proxy.expire_watches(GRANTS, in_stream=True)
+
+        becomes(forked.api.logins, set())
+        assert forked.lost_to() is None
