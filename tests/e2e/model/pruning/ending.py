@@ -7,8 +7,8 @@ from tests.e2e.model.pruning import catalogue
 from tests.e2e.model.pruning.judge import Judge
 from tests.e2e.model.run import stamped
 
-# Seconds between two requests for a reconcile, which stand in for drift checks.
-ASK_EVERY = 5.0
+# Seconds between the first two requests for a reconcile, which stand in for drift checks.
+ASK_AFTER = 4.0
 
 
 def finish(run):
@@ -30,8 +30,8 @@ class _Chaser:
     """Fails while GitHub has something that should have gone, or lacks something declared."""
 
     def __init__(self, run):
-        self._run, self._asked = run, 0.0
-        self._began = time.monotonic()
+        self._run, self._approved = run, set()
+        self._rounds, self._next_round = 0, 0.0
 
     def __call__(self):
         run = self._run
@@ -39,18 +39,27 @@ class _Chaser:
         left = [it for it in run.cast if run.exists(it, state) and _must_go(run, it)]
         lacking = [it for it in run.cast if not run.exists(it, state) and _must_be(run, it, state)]
         if left and (hold := run.approver.look()):
-            run.diary += stamped(f"approve {hold.digest}")
-            run.approver.decide(hold, approve=True)
-        elif time.monotonic() > self._asked + ASK_EVERY:
-            self._asked = time.monotonic()
-            # Until then, it is for the operator to think of a grant that has to come back first.
-            late = self._asked > self._began + 2 * ASK_EVERY
-            helped = lacking if not left else run.cast if late else ()
-            for thing in {*(catalogue.place(it)[0] for it in left), *helped}:
-                for each in run.history.living(thing):
-                    run.world.request_pass(each.manifest)
+            self._approve(hold)
+        elif time.monotonic() > self._next_round:
+            self._ask(left, lacking)
         assert not left, f"undeclared, and never removed: {left}"
         assert not lacking, f"declared, and not in GitHub: {lacking}"
+
+    def _approve(self, hold):
+        if hold.digest not in self._approved:
+            self._approved.add(hold.digest)
+            self._run.diary += stamped(f"approve {hold.digest}")
+            self._run.approver.decide(hold, approve=True)
+
+    def _ask(self, left, lacking):
+        """Ever less often, so that an operator which is behind is not swamped."""
+        run, self._rounds = self._run, self._rounds + 1
+        self._next_round = time.monotonic() + ASK_AFTER * self._rounds
+        # At first, it is for the operator to think of a grant that has to come back.
+        helped = lacking if not left else run.cast if self._rounds > 2 else ()
+        for thing in {*(catalogue.place(it)[0] for it in left), *helped}:
+            for each in run.history.living(thing):
+                run.world.request_pass(each.manifest)
 
 
 def _must_go(run, thing):

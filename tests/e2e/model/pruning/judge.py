@@ -122,27 +122,30 @@ class Judge:
     def _meant_to_keep(self, removal):
         """A route that was declared whole, in time for the operator to see to it first."""
         at = removal.request.started
-        due = max(self._earliest_turn(removal), self._turn_since_made(removal))
-        active = [it for it in self._history.declarations if it.active]
-        for route in ROUTES:
+        due = max(self._earliest_turn(removal), self._turn_since_last_exposed(removal))
+        left = any(it.thing == ANN and it.request.started < at for it in self.removals)
+        # No route but a direct grant outlasts her membership.
+        for route in ROUTES[:1] if left else ROUTES:
             needed = {*route, *(above for it in route for above in catalogue.parents(it))}
-            since = max(covered_since([x for x in active if x.thing == it], at) for it in needed)
-            disturbed = self._last_disturbed(route, at) + self._lag
-            if since < at and self._was_known(since, due, at) and disturbed < due:
+            if all(self._was_in_hand(each, due, at) for each in needed):
                 return [*map(catalogue.key, route)]
         return None
 
-    def _turn_since_made(self, removal):
-        """What a person makes anew waits anew."""
-        made = (it for it, _ in self._history.made[removal.thing] if it < removal.request.started)
-        last = max(made, default=0.0)
-        return min([last + DELAY, *(it for it in self._approvals if it > last)])
+    def _turn_since_last_exposed(self, removal):
+        """What a person makes anew waits anew, and nothing goes before its object has."""
+        thing, at = removal.thing, removal.request.started
+        made = max((it for it, _ in self._history.made[thing] if it < at), default=0.0)
+        turn = min([made + DELAY, *(it for it in self._approvals if it > made)])
+        return max([turn, *(it.ended for it in self._protecting(thing) if it.ended < at)])
 
-    def _last_disturbed(self, route, before):
-        """When a part of it last went. No route but a direct grant outlasts her membership."""
-        earlier = [it for it in self.removals if it.request.started < before]
-        if route != ROUTES[0] and any(it.thing == ANN for it in earlier):
-            return NEVER
-        pruned = (it.request.started for it in earlier if it.thing in route)
-        by_hand = (at for each in route for at in self._history.unmade[each] if at < before + 1)
-        return max([0.0, *pruned, *by_hand])
+    def _was_in_hand(self, thing, due, at):
+        """Whether an object that may write declared it, and could have seen that it was missing.
+
+        Grants are checked once when a removal is due, and a new object makes a check of its own.
+        """
+        active = [it for it in self._history.declarations if it.active and it.thing == thing]
+        since, whole = covered_since(active, at), (thing, *catalogue.supports(thing))
+        pruned = (it.request.started for it in self.removals if it.thing in whole)
+        gone = [it for it in (*pruned, *self._history.unmade[thing]) if it < at + 1]
+        seen = all(it + self._lag < max(due, since) for it in gone)
+        return since < at and self._was_known(since, due, at) and seen

@@ -10,6 +10,7 @@ from sandbox.kube import ApiError
 from tests.e2e.model.approver import Approver
 from tests.e2e.model.fleet import patiently
 from tests.e2e.model.judge import DELAY
+from tests.e2e.model.lives import is_ready
 from tests.e2e.model.pruning import catalogue
 from tests.e2e.model.pruning.catalogue import ANN, OUTSIDER, THINGS, Listed
 from tests.e2e.model.pruning.history import Declaration, History, Loss
@@ -124,15 +125,31 @@ class Run:
         self.notice()
 
     def wait(self):
-        waiting = [it.manifest for it in self.history.living() if not isinstance(it.thing, Listed)]
+        self._await(self.history.living(), is_answered, LONGEST_WAIT)
 
-        def answered():
+    def settle(self):
+        active = [it for it in self.history.living() if it.active]
+        rooted = [it for it in active if all(map(self.history.living, catalogue.parents(it.thing)))]
+        self._await(rooted, is_ready, 3 * LONGEST_WAIT)
+
+    def outlast(self, thing):
+        def gone():
+            assert not self.exists(thing) or self.approver.look()
+
+        with contextlib.suppress(AssertionError):
+            patiently(gone, LONGEST_WAIT)
+        self.notice()
+
+    def _await(self, declarations, holds, timeout):
+        waiting = [it.manifest for it in declarations if not isinstance(it.thing, Listed)]
+
+        def check():
             while waiting:
-                assert is_answered(self.world.kube.get(waiting[-1]))
+                assert holds(self.world.kube.get(waiting[-1]))
                 waiting.pop()
 
         with contextlib.suppress(AssertionError):
-            patiently(answered, LONGEST_WAIT)
+            patiently(check, timeout)
         self.notice()
 
     def pause(self):

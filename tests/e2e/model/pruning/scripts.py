@@ -81,6 +81,16 @@ class AnswerInPart(BaseStep, frozen=True):
     how: str | None
 
 
+class Settle(BaseStep, frozen=True):
+    """Give every object that may write the time to become Ready."""
+
+
+class Outlast(BaseStep, frozen=True):
+    """Give the operator the time to remove the thing, before anything else sets it right."""
+
+    thing: str
+
+
 class Pause(BaseStep, frozen=True):
     """For longer than a removal is delayed."""
 
@@ -98,6 +108,8 @@ Step = (
     | Decide
     | Fault
     | Wait
+    | Settle
+    | Outlast
 )
 
 
@@ -150,7 +162,7 @@ class _Author:
         if self.routes:
             had, other = self.routes
             present = [*had, *(it for it in present if it in (ANN, OUTSIDER, *other[:-1]))]
-            wanted = chance.choice([had, had, had, had, other, other[1:]])
+            wanted = chance.choice([*[had] * 6, other, other[1:]])
             wanted = [*wanted, *self._some([it for it in self.cast if it in (ANN, OUTSIDER)], 0.5)]
         else:
             wanted = self._some(self.cast, 0.5)
@@ -159,11 +171,12 @@ class _Author:
         for act in range(acts):
             steps = self._arrival([*self.frame, *wanted]) if act == 0 else []
             steps += self._arrival(self.declared) if act == restore else []
-            if self.routes and act in (0, restore):
+            if self.routes and act == 0:
                 # Later scenes find less of her access in a state that they can put at stake.
-                steps += chance.choice([self._swap_by_hand, self._handover])()
-                steps += [Decide(True, "fresh"), Wait()]
-            written.append(steps + [step for _ in range(scenes) for step in self._scene()])
+                scene = chance.choice([self._swap_by_hand, self._swap_by_hand, self._handover])
+                steps += [AnswerInPart(None), Settle(), *scene()]
+            count = scenes - bool(self.routes and act == 0)
+            written.append(steps + [step for _ in range(count) for step in self._scene()])
         return Script(
             app=chance.random() < 0.25,
             lag=chance.random() < 0.3,
@@ -191,7 +204,7 @@ class _Author:
     def _declare(self, thing):
         self.declared = list(dict.fromkeys([*self.declared, thing]))
         leaf = thing not in (*self.frame, *catalogue.TEAMS)
-        idle = leaf and self.chance.random() < (0.1 if self.routes else 0.3)
+        idle = leaf and self.chance.random() < (0.05 if self.routes else 0.3)
         return Declare(
             key(thing), self.chance.choice(["suspended", "observing"]) if idle else "active"
         )
@@ -243,10 +256,13 @@ class _Author:
         coming = self._shuffled([self._declare(each) for each in new])
         going = [self._withdraw(each) for each in old if each not in new]
         steps = [*coming, *self._shuffled(going)]
-        return [*(self._shuffled(steps) if self.chance.random() < 0.5 else steps), Pause(), Wait()]
+        steps = self._shuffled(steps) if self.chance.random() < 0.5 else steps
+        return [*steps, Outlast(key(old[-1]))]
 
     def _swap_by_hand(self):
         """A person gives her the other route, and takes away a part of the declared one."""
         old, new = self._from_and_to()
-        taken = self.chance.choice([it for it in old if it not in (*new, *catalogue.TEAMS)])
-        return [*(Make(key(it)) for it in new), Unmake(key(taken)), self._look(new[-1]), Pause()]
+        grants = [it for it in old if it not in (*new, *catalogue.TEAMS)]
+        taken = self.chance.choice([*grants, grants[-1]])
+        steps = [*(Make(key(it)) for it in new), Unmake(key(taken)), self._look(new[-1])]
+        return [*steps, Outlast(key(new[-1]))]

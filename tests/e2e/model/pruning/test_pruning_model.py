@@ -26,7 +26,7 @@ from tests.e2e.model.scripts import ROUND
 
 SIZE = {"acts": 2, "scenes": 2} if RUNS else {"acts": 2, "scenes": 1}
 TIMERS = {"drift_interval": 45.0, "consistency_window": 1.0, "github_timeout": 2.0}
-# In the second act, an object can reach the operator after a removal's delay has passed.
+# In the first act, an object can reach the operator after a removal's delay has passed.
 WATCH_LAG = 1.0
 
 
@@ -47,15 +47,11 @@ def test_all_that_is_undeclared_goes_and_nothing_that_is_declared_or_forked(
         proxy.watch_lag = WATCH_LAG
 
         def start():
-            lagging = len(private_stage.operators) == 1
+            lagging = not private_stage.operators
             kubeconfig = proxy.kubeconfig() if lagging else None
             return fleet.start(MANY_WORKERS, timers=TIMERS, wait=False, kubeconfig=kubeconfig)
 
-        def end(run):
-            proxy.watch_lag = 0
-            finish(run)
-
-        runs = play(start, (Run(fleet, each) for each in scripts), end, tmp_path)
+        runs = play(start, (Run(fleet, each) for each in scripts), finish, tmp_path)
 
         tally = sum(map(_tally, runs), Counter())
     print(f"\nAt stake: {dict(tally)}")
