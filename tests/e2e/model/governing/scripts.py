@@ -6,7 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from tests.e2e.model.governing.oracle import ORGANIZATION, TEAM, Cell, Parent, Policy, Rule, Single
-from tests.e2e.model.scripts import FAULTS, BaseStep
+from tests.e2e.model.pruning.scripts import Pause
+from tests.e2e.model.scripts import FAULTS, BaseStep, Fault
 
 # A person makes the late one. No object declares the loose one, which a person renames or deletes.
 EARLY, LATE, LOOSE = ("svc-a", "lib-b"), "svc-late", "svc-loose"
@@ -64,16 +65,6 @@ class Tamper(BaseStep, frozen=True):
     delete: bool
 
 
-class Fault(BaseStep, frozen=True):
-    effect: str
-    on: str
-    times: int
-
-
-class Pause(BaseStep, frozen=True):
-    """For longer than a removal waits."""
-
-
 class Settle(BaseStep, frozen=True):
     """Faults stop, and GitHub and the cluster have to become what the oracle says."""
 
@@ -118,7 +109,7 @@ class _Author:
             self._apply(self._new_policy("one"))
             self._settle()
         choices = [
-            *[self._edit_list, self._edit_policy] * 4,
+            *[self._edit_list, self._drop, self._edit_policy, self._let_go] * 3,
             *[self._switch_form, self._come_or_go, self._toggle_policy, self._tamper] * 2,
             *[self._single, self._suspend, self._act_in_github] * 2,
             self._edit_setting,
@@ -131,8 +122,8 @@ class _Author:
             while len(self._steps) == count:
                 chance.choice(choices)()
             # The last scenes are under way when the operator is killed.
-            if left > 1 and chance.random() < 0.3:
-                chance.choice([self._settle, lambda: self._steps.append(Pause())])()
+            if left > 1 and chance.random() < 0.4:
+                chance.choice([self._settle, self._settle, lambda: self._steps.append(Pause())])()
         return self._steps
 
     def _apply(self, document):
@@ -193,6 +184,22 @@ class _Author:
             else:
                 self._list(cell, self._any(SORTS[cell.sort][1]) if dice < 0.65 else None)
 
+    def _listed(self):
+        return [
+            (Cell(parent.key, sort, name), role)
+            for parent in self._all(Parent)
+            for sort, entries in parent.lists.items()
+            for name, role in entries.items()
+        ]
+
+    def _drop(self):
+        """Sometimes it is put back, before its removal is due or just about then."""
+        if entry := self._any(self._listed()):
+            self._list(entry[0], None)
+            if self._chance.random() < 0.3:
+                self._steps += self._any([[], [Pause()]])
+                self._list(*entry)
+
     def _single_for(self, cell):
         return next((each for each in self._all(Single) if each.cell == cell), None)
 
@@ -210,12 +217,13 @@ class _Author:
 
     def _switch_form(self):
         """One commit, whose two parts arrive in either order."""
-        if not (parent := self._awake()):
+        written = [(it.cell, it.value) for it in self._all(Single) if it.cell.sort != "ruleset"]
+        cell, role = self._any([*self._listed(), *written * 3]) or (None, None)
+        if cell is None or self._documents[cell.place].suspended:
             return
-        cell, parts = self._cell_in(parent), []
         if single := self._single_for(cell):
-            parts = [lambda: self._delete(single), lambda: self._list(cell, single.value)]
-        elif role := parent.lists.get(cell.sort, {}).get(cell.name):
+            parts = [lambda: self._delete(single), lambda: self._list(cell, role)]
+        else:
             single = self._new_single(cell, role)
             parts = [lambda: self._apply(single), lambda: self._list(cell, None)]
         for part in self._chance.sample(parts, len(parts)):
@@ -281,10 +289,16 @@ class _Author:
             edits = [
                 *[{"rules": _with(policy.rules, name, rule)}] * 2,
                 *[{"glob": self._any(GLOBS)}] * 2,
-                {"rules": _with(policy.rules, self._any([name, "main"]), None)},
+                {"rules": _with(policy.rules, name, None)},
                 {"adopt": not policy.adopt},
                 {"priority": 1 - policy.priority},
             ]
+            self._apply(replace(policy, **self._any(edits)))
+
+    def _let_go(self):
+        """Of a ruleset, the one entry that can ask to be removed."""
+        if policy := self._any([it for it in self._all(Policy) if "main" in it.rules]):
+            edits = [{"rules": _with(policy.rules, "main", None)}, {"glob": self._any(GLOBS[-2:])}]
             self._apply(replace(policy, **self._any(edits)))
 
     # Behind the operator's back
