@@ -155,7 +155,8 @@ class Lifecycle:
         An owner wakes only the objects whose stored status names it, so this one would miss that.
         """
         owner = self._context.cache.get(conflict.owner)
-        if owner is None or owner.metadata.resource_version != conflict.owner_version:
+        current = owner and (owner.metadata.resource_version, owner.provenance.rank)
+        if current != (conflict.owner_version, conflict.owner_rank):
             self._context.enqueue_refresh(run.ref)
 
     async def _reconcile_spec(

@@ -291,6 +291,7 @@ def _claim(obj: AnyObject | None) -> Hashable:
     excluded = status.reason in (Reason.ACCESS_DENIED, Reason.OWNERSHIP_CONFLICT)
     return (
         obj.metadata.generation,
+        obj.provenance.rank,
         status.external_id,
         status.scope_ref.ids,
         status.claimed,

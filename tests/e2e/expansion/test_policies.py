@@ -110,6 +110,13 @@ def test_an_enforced_entry_outranks_an_object_written_by_hand_and_a_default_give
 
     world.not_ready(by_hand, "OwnershipConflict")
     becomes(lambda: rulesets(world, "api"), {"Protect main": "active"})
+    reached(world, baseline, 1)
+
+    # As a default it rests with the repository, and so makes no pass in which to give way.
+    world.suspend(repository)
+    world.reconcile(by_hand)
+    world.edit(baseline, resources=[ruleset_entry()])
+    becomes(lambda: rulesets(world, "api"), {"Protect main": "disabled"})
 
 
 def test_a_mistake_changes_nothing_and_the_last_good_spec_outlasts_a_restart(solo):
