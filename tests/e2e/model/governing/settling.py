@@ -15,7 +15,7 @@ from tests.support.invariants import condition
 from tests.support.manifests import name_of
 
 # Seconds between two requests for a reconcile. They stand in for drift checks, and are made only
-# after a person has changed GitHub: all else the operator has to notice by itself.
+# where GitHub may have changed unseen: all else the operator has to notice by itself.
 ASK_EVERY = 4.0
 SETTINGS = {"homepage": "homepage", "deleteBranchOnMerge": "delete_branch_on_merge"}
 SORTS = {
@@ -32,14 +32,13 @@ def is_generated(obj):
 
 
 def settle(run):
-    revoked, asked = _revoked(run), 0.0
+    revoked, asked = _revoked(run), 0.0 if run.unannounced else time.monotonic()
 
     def check():
         nonlocal asked
-        if run.unannounced and time.monotonic() > asked + ASK_EVERY:
+        if time.monotonic() > asked + ASK_EVERY:
             asked = time.monotonic()
-            repositories = (it for it in run.stored() if it["kind"] == "GitHubRepository")
-            _ask(run, [*_policies(run).values(), *repositories])
+            _ask(run, _due_for_a_check(run))
         _check_github(run, revoked)
         _check_objects(run)
         _check_policies(run)
@@ -63,6 +62,18 @@ def check_another_pass_writes_nothing(run):
 
     patiently(answered)
     assert not traffic.writes(), f"a pass over settled objects wrote {traffic.writes()}"
+
+
+def _due_for_a_check(run):
+    """What is declared again just after its removal can be misled by a read that still shows it."""
+    stored = run.stored()
+    since = max(each.settled or 0.0 for each in run.moments)
+    removals = (it for it in run.world.all_traffic.log(write=True) if it.verb == "DELETE")
+    misled = run.script.lag and any(each.started > since for each in removals)
+    found = [each for each in stored if misled and each["kind"] in SORTS]
+    if run.unannounced:
+        found += [*_policies(run).values(), *(x for x in stored if x["kind"] == "GitHubRepository")]
+    return found
 
 
 def _ask(run, objects):
