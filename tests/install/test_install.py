@@ -19,6 +19,7 @@ from sandbox.cluster import ControlPlane
 from sandbox.kube import ApiError, reference
 from sandbox.manager import API_VERSION, GROUP, crds
 from sandbox.process import LOOPBACK
+from tests.e2e.expansion.generated import policy, reached, ruleset_entry
 from tests.install import image
 from tests.install.helm import BASE, CHART, NAME, NAMESPACE, HelmError, helm
 from tests.support.cases import ALL_CASES
@@ -88,7 +89,12 @@ def live_every_kind(worlds):
             case.edit(case.other)
     for case in cases:
         case.shows(case.other if case.setting else case.declared)
-    cluster = cases[0].world.cluster
+    world = worlds.private()
+    world.github.simulator.seed({"repositories": ["by-hand"]}, world.github.org)
+    adopting = policy(world, adopt={"namespace": world.namespace}, resources=[ruleset_entry()])
+    world.apply(world.credential, world.provider, adopting)
+    reached(world, adopting, 1)
+    cluster = world.cluster
     cluster.kubectl("api-resources")  # kubectl may have cached the kinds before the CRDs existed
     # As the uninstall guide does it: providers, parents and children all at once.
     cluster.kubectl("delete", "github", "--all", "-A", f"--timeout={PATIENCE}s")

@@ -17,6 +17,13 @@ READ = {"get", "list", "watch"}
 EDIT = READ | {"create", "update", "patch", "delete"}
 NAMESPACED = [kind.model.plural for kind in KINDS]
 PROVIDERS = "githubproviderconfigs"
+POLICIES = "githubrepositorypolicies"
+GENERATED = {
+    *(kind.model.plural for kind in KINDS if "GitHubRepository" in kind.lives_in),
+    "githubrepositories",
+    "githuborganizationmembers",
+    "githubteammemberships",
+}
 STATUSES = "githuboperatorstatuses"
 OPERATOR = f"system:serviceaccount:{NAMESPACE}:{FULL}"
 
@@ -55,10 +62,11 @@ def allows(cluster):
         client.delete(obj)
 
 
-def test_the_operator_patches_every_kind_but_creates_and_deletes_none(allows):
-    assert {model.plural for model in MODELS} == {*NAMESPACED, PROVIDERS}
+def test_the_operator_creates_and_deletes_only_what_lists_and_policies_yield(allows):
+    assert {model.plural for model in MODELS} == {*NAMESPACED, PROVIDERS, POLICIES}
     for model in MODELS:
-        allows(OPERATOR, READ | {"patch"}, model.plural)
+        generating = {"create", "delete"} if model.plural in GENERATED else set()
+        allows(OPERATOR, READ | {"patch"} | generating, model.plural)
         allows(OPERATOR, {"patch"}, f"{model.plural}/status")
 
 
@@ -96,8 +104,9 @@ def test_no_user_role_writes_a_status_or_a_provider_or_reads_a_secret(
 ):
     allows(user, status, STATUSES, namespace="", name="cluster")
     allows(user, providers, PROVIDERS, namespace="")
+    allows(user, providers, POLICIES, namespace="")
     for plural in NAMESPACED:
         allows(user, objects, plural)
-    for plural in (*NAMESPACED, PROVIDERS, STATUSES):
+    for plural in (*NAMESPACED, PROVIDERS, POLICIES, STATUSES):
         allows(user, (), f"{plural}/status", name="cluster")
     allows(user, (), "secrets", "")

@@ -7,13 +7,15 @@ import contextlib
 import secrets
 import time
 
+from controller.cli.crds import MODELS
 from sandbox.kube import ApiError, reference
-from sandbox.manager import GROUP
+from sandbox.manager import API_VERSION, GROUP
 from tests.support.invariants import condition
 from tests.support.manifests import Manifests, encoded, name_of
 from tests.support.waiting import becomes, eventually
 
 REQUESTED_AT = "reconcile.fluxcd.io/requestedAt"
+LISTS = {"owners", "maintainers", "members", "teams", "collaborators"}
 
 
 def reason(obj):
@@ -26,6 +28,10 @@ def message(obj):
 
 def is_answered(obj):
     return obj.get("status", {}).get("observedGeneration") == obj["metadata"]["generation"]
+
+
+def _generates(manifest):
+    return manifest["kind"] == "GitHubRepositoryPolicy" or LISTS & set(manifest.get("spec") or ())
 
 
 class World:
@@ -41,6 +47,8 @@ class World:
         self.provider = self.new.provider(github, self.credential)
         self.sensitive = {github.token}
         self.applied = []
+        # Whatever has been given lists by an edit.
+        self._listing = []
         self.all_traffic = github.traffic()
         self._audit_start = self.cluster.audit.mark()
 
@@ -90,6 +98,8 @@ class World:
 
     def edit(self, obj, /, **spec):
         """Merge into the spec. None removes a field."""
+        if LISTS & spec.keys():
+            self._listing.append(obj)
         return self.kube.patch(obj, {"spec": spec})
 
     def set_data(self, secret, /, **data):
@@ -202,10 +212,23 @@ class World:
     def remove_everything(self):
         """Delete what was applied without waiting for the operator, which may be gone."""
         for manifest in reversed(self.applied):
+            self._remove(manifest)
+        if self._listing or any(map(_generates, self.applied)):
+            for each in self._generated():
+                self._remove(each)
+
+    def _remove(self, manifest):
+        with contextlib.suppress(ApiError):
+            left = self.kube.request("DELETE", self.kube.path(manifest))
+            if left["metadata"].get("finalizers"):
+                self.kube.patch(manifest, {"metadata": {"finalizers": None}})
+
+    def _generated(self):
+        """Those in this world's namespace and its neighbours'. The next test would count them."""
+        for kind in (model.kind for model in MODELS if model.generable):
             with contextlib.suppress(ApiError):
-                left = self.kube.request("DELETE", self.kube.path(manifest))
-                if left["metadata"].get("finalizers"):
-                    self.kube.patch(manifest, {"metadata": {"finalizers": None}})
+                found = self.kube.items(API_VERSION, kind, labelSelector=f"{GROUP}/generated-by")
+                yield from (it for it in found if self.namespace in it["metadata"]["namespace"])
 
     def _calls(self, since):
         providers = {name_of(m) for m in self.applied if m["kind"] == "GitHubProviderConfig"}

@@ -19,12 +19,6 @@ def restart(world):
     world.start_operator().wait_ready()
 
 
-def leave_nothing(world, team):
-    """Only an operator removes generated objects, and the next test's would count them."""
-    world.delete(team)
-    becomes(lambda: generated(world, MEMBERSHIP), [])
-
-
 def tickets(world):
     stored = generated(world, MEMBERSHIP)
     return {it["spec"]["username"]: it["status"].get("removal") for it in stored}
@@ -54,7 +48,6 @@ def test_dropped_entries_keep_their_place_through_restarts_and_can_be_cancelled(
     becomes(lambda: list(tickets(solo)), [cy])
     counted(solo, team, 1)
     assert (traffic.writes(), set(roles(solo))) == ([], {ann, bob, cy})
-    leave_nothing(solo, team)
 
 
 def bind(world, name, rules):
@@ -95,4 +88,3 @@ def test_without_leave_to_create_objects_the_rest_goes_on_and_the_list_says_why(
     counted(solo, team, 1)
     health.says("Converged", True)
     assert roles(solo) == {ann: "member"}
-    leave_nothing(solo, team)
